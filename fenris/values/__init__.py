@@ -1,0 +1,1 @@
+"""What every layer shares: problems, sizes, times and intervals."""

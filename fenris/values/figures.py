@@ -1,0 +1,62 @@
+"""Numbers as people read them. Sizes are decimal."""
+
+import math
+from fractions import Fraction
+
+from fenris.values.times import YEAR_DAYS
+
+KB, MB, GB, TB, PB = (1000**power for power in range(1, 6))
+KIB, MIB, GIB, TIB = (1024**power for power in range(1, 5))
+LONGEST_YEARS = 100
+
+Number = float | Fraction
+
+
+def significant(number: Number, digits: int) -> str:
+    """Rounded to some significant figures, with no exponent and no trailing zeros."""
+    rounded = float(f"{float(number):.{digits}g}")
+    if rounded == 0:
+        return "0"
+    decimals = max(0, digits - 1 - math.floor(math.log10(abs(rounded))))
+    text = f"{rounded:,.{decimals}f}"
+    return text.rstrip("0").rstrip(".") if decimals else text
+
+
+def size(count: Number) -> str:
+    rounded = abs(float(f"{float(count):.3g}"))
+    for unit, name in ((PB, "PB"), (TB, "TB"), (GB, "GB"), (MB, "MB"), (KB, "kB")):
+        if rounded >= unit:
+            return f"{significant(count / unit, 3)} {name}"
+    return f"{round(count)} B"
+
+
+def daily(rate: Number) -> str:
+    return f"{size(rate)}/day"
+
+
+def lifespan(days: Number, *, short: bool = False) -> str:
+    """Two significant figures: more would claim a precision that no projection has."""
+    years = days / YEAR_DAYS
+    if days == 0:
+        return "0 d" if short else "past its endurance"
+    if years > LONGEST_YEARS:
+        return f">{LONGEST_YEARS} y" if short else f"over {LONGEST_YEARS} years"
+    if days < 1:
+        return "<1 d" if short else "under a day"
+    figure, unit = (significant(years, 2), "year") if years >= 1 else (significant(days, 2), "day")
+    if short:
+        return f"{figure} {unit[0]}"
+    return f"about {figure} {unit}{'' if figure == '1' else 's'}"
+
+
+def percent(share: Number) -> str:
+    return f"{float(share):.0%}"
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def money(amount: Number) -> str:
+    """Signed, and with no currency: trades name none."""
+    return f"{float(amount):+,.2f}".removesuffix(".00")

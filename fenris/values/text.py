@@ -1,0 +1,35 @@
+"""Users' text, made safe to show, to match and to name a file after."""
+
+import re
+import unicodedata
+
+# Controls but tab and newline, the bidirectional overrides, and bytes that were not text.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_BREAKS = re.compile("[\t\n\u2028\u2029]+")
+SLUG_LENGTH = 60
+
+
+def printable(text: str) -> str:
+    """The text without anything that a terminal would obey."""
+    return text if text.isprintable() else _UNPRINTABLE.sub("", text)
+
+
+def one_line(text: str) -> str:
+    return text if text.isprintable() else _BREAKS.sub(" ", printable(text))
+
+
+def word(text: str) -> str:
+    """A key or a keyword however it was typed: `Acted as prescribed` is `acted_as_prescribed`."""
+    return re.sub(r"[\W_]+", "_", text.casefold()).strip("_")
+
+
+def slug(text: str) -> str:
+    """A name that is safe in any file system."""
+    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+    return word(plain).replace("_", "-")[:SLUG_LENGTH].strip("-")
+
+
+def quoted(value: object) -> str:
+    """A value as an error message shows it: in quotes, and cut if it is long."""
+    text = one_line(str(value))
+    return f'"{text}"' if len(text) <= 40 else f'"{text[:39]}…"'

@@ -1,0 +1,36 @@
+"""Time in UTC. Long series use plain integers: seconds, and days, since 1970."""
+
+from datetime import UTC, date, datetime, timedelta
+
+HOUR = 3600
+DAY = 24 * HOUR
+YEAR_DAYS = 365.25
+NEVER = datetime.max.replace(tzinfo=UTC)
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_EPOCH_ORDINAL = _EPOCH.toordinal()
+
+
+def seconds(moment: datetime) -> int:
+    return int(moment.timestamp())
+
+
+def moment_at(second: float) -> datetime:
+    return _EPOCH + timedelta(seconds=second)
+
+
+def day_of(when: date) -> int:
+    """The number of a date, or of the date on which a UTC moment falls."""
+    return when.toordinal() - _EPOCH_ORDINAL
+
+
+def date_of(day: int) -> date:
+    return date.fromordinal(day + _EPOCH_ORDINAL)
+
+
+def next_midnight(now: datetime) -> datetime:
+    return moment_at((day_of(now) + 1) * DAY)
+
+
+def iso(moment: datetime) -> str:
+    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
