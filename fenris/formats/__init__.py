@@ -1,0 +1,1 @@
+"""Text, tables and frontmatter as people save them."""

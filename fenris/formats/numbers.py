@@ -1,0 +1,130 @@
+"""Numbers as people type them: decimal commas, digit grouping, units and percentages."""
+
+import math
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from fractions import Fraction
+
+from fenris.values.figures import GB, GIB, KB, KIB, MB, MIB, PB, TB, TIB
+from fenris.values.problems import BadInput
+from fenris.values.text import quoted
+
+# Asked only for a value like 1,234: the decimal mark that the rest of the file uses, if any.
+Mark = Callable[[], str | None]
+
+UNITS = {
+    **{"b": 1, "byte": 1, "bytes": 1, "kb": KB, "mb": MB, "gb": GB, "tb": TB, "pb": PB},
+    **{"kib": KIB, "mib": MIB, "gib": GIB, "tib": TIB, "pib": 1024 * TIB},
+    **{"k": KB, "m": MB, "g": GB, "t": TB, "p": PB, "tbw": TB, "pbw": PB},
+}
+# Above any real figure, and far enough below a float's limit that squares and sums are safe.
+LARGEST = 1e60
+
+_SPACING = re.compile(r"(?<=\d)[ \u00a0\u202f\u2009\udca0'’_](?=\d{3}(?!\d))")
+_CURRENCY = re.compile(r"[$€£¥₹]|\b(?:USD|EUR|GBP|CHF)\b")
+_PLAIN = re.compile(r"[+-]?(?:\d{1,80}\.?\d{0,80}|\.\d{1,80})(?:[eE][+-]?\d{1,3})?", re.ASCII)
+_EITHER = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
+_GROUPED = {
+    ".": re.compile(r"[+-]?[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}(?:\.\d*)?"),
+    ",": re.compile(r"[+-]?[1-9]\d{0,2}(?:\.\d{3})+(?:,\d*)?"),
+}
+_UNIT = re.compile(r"(.*?)\s*([a-zA-Z]*)", re.DOTALL)
+
+
+def point() -> str:
+    """The decimal mark of YAML, JSON and the command line."""
+    return "."
+
+
+def parse_number(text: str, mark: Mark = point) -> float:
+    try:
+        number = float(text)
+    except ValueError:
+        pass
+    else:
+        if text[-4:-3] != "." and abs(number) < LARGEST:
+            return number
+    return float(parse_exact(text, mark))
+
+
+def parse_exact(text: str, mark: Mark = point) -> Fraction:
+    """A number with no rounding. `85%` is 0.85."""
+    bare = _bare(text)
+    digits = bare.removesuffix("%").rstrip()
+    decimal_mark = mark() if _EITHER.fullmatch(digits) else mark_in(digits) or "."
+    if decimal_mark is None:
+        plain, fraction = re.sub("[.,]", "", digits), digits.replace(",", ".")
+        raise BadInput(
+            f"{quoted(text)} could be {plain} or a fraction; write {plain} or {fraction}0"
+        )
+    if _GROUPED[decimal_mark].fullmatch(digits):
+        digits = digits.replace("," if decimal_mark == "." else ".", "")
+    digits = digits.replace(decimal_mark, ".")
+    if not _PLAIN.fullmatch(digits) or not math.fabs(float(digits)) < LARGEST:
+        raise BadInput(f"{quoted(text)} is not a number; write one like 12.5")
+    return Fraction(Decimal(digits)) / (100 if bare.endswith("%") else 1)
+
+
+def parse_whole(text: str, mark: Mark = point) -> int:
+    """A count, or a percentage in points: `12%` is 12."""
+    number = parse_exact(text.strip().removesuffix("%"), _mark_of_whole(text, mark))
+    if number < 0:
+        raise BadInput(f"{quoted(text)} is below zero; correct it")
+    return int(number)
+
+
+def parse_size(text: str, mark: Mark = point, *, bare: int = 1) -> int:
+    """Bytes, from `12.5 GB` or from a number that counts units of `bare`."""
+    if text.isascii() and text.isdigit() and len(text) < 40:
+        return int(text) * bare
+    digits, unit = _split_unit(text)
+    if unit and unit not in UNITS:
+        raise BadInput(f"{quoted(text)} is not a size; write one like 12.5 GB")
+    scale = UNITS[unit] if unit else bare
+    number = parse_exact(digits, _mark_of_whole(digits, mark) if scale == 1 else mark)
+    if number < 0 or "%" in digits:
+        raise BadInput(f"{quoted(text)} is not a size of zero or more; correct it")
+    return round(number * scale)
+
+
+def parse_share(text: str, mark: Mark = point) -> Fraction:
+    share = parse_exact(text, mark)
+    if not 0 <= share <= 1:
+        raise BadInput(f"{quoted(text)} is not between 0 and 1; write one like 0.85 or 85%")
+    return share
+
+
+def mark_in(text: str) -> str | None:
+    """The decimal mark that a number proves its file to use, if it proves any."""
+    if "." not in text and "," not in text:
+        return None
+    digits = _split_unit(_bare(text).removesuffix("%"))[0]
+    if _EITHER.fullmatch(digits):
+        return None
+    for mark, grouped in _GROUPED.items():
+        if grouped.fullmatch(digits) or _PLAIN.fullmatch(digits.replace(mark, ".")):
+            return mark
+    return None
+
+
+def _mark_of_whole(text: str, mark: Mark) -> Mark:
+    """In a whole number, 1,234 can only be grouped."""
+    either = _EITHER.fullmatch(text.strip())
+    if either is None:
+        return mark
+    return lambda: "." if either[1] == "," else ","
+
+
+def _bare(text: str) -> str:
+    """Without currency, spaces between groups, and accountants' ways to write a minus."""
+    text = _SPACING.sub("", _CURRENCY.sub("", text)).replace("−", "-").strip().lstrip("'")
+    if text.startswith("(") and text.endswith(")"):
+        return f"-{text[1:-1].strip()}"
+    return f"-{text[:-1]}" if text.endswith("-") else text
+
+
+def _split_unit(text: str) -> tuple[str, str]:
+    parts = _UNIT.fullmatch(text.strip()[:200])
+    assert parts is not None
+    return parts[1], parts[2].lower()

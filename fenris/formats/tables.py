@@ -1,0 +1,185 @@
+"""The one reader for every table: typed rows out, and a problem for each row that is not."""
+
+import csv
+import io
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from fenris.formats import cells, dates, numbers
+from fenris.formats.grids import Grid, Record, parse_grid
+from fenris.formats.text import read_text
+from fenris.values.figures import GB, count
+from fenris.values.problems import BadInput, Problem
+from fenris.values.text import one_line, word
+
+TABLE_LIMIT = GB
+SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson")
+PROBLEMS_SHOWN = 20
+# What spreadsheets and data frames write for "nothing". In a text column these are text.
+BLANKS = frozenset({"-", "–", "—", "n/a", "na", "#n/a", "null", "none", "nan", "nat", "\\n"})
+FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+class Column(NamedTuple):
+    name: str
+    kind: cells.Kind = cells.text
+    required: bool = False
+    aliases: tuple[str, ...] = ()
+    may_be_blank: bool = False  # a required column whose cells need not be filled
+
+
+class Table:
+    """Iterating gives each good row's line and values. `problems` is complete after that."""
+
+    def __init__(self, source: str, columns: Sequence[Column], grid: Grid) -> None:
+        self.source = source
+        self.header = set(grid.header or ())
+        self.line_of: dict[Any, int | None] = {}  # by key, once `by` has run
+        self._columns = columns
+        self._grid = grid
+        self._problems: list[Problem] = []
+        self._unlisted = 0
+
+    @classmethod
+    def read(cls, path: Path, columns: Sequence[Column]) -> "Table":
+        try:
+            return cls.parse(str(path), columns, read_text(path, TABLE_LIMIT))
+        except BadInput as error:
+            table = cls(str(path), columns, Grid(lambda: iter(())))
+            table.reject(error.line, str(error))
+            return table
+
+    @classmethod
+    def parse(cls, source: str, columns: Sequence[Column], text: str) -> "Table":
+        return cls(source, columns, parse_grid(text, headings(columns)))
+
+    @classmethod
+    def of_rows(
+        cls, source: str, columns: Sequence[Column], names: Sequence[str], rows: Sequence[Any]
+    ) -> "Table":
+        """A database's rows, read by the same rules. Their lines count from the first row."""
+        known = headings(columns)
+        wanted = [(at, known[word(name)]) for at, name in enumerate(names) if word(name) in known]
+
+        def records() -> Iterator[Record]:
+            for number, row in enumerate(rows, 1):
+                yield number, {name: cells.from_python(row[at]) for at, name in wanted}
+
+        return cls(source, columns, Grid(records, frozenset(name for _, name in wanted)))
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        if not self._unlisted:
+            return tuple(self._problems)
+        more = f"{count(self._unlisted, 'more row')} with problems; mend the first ones to see them"
+        return (*self._problems, Problem(self.source, None, more))
+
+    def reject(self, line: int | None, message: str) -> None:
+        if len(self._problems) < PROBLEMS_SHOWN:
+            self._problems.append(Problem(self.source, line, message))
+        else:
+            self._unlisted += 1
+
+    def __iter__(self) -> Iterator[tuple[int | None, dict[str, Any]]]:
+        needed = [column.name for column in self._columns if column.required]
+        missing = [name for name in needed if name not in self.header]
+        if missing and self._grid.header is not None:
+            remedy = f"the header must name {', '.join(needed)}"
+            self.reject(self._grid.header_line, f"no column {', '.join(missing)}; {remedy}")
+            return
+        hinted = [(column, self._hints(column.name)) for column in self._columns]
+        for line, record in self._grid.records():
+            try:
+                if isinstance(record, BadInput):
+                    raise record
+                self.header.update(record)
+                yield line, {c.name: _value(c, record.get(c.name), hints) for c, hints in hinted}
+            except BadInput as error:
+                self.reject(line, str(error))
+
+    def by(self, key: str) -> dict[Any, dict[str, Any]]:
+        """One row for each key. Rows that disagree about a key are both left out: either may
+        be the wrong one."""
+        rows: dict[Any, dict[str, Any]] = {}
+        disputed = set()
+        for line, row in self:
+            first = self.line_of.setdefault(row[key], line)
+            if rows.setdefault(row[key], row) != row:
+                disputed.add(row[key])
+                clash = f"{key} {row[key]} is also on line {first}, with other values"
+                self.reject(line, f"{clash}; neither counts until one is removed")
+        return {found: row for found, row in rows.items() if found not in disputed}
+
+    def _hints(self, name: str) -> cells.Hints:
+        return cells.Hints(partial(self.decimal_mark, name), partial(self._order, name))
+
+    def decimal_mark(self, name: str) -> str | None:
+        if self._grid.delimiter is None:
+            return "."
+        marks = self._settled(name, {".", ","})
+        if not marks and self._grid.delimiter == ",":
+            return "."
+        return marks.pop() if len(marks) == 1 else None
+
+    def _order(self, name: str) -> str | None:
+        orders = self._settled(name, {"day", "month"})
+        return orders.pop() if len(orders) == 1 else None
+
+    def _settled(self, name: str, choices: set[str]) -> set[str]:
+        """What the column's other cells prove, else what the other columns do."""
+        return self._evidence[name] & choices or set().union(*self._evidence.values()) & choices
+
+    @cached_property
+    def _evidence(self) -> Mapping[str, set[str]]:
+        names = [column.name for column in self._columns if column.kind is not cells.text]
+        found: dict[str, set[str]] = defaultdict(set)
+        for _, record in self._grid.records():
+            if isinstance(record, BadInput):
+                continue
+            for name in names:
+                if isinstance(cell := record.get(name), str):
+                    found[name].add(dates.order_in(cell) or numbers.mark_in(cell) or "")
+        return found
+
+
+def headings(columns: Sequence[Column]) -> dict[str, str]:
+    """Every accepted heading, also as camel case or run together, and the column it means."""
+    return {
+        spelling: column.name
+        for column in columns
+        for heading in (column.name, *column.aliases)
+        for spelling in (heading, heading.replace("_", ""))
+    }
+
+
+def to_csv(header: Sequence[str], rows: Iterable[Sequence[object]], delimiter: str = ",") -> str:
+    out = io.StringIO()
+    writer = csv.writer(out, delimiter=delimiter, lineterminator="\n")
+    writer.writerows([inert(cell) for cell in row] for row in (header, *rows))
+    return out.getvalue()
+
+
+def inert(cell: object) -> object:
+    """Text that a spreadsheet won't run as a formula. Reading takes the apostrophe off again."""
+    if not isinstance(cell, str):
+        return cell
+    return f"'{one_line(cell)}" if cell.startswith(FORMULA_STARTS) else one_line(cell)
+
+
+def _value(column: Column, cell: Any, hints: cells.Hints) -> Any:
+    if isinstance(cell, str):
+        if column.kind is cells.text:
+            cell = cell[1:] if cell[:1] == "'" and cell[1:].startswith(FORMULA_STARTS) else cell
+        elif cell.lower() in BLANKS:
+            cell = None
+    if cell is None or cell == "":
+        if column.required and not column.may_be_blank:
+            raise BadInput(f"no {column.name}; fill it in or remove the row")
+        return None
+    try:
+        return column.kind(cell, hints)
+    except BadInput as error:
+        raise BadInput(f"{column.name}: {error}") from error
