@@ -1,0 +1,1 @@
+"""Rules: readings -> day aggregates -> regime -> projection and confidence."""
