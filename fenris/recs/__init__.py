@@ -1,0 +1,1 @@
+"""Rules: lifecycle, merge with a row, action rate, value and proposals."""

@@ -1,0 +1,117 @@
+"""What a rec's file and its row should both say, given what they last agreed on."""
+
+from collections.abc import Collection
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from fenris.recs.rec import Disposition, State, Status
+
+RETIRED_KEPT = 20
+# A snooze and its end change together: mixing one side's status with the other's end is nonsense.
+KEY_GROUPS = (("status", "snoozed_until"), ("acted_at",), ("fit",), ("note",), ("snooze_count",))
+
+Signature = tuple[Disposition | None, datetime | None]
+
+
+class Agreement(NamedTuple):
+    state: State | None = None  # None before first contact
+    row_id: str | None = None
+    owed: bool = False  # the user acted on the file while the row could not be written
+    retired: tuple[Signature, ...] = ()  # decisions since withdrawn, as old copies still hold them
+
+    def renewed(self, state: State, row_id: str, *dropped: State) -> "Agreement":
+        gone = [_signature(old) for old in (self.state, *dropped) if old and old.disposition]
+        retired = dict.fromkeys(
+            s for s in (*self.retired, *gone) if s[1] and s != _signature(state)
+        )
+        return Agreement(state, row_id, False, tuple(retired)[-RETIRED_KEPT:])
+
+
+class Merged(NamedTuple):
+    state: State
+    overruled: bool = False  # the file held a decision of its own, and it lost
+    ahead: bool = False  # the row lacks something, and nothing yet allows writing it
+
+
+def as_if_stored(state: State, file: State, shared: Collection[str]) -> State:
+    """`state`, with the file's values for the keys that the table has no column for."""
+    state = state._replace(
+        **{key: getattr(file, key) for key in State._fields if key not in shared}
+    )
+    if "snoozed_until" not in shared and {state.status, file.status} == {
+        Status.OPEN,
+        Status.SNOOZED,
+    }:
+        return state._replace(status=file.status)
+    return state
+
+
+def merge(file: State, row: State, agreed: Agreement, shared: Collection[str]) -> Merged:
+    filled = as_if_stored(row, file, shared)
+    if file == filled:
+        return Merged(file)
+    if file.disposition is not None and file.disposition != row.disposition:
+        # What only the file holds belongs to the file's decision, and goes if that does.
+        theirs = filled._replace(acted_at=row.acted_at, fit=row.fit, note=row.note)
+    else:
+        theirs = filled
+    if agreed.state is None:
+        merged = _first_contact(file, theirs)
+        ahead = as_if_stored(row, merged.state, shared) != merged.state
+        return merged._replace(ahead=ahead and not agreed.owed)
+    base = as_if_stored(agreed.state, file, shared)
+    if agreed.owed and filled == base:
+        return Merged(file)
+    if file.disposition == row.disposition:
+        return Merged(_key_by_key(base, theirs, file))
+    return _one_decision(file, theirs, base, agreed)
+
+
+def _one_decision(file: State, row: State, base: State, agreed: Agreement) -> Merged:
+    """File and row differ in their disposition. Which one stands?"""
+    if file.disposition is None:
+        return Merged(_beats(row, file, base))
+    assert agreed.state is not None
+    known = (_signature(agreed.state), *(() if agreed.owed else agreed.retired))
+    is_news = _signature(file) not in known
+    if row.disposition is None and is_news:
+        return Merged(_beats(file, row, base))
+    return Merged(row, overruled=is_news)
+
+
+def _beats(decided: State, undecided: State, base: State) -> State:
+    """The decision, with any note, fit or snooze that the other side gained meanwhile."""
+    if base.disposition is not None:
+        return decided
+    mixed = _key_by_key(base, decided, undecided)
+    return decided._replace(fit=mixed.fit, note=mixed.note, snooze_count=mixed.snooze_count)
+
+
+def _key_by_key(base: State, winner: State, other: State) -> State:
+    """Each side's changes, and the winner's where both changed a key."""
+    changed = set(base.differences(winner))
+    kept = (key for group in KEY_GROUPS if changed.isdisjoint(group) for key in group)
+    return winner._replace(**{key: getattr(other, key) for key in kept})
+
+
+def _first_contact(file: State, row: State) -> Merged:
+    """With nothing remembered, a value beats a blank, and the row beats the file."""
+    if file.disposition and row.disposition and file.disposition != row.disposition:
+        return Merged(row, overruled=True)
+    snoozed_since = file.status is not Status.OPEN is row.status
+    file_leads = row.disposition is None and (
+        file.disposition is not None
+        or file.snooze_count > row.snooze_count
+        or (file.snooze_count == row.snooze_count and snoozed_since)
+    )
+    winner, other = (file, row) if file_leads else (row, file)
+    blanks: dict[str, Any] = {
+        key: getattr(other, key) for key in ("fit", "note") if getattr(winner, key) is None
+    }
+    if winner.acted_at is None and winner.disposition == other.disposition:
+        blanks["acted_at"] = other.acted_at
+    return Merged(winner._replace(**blanks, snooze_count=max(file.snooze_count, row.snooze_count)))
+
+
+def _signature(state: State) -> Signature:
+    return state.disposition, state.acted_at

@@ -1,0 +1,90 @@
+"""A recommendation, and the part of it that deciding changes."""
+
+from datetime import date, datetime
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+STORAGE_DOOR = "storage"
+FITS = range(1, 6)
+SNOOZE_DAYS = range(1, 8)
+
+
+class Status(StrEnum):
+    OPEN = auto()
+    SNOOZED = auto()
+    ACTED = auto()
+    DISMISSED = auto()
+
+
+class Disposition(StrEnum):
+    ACTED_AS_PRESCRIBED = auto()
+    ACTED_MODIFIED = auto()
+    SKIPPED = auto()
+    DISMISSED = auto()
+
+    @property
+    def status(self) -> Status:
+        return Status.DISMISSED if self is Disposition.DISMISSED else Status.ACTED
+
+
+ACTED = frozenset({Disposition.ACTED_AS_PRESCRIBED, Disposition.ACTED_MODIFIED})
+
+
+class State(NamedTuple):
+    """What Fenris writes, in one spelling: with a disposition, the status follows from it."""
+
+    status: Status = Status.OPEN
+    disposition: Disposition | None = None
+    acted_at: datetime | None = None
+    fit: int | None = None
+    note: str | None = None
+    snoozed_until: datetime | None = None
+    snooze_count: int = 0
+
+    def is_snoozed(self, now: datetime) -> bool:
+        return self.status is Status.SNOOZED and (self.snoozed_until or now) > now
+
+    def is_waiting(self, now: datetime) -> bool:
+        return self.disposition is None and not self.is_snoozed(now)
+
+    def differences(self, other: "State") -> list[str]:
+        return [key for key, a, b in zip(self._fields, self, other, strict=True) if a != b]
+
+
+class Rec(NamedTuple):
+    door: str
+    id: str
+    title: str
+    created_at: datetime
+    state: State = State()
+    signals: tuple[str, ...] = ()
+    drift_score: float | None = None
+    drift_breakdown: dict[str, float] | None = None
+    drift_after: float | None = None
+    outcome_value: float | None = None
+    confidence: str | None = None
+    hypothesis_ids: tuple[str, ...] = ()
+    drive: str | None = None  # the drive that a storage rec is about
+    habit_since: date | None = None  # and the change of habit
+    path: str | None = None
+    row_id: str | None = None
+    undated: bool = False  # `created_at` is only the file's modification time
+    doubtful: bool = False  # part of its state could not be read
+
+    @property
+    def moment(self) -> datetime:
+        """The time by which windows count it."""
+        return self.state.acted_at or self.created_at
+
+
+def settled_status(
+    typed: Status | Disposition | None, disposition: Disposition | None, until: datetime | None
+) -> tuple[Status, Disposition | None]:
+    """Apps and people spell one state in several ways. The disposition decides."""
+    if disposition is None and typed is not None and typed in tuple(Disposition):
+        disposition = Disposition(typed)
+    if disposition is not None:
+        return disposition.status, disposition
+    if typed is None or (typed == Status.SNOOZED and until is None):
+        return Status.OPEN, None
+    return Status(typed), None
