@@ -1,0 +1,1 @@
+"""Rules: accuracy and the three detectors. They only report; they change nothing."""

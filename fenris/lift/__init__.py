@@ -1,0 +1,1 @@
+"""Rules: verdict review, base rates and scores. Is a pattern more than the base rate?"""
