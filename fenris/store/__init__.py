@@ -1,0 +1,1 @@
+"""Keeps things: the state database, the cache, rec files and rec rows."""

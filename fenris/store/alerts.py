@@ -1,0 +1,47 @@
+"""Alerts: one row from the start of a condition to its end."""
+
+import json
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from fenris.store.state import Connection
+
+
+class StoredAlert(NamedTuple):
+    id: int
+    kind: str
+    subject: str
+    text: str
+    at: int
+    acknowledged_at: int | None
+    ended_at: int | None
+    unsent: tuple[str, ...]
+
+
+def load(db: Connection, *, everything: bool = False) -> tuple[StoredAlert, ...]:
+    """Those whose condition has not ended, and those that are still to be sent."""
+    where = "" if everything else "WHERE ended_at IS NULL OR unsent != '[]'"
+    rows = db.execute(f"SELECT {', '.join(StoredAlert._fields)} FROM alerts {where} ORDER BY id")
+    return tuple(StoredAlert._make((*row[:-1], tuple(json.loads(row[-1])))) for row in rows)
+
+
+def start(db: Connection, kind: str, subject: str, text: str, now: int, to: list[str]) -> bool:
+    insert = "INSERT OR IGNORE INTO alerts (kind, subject, text, at, unsent) VALUES (?, ?, ?, ?, ?)"
+    return db.execute(insert, (kind, subject, text, now, json.dumps(to))).rowcount > 0
+
+
+def end(db: Connection, id_: int, now: int) -> None:
+    db.execute("UPDATE alerts SET ended_at = ? WHERE id = ? AND ended_at IS NULL", (now, id_))
+
+
+def acknowledge(db: Connection, id_: int, now: int) -> bool:
+    update = (
+        "UPDATE alerts SET acknowledged_at = ?, unsent = '[]' "
+        "WHERE id = ? AND acknowledged_at IS NULL AND ended_at IS NULL"
+    )
+    return db.execute(update, (now, id_)).rowcount > 0
+
+
+def set_unsent(db: Connection, id_: int, receivers: Iterable[str]) -> None:
+    update = "UPDATE alerts SET unsent = ? WHERE id = ? AND acknowledged_at IS NULL"
+    db.execute(update, (json.dumps(list(receivers)), id_))

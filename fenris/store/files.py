@@ -1,0 +1,119 @@
+"""Writing that leaves a file whole, and its owner's, whatever happens."""
+
+import contextlib
+import errno
+import os
+import shutil
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+
+from fenris.values.problems import FenrisError
+
+REMEDIES = {
+    errno.ENOSPC: "free some space and try again",
+    errno.EDQUOT: "free some space and try again",
+    errno.EROFS: "mount it for writing and try again",
+    errno.EACCES: "check its permissions and its folder's",
+    errno.EPERM: "check its permissions and its folder's",
+}
+
+
+class ChangedMeanwhile(FenrisError):
+    """Someone else saved the file between our read and our write."""
+
+
+@contextlib.contextmanager
+def explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        remedy = REMEDIES.get(error.errno or 0, "check the path and try again")
+        raise FenrisError(f"can't write {path}: {error.strerror}; {remedy}") from error
+
+
+def make_folder(folder: Path) -> None:
+    with explained(folder):
+        for missing in reversed([step for step in (folder, *folder.parents) if not step.exists()]):
+            missing.mkdir(exist_ok=True)
+            _hand_over(missing, like=missing.parent)
+
+
+def touch(path: Path) -> None:
+    """Make an empty file if there is none. An existing one is not even opened: closing it
+    would drop the locks that SQLite holds on it in this process."""
+    make_folder(path.parent)
+    with explained(path), contextlib.suppress(FileExistsError):
+        os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o666))
+        _hand_over(path, like=path.parent)
+
+
+def check_writable(path: Path) -> None:
+    """A rename would get round a read-only mode, which the user set for a reason."""
+    target = path.resolve()
+    for place in (target, target.parent):
+        if place.exists() and not os.access(place, os.W_OK):
+            raise FenrisError(f"can't write {path}: {place} is read-only; check its permissions")
+
+
+def replace(path: Path, data: bytes, *, expected: bytes | None = None) -> None:
+    """Put `data` in place at once, through any symlink, keeping the file's mode and owner."""
+    target = path.resolve()
+    with explained(path), _staged(target, data) as staged:
+        if expected is not None and target.read_bytes() != expected:
+            raise ChangedMeanwhile(f"{path} keeps changing; try again when its editor is done")
+        os.replace(staged, target)
+
+
+def create(path: Path, data: bytes) -> None:
+    """A new file, which appears whole or not at all. Its caller holds the write lock."""
+    if os.path.lexists(path):
+        raise FenrisError(f"{path} exists already; move it away first")
+    replace(path, data)
+
+
+def update(path: Path, data: bytes) -> bool:
+    """Write only if the file holds something else. Says whether it did."""
+    with contextlib.suppress(OSError):
+        if path.is_file() and path.read_bytes() == data:
+            return False
+    replace(path, data)
+    return True
+
+
+@contextlib.contextmanager
+def _staged(target: Path, data: bytes) -> Iterator[Path]:
+    make_folder(target.parent)
+    # The name is fixed, so the next write clears what a crash left behind.
+    staged = target.with_name(f".{target.name[-60:]}.fenris-tmp")
+    staged.unlink(missing_ok=True)
+    exists = target.exists()
+    mode = stat.S_IMODE(target.stat().st_mode) if exists else 0o666
+    try:
+        with open(staged, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            _hand_over(staged, like=target if exists else target.parent, group=exists)
+            if exists:
+                with contextlib.suppress(OSError):  # some mounts have no modes
+                    shutil.copystat(target, staged)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        yield staged
+    finally:
+        staged.unlink(missing_ok=True)
+    with contextlib.suppress(OSError):  # some mounts can't sync a folder
+        folder = os.open(target.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def _hand_over(path: Path, *, like: Path, group: bool = False) -> None:
+    """Root gives what it makes to the workspace's owner. Others can at most keep a group."""
+    owner = like.stat()
+    with contextlib.suppress(OSError):
+        if os.geteuid() == 0:
+            os.lchown(path, owner.st_uid, owner.st_gid)
+        elif group:
+            os.lchown(path, -1, owner.st_gid)

@@ -1,0 +1,43 @@
+"""The table of predictions, packed into columns as it is read."""
+
+import math
+from array import array
+
+from fenris.drift.predictions import Key, Predictions
+from fenris.formats import cells
+from fenris.formats.tables import Column, Table
+
+COLUMNS = (
+    Column("ticker", required=True),
+    Column("horizon", required=True, aliases=("horizon_offset",)),
+    Column("model", required=True, aliases=("model_id",)),
+    Column("interval"),
+    Column("predicted", cells.number, required=True, aliases=("predicted_close",)),
+    Column("actual", cells.number, required=True, aliases=("actual_close",), may_be_blank=True),
+    Column("baseline", cells.number, aliases=("baseline_close",)),
+    Column("evaluated_at", cells.time, required=True, may_be_blank=True),
+)
+
+
+def predictions(table: Table) -> Predictions:
+    numbers: dict[tuple[str, str, str, str | None], int] = {}
+    series = array("I")
+    at, predicted, actual, baseline = (array("d") for _ in range(4))
+    unevaluated = not_positive = 0
+    for line, row in table:
+        key = row["ticker"], row["horizon"], row["model"], row["interval"]
+        number = numbers.setdefault(key, len(numbers))
+        if row["actual"] is None:
+            unevaluated += 1
+        elif row["actual"] <= 0:
+            not_positive += 1
+        elif row["evaluated_at"] is None:
+            table.reject(line, "an actual but no evaluated_at; fill it in")
+        else:
+            series.append(number)
+            at.append(row["evaluated_at"].timestamp())
+            predicted.append(row["predicted"])
+            actual.append(row["actual"])
+            baseline.append(math.nan if row["baseline"] is None else row["baseline"])
+    keys = tuple((Key(*key[:3]), key[3]) for key in numbers)
+    return Predictions(keys, series, at, predicted, actual, baseline, unevaluated, not_positive)

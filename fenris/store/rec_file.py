@@ -1,0 +1,133 @@
+"""One rec's markdown file: reading it, and patching its state."""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from fenris.formats import frontmatter, patches
+from fenris.formats.text import decode, read_bytes, unreadable
+from fenris.recs.rec import Rec, State
+from fenris.store import files
+from fenris.store.rec_fields import STATE_KEYS, Fields
+from fenris.values.figures import MB
+from fenris.values.problems import BadInput, FenrisError, Problem
+from fenris.values.times import moment_at
+
+REC_LIMIT = 5 * MB
+
+_DATE_IN_NAME = re.compile(r"(?<![0-9a-f])((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(?![0-9a-f])")
+
+
+class Patch(NamedTuple):
+    data: bytes
+    replaced: patches.Replaced
+
+
+class RecFile:
+    """The file as it was at one moment."""
+
+    def __init__(self, path: str, door: str, data: bytes | None = None) -> None:
+        self.path = path
+        self.data = read_bytes(path, REC_LIMIT) if data is None else data
+        self._door = door
+        self._decoded = decode(self.data)
+        self._parsed = parsed = frontmatter.parse(self._decoded.text)
+        self.values: Mapping[str, Any] = parsed.values if parsed else {}
+        self.body = parsed.body if parsed else ""
+        self._fields = Fields(self.values)
+        self.modified_ns = _modified_ns(path)
+        self.found = self._rec() if "id" in self.values or "status" in self.values else None
+
+    @classmethod
+    def of(cls, rec: Rec) -> "RecFile":
+        """The rec's file, read afresh."""
+        assert rec.path is not None
+        with _named(rec.path):
+            file = cls(rec.path, rec.door)
+        if file.found is None or file.found.id != rec.id:
+            cause = file.problems[0] if file.problems else f"{rec.path} no longer holds this rec"
+            raise FenrisError(str(cause))
+        return file
+
+    @property
+    def rec(self) -> Rec:
+        assert self.found is not None
+        return self.found
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        entries = self._parsed.entries if self._parsed else {}
+        return tuple(
+            Problem(self.path, entries[key].line if key in entries else None, message)
+            for key, message in self._fields.faults.items()
+        )
+
+    def patch(self, state: State, extra: Mapping[str, patches.Value]) -> Patch:
+        changed = self.rec.state.differences(state)
+        if "disposition" in changed:
+            changed = list(dict.fromkeys(("status", *changed)))
+        changes = {self._key_for(part): getattr(state, part) for part in changed}
+        if self.rec.undated and "created_at" not in self._fields.faults:
+            changes["created_at"] = self.rec.created_at
+        with _named(self.path):
+            text, replaced = patches.patch(
+                self._decoded.text, {**changes, **extra}, self._decoded.encoding
+            )
+        return Patch(self._decoded.encode(text), replaced)
+
+    def revert(self, replaced: patches.Replaced) -> "RecFile":
+        """The file as it would be without a patch."""
+        with _named(self.path):
+            text = patches.revert(self._decoded.text, replaced)
+            return RecFile(self.path, self._door, self._decoded.encode(text))
+
+    def save(self, data: bytes) -> None:
+        files.replace(Path(self.path), data, expected=self.data)
+
+    def _key_for(self, part: str) -> str:
+        """The name that this file already uses, else the standard one."""
+        keys = STATE_KEYS[part]
+        filled = [key for key in keys if self.values.get(key)]
+        return (filled or [key for key in keys if key in self.values] or keys)[0]
+
+    def _rec(self) -> Rec | None:
+        stem = os.path.basename(self.path)[:-3]
+        named = date_in(stem)
+        default = named or moment_at(self.modified_ns // 10**9)
+        rec = self._fields.rec(self._door, stem, self.body, default)
+        undated = named is None and rec is not None and rec.created_at is default
+        return rec and rec._replace(path=self.path, undated=undated)
+
+
+def read(path: str, door: str) -> tuple[Rec | None, tuple[Problem, ...]]:
+    try:
+        file = RecFile(path, door)
+    except BadInput as error:
+        return None, (error.within(path),)
+    return file.found, file.problems
+
+
+@contextlib.contextmanager
+def _named(path: str) -> Iterator[None]:
+    try:
+        yield
+    except BadInput as error:
+        raise FenrisError(str(error.within(path))) from error
+
+
+def _modified_ns(path: str) -> int:
+    try:
+        return os.stat(path).st_mtime_ns
+    except OSError as error:
+        raise unreadable(error) from error
+
+
+def date_in(name: str) -> datetime | None:
+    for year, _, month, day in _DATE_IN_NAME.findall(name):
+        with contextlib.suppress(ValueError):
+            return datetime(int(year), int(month), int(day), tzinfo=UTC)
+    return None

@@ -1,0 +1,32 @@
+"""A door's rows as they were read. The table itself is `rec_table`, which needs SQLAlchemy."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from fenris.recs.rec import Rec
+from fenris.values.problems import Problem
+
+
+class Row(NamedTuple):
+    rec: Rec
+    stored: Mapping[str, Any]  # by column, as the driver gave them
+    body: str
+    file_name: str | None
+
+
+class Rows(NamedTuple):
+    rows: tuple[Row, ...]
+    shared: frozenset[str]  # the parts of a State that the table has columns for
+    owners: int
+    problems: tuple[Problem, ...]
+
+
+def paired(files: Iterable[Rec], rows: Iterable[Row]) -> list[tuple[Rec | None, Row | None]]:
+    """Each row with its file: by id, else by the file name that the row gives."""
+    by_id = {rec.id: rec for rec in files}
+    found = [(by_id.pop(row.rec.id, None), row) for row in rows]
+    by_name = {(rec.path or "").rpartition("/")[2]: rec for rec in by_id.values()}
+    pairs: list[tuple[Rec | None, Row | None]] = [
+        (rec or by_name.pop(row.file_name or "", None), row) for rec, row in found
+    ]
+    return pairs + [(rec, None) for rec in by_name.values()]

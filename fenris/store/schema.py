@@ -1,0 +1,71 @@
+"""The formats of `state.db`. Step n turns format n into n + 1. A released step never changes."""
+
+FORMAT_1 = """
+CREATE TABLE drives (
+    number INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    key TEXT NOT NULL,            -- the identity key; empty when blank
+    model TEXT, serial TEXT, host TEXT, path TEXT,
+    capacity INTEGER,
+    source TEXT NOT NULL,         -- where its newest reading came from
+    advice TEXT,                  -- why it has no better source or no total, and the remedy
+    counter_rules TEXT,           -- the pinned choice among a SATA drive's counters
+    attached INTEGER,             -- null unless it was sampled here
+    replaces INTEGER NOT NULL,    -- it took the place of another drive
+    newest INTEGER
+);
+-- Appended in order of time, with no index: an index by drive would multiply the bytes written.
+CREATE TABLE readings (
+    number INTEGER PRIMARY KEY,
+    drive INTEGER NOT NULL REFERENCES drives,
+    at INTEGER NOT NULL,
+    counter TEXT,                 -- decimal digits: it can exceed 64 bits
+    percent_used INTEGER, power_on_hours INTEGER,
+    critical_warning INTEGER, spare INTEGER, spare_threshold INTEGER,
+    media_errors INTEGER, failing INTEGER,
+    boot TEXT, boot_bytes INTEGER, awake_seconds INTEGER,
+    set_aside INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE ratings (key TEXT NOT NULL, bytes TEXT NOT NULL, source TEXT, at INTEGER NOT NULL);
+CREATE TABLE writers (
+    day INTEGER, drive INTEGER, name TEXT, bytes INTEGER NOT NULL, estimated INTEGER NOT NULL,
+    PRIMARY KEY (day, drive, name)
+) WITHOUT ROWID;
+CREATE TABLE journal (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    batch TEXT NOT NULL,          -- entries that are undone together
+    at INTEGER NOT NULL,
+    actor TEXT,                   -- null when Fenris itself wrote
+    action TEXT NOT NULL,
+    door TEXT NOT NULL, rec TEXT NOT NULL,
+    before TEXT NOT NULL, after TEXT NOT NULL,
+    replaced TEXT NOT NULL,       -- the source text that the patch replaced
+    modified_ns INTEGER,          -- of a file that had no other date
+    undone INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE agreements (
+    door TEXT, rec TEXT, state TEXT, row_id TEXT, owed INTEGER NOT NULL, retired TEXT NOT NULL,
+    PRIMARY KEY (door, rec)
+) WITHOUT ROWID;
+CREATE TABLE weights (
+    proposal TEXT PRIMARY KEY, door TEXT NOT NULL, signal TEXT NOT NULL,
+    weight REAL NOT NULL, evidence TEXT NOT NULL, at INTEGER NOT NULL
+);
+CREATE TABLE alerts (
+    id INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL, subject TEXT NOT NULL, text TEXT NOT NULL,
+    at INTEGER NOT NULL, acknowledged_at INTEGER, ended_at INTEGER,
+    unsent TEXT NOT NULL          -- digests of the receivers that have yet to get it
+);
+CREATE UNIQUE INDEX one_alert_for_a_cause ON alerts (kind, subject) WHERE ended_at IS NULL;
+CREATE TABLE chunks (
+    door TEXT, digest TEXT, file TEXT NOT NULL, at INTEGER NOT NULL,
+    vector BLOB NOT NULL,         -- 32-bit floats
+    PRIMARY KEY (door, digest)
+);
+CREATE TABLE notices (key TEXT PRIMARY KEY, text TEXT NOT NULL, until INTEGER) WITHOUT ROWID;
+CREATE TABLE remembered (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+INSERT INTO remembered VALUES ('readings_epoch', '"' || hex(randomblob(8)) || '"');
+"""
+
+MIGRATIONS = [FORMAT_1]

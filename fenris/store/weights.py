@@ -1,0 +1,31 @@
+"""The weights that the user approved, and the evidence that each approval used up."""
+
+import json
+from typing import NamedTuple
+
+from fenris.recs.proposals import Proposal
+from fenris.store.state import Connection
+
+
+class Approved(NamedTuple):
+    weights: dict[str, float]
+    spent: frozenset[str]
+
+
+NONE_APPROVED = Approved({}, frozenset())
+
+
+def load(db: Connection) -> dict[str, Approved]:
+    by_door: dict[str, Approved] = {}
+    query = "SELECT door, signal, weight, evidence FROM weights ORDER BY rowid"
+    for door, signal, weight, evidence in db.execute(query):
+        weights, spent = by_door.get(door, NONE_APPROVED)
+        by_door[door] = Approved(weights | {signal: weight}, spent.union(json.loads(evidence)))
+    return by_door
+
+
+def approve(db: Connection, proposal: Proposal, now: int) -> bool:
+    """False if it was approved before."""
+    evidence = json.dumps(list(proposal.grounds.values()))
+    row = (proposal.id, proposal.door, proposal.signal.name, proposal.proposed, evidence, now)
+    return db.execute("INSERT OR IGNORE INTO weights VALUES (?, ?, ?, ?, ?, ?)", row).rowcount > 0
