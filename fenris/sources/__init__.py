@@ -1,0 +1,1 @@
+"""Reads the world: smartctl, udisks, the kernel, logs and Prometheus."""

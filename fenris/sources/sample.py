@@ -1,0 +1,48 @@
+"""A reading together with the drive that it is of."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from fenris.sources.ata import Ata
+from fenris.values.problems import BadInput
+from fenris.wear.identity import identity_key
+from fenris.wear.readings import Reading
+
+
+class Source(StrEnum):
+    SMARTCTL = "smartctl"
+    SERVICE = "the system service"
+    UDISKS = "udisks"
+    KERNEL = "the kernel's counter"
+    IMPORT = "an import"
+    PROMETHEUS = "Prometheus"
+    DAY_FILE = "a day file"
+
+
+class Sample(NamedTuple):
+    model: str | None
+    serial: str | None
+    reading: Reading
+    source: Source
+    path: str | None = None
+    host: str | None = None
+    capacity: int | None = None
+    advice: str | None = None  # why there is no better source or no total, and the remedy
+    ata: Ata | None = None  # the raw values, for a drive whose choice among them is pinned
+
+    @property
+    def key(self) -> str:
+        return identity_key(self.model, self.serial)
+
+
+class NoReading(BadInput):
+    """A report that says nothing about writes or wear."""
+
+
+class SpinningDisk(NoReading):
+    def __init__(self) -> None:
+        super().__init__("a spinning disk, which has no write endurance to project")
+
+
+class Passing(NoReading):
+    """No reading this time, from a source that usually gives one."""
