@@ -1,0 +1,1 @@
+"""Joins the rest: `report` reads, `actions` write, `live` watches and keeps time."""

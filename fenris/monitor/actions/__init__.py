@@ -1,0 +1,1 @@
+"""Every write that Fenris makes. Keys and commands share these."""

@@ -1,0 +1,107 @@
+"""Several machines: reading a fleet from Prometheus, and writing day files for another host."""
+
+import hashlib
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from fenris.monitor.actions.filing import filing
+from fenris.monitor.actions.round import Round
+from fenris.monitor.report.sections import Drive
+from fenris.monitor.settings import resolve, secret
+from fenris.store import day_files, files, notices
+from fenris.store.state import recall, remember
+from fenris.values.figures import count
+from fenris.values.problems import Unreachable
+from fenris.values.times import DAY, seconds
+from fenris.wear.days import DayRow, current_rows
+from fenris.wear.health import UNREPORTED
+from fenris.wear.readings import history_of
+
+
+def read_prometheus(round_: Round) -> None:
+    setting, state = round_.reader.settings().settings.drives.prometheus, round_.workspace.state
+    if round_.dry_run:
+        return
+    trouble = {}
+    try:
+        added = _read_new(round_, secret(setting, round_.workspace.root)) if setting else 0
+        if added:
+            round_.did(f"read {count(added, 'reading')} from Prometheus")
+    except Unreachable as error:
+        trouble["down"] = str(error)
+        round_.unreached.append(str(error))
+    with state.writing() as db:
+        notices.put_all(db, "prometheus", trouble)
+
+
+def _read_new(round_: Round, url: str) -> int:
+    from fenris.sources import prometheus
+
+    state, now = round_.workspace.state, seconds(round_.workspace.now())
+    cursor = f"prometheus {hashlib.sha256(url.rpartition('@')[2].encode()).hexdigest()[:12]}"
+    with state.writing() as db:
+        spans = list(prometheus.spans(recall(db, cursor), now))
+    added = 0
+    for times in round_.progress("Prometheus", len(spans), spans):
+        samples = prometheus.samples(url, times)
+        with state.writing() as db, filing(db) as filer:
+            for sample in samples:
+                known = filer.known(sample)
+                # A drive that is sampled here has finer readings than the fleet's.
+                if known is None or not (
+                    known.attached or sample.reading.at <= (known.newest or 0)
+                ):
+                    filer.file(sample)
+                    added += 1
+            if samples or added:
+                remember(db, cursor, times[-1])
+    return added
+
+
+def export_own(round_: Round) -> None:
+    """Not the day files that other hosts sent: two hosts would pass them back and forth."""
+    report = round_.report
+    if report.settings.drives.export_to and not round_.dry_run:
+        folder = resolve(report.settings.drives.export_to, round_.workspace.root)
+        with round_.workspace.state.lock():
+            own = [drive for drive in report.drives if drive.readings and not drive.retired]
+            round_.done += (f"wrote {path}" for path, changed in export(own, folder) if changed)
+
+
+def export(drives: Sequence[Drive], folder: Path) -> Iterator[tuple[Path, bool]]:
+    """A file for each drive with a whole day, and whether it had to be written."""
+    for drive in drives:
+        path = folder / f"{drive.id}.csv"
+        rows = current_rows(drive.rows) or _whole_days(drive)
+        is_its_source = drive.rows and Path(drive.path or "").parent.resolve() == folder.resolve()
+        if rows and not is_its_source:
+            text = day_files.render(rows, _label(drive))
+            yield path, files.update(path, text.encode(errors="replace"))
+
+
+def _label(drive: Drive) -> day_files.Label:
+    rating = drive.projection.evidence.rating
+    identity = None if drive.history.blank else drive.rating_key
+    rated = (rating.bytes, rating.source) if rating else (None, None)
+    return day_files.Label(identity, drive.model, drive.serial, drive.host, drive.capacity, *rated)
+
+
+def _whole_days(drive: Drive) -> list[DayRow]:
+    """Each total is counted back from the lifetime bytes, so it includes the carry."""
+    readings, history = drive.readings, drive.history
+    own = [reading._replace(boot=None) for reading in readings if reading.counter is not None]
+    totals, total = {}, history.lifetime_bytes or 0
+    for day in reversed(history_of(own).aggregates):
+        totals[day.day] = total if day.span == DAY else None
+        total -= day.bytes
+    rows = []
+    for day in (day for day in history.aggregates if day.span == DAY):
+        last = readings[bisect_left(readings, ((day.day + 1) * DAY + 1,)) - 1]
+        end = totals.get(day.day)
+        rows.append(
+            DayRow(day.day, day.bytes, day.covered, end, last.percent_used, "", last.health)
+        )
+    if rows:  # bad news should not wait for the day's end
+        rows[-1] = rows[-1]._replace(health=history.health[-1][1] if history.health else UNREPORTED)
+    return rows

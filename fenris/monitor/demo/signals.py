@@ -1,0 +1,69 @@
+"""The demo's predictions, vectors, verdicts and prices: each detector in each of its states."""
+
+import json
+from datetime import datetime, timedelta
+from random import Random
+
+from fenris.formats.tables import to_csv
+from fenris.values.times import iso
+
+DIMENSIONS = 16
+PRICE_DAYS = 420
+# Each: the subject, the model, its days of history, its usual error, and its error this month.
+MODELS = (
+    ("CHIP", "base", 300, 0.015, 0.031),
+    ("CHIP", "blend", 300, 0.014, 0.014),
+    ("INDEX", "base", 300, 0.008, 0.008),
+    ("INDEX", "new", 8, 0.01, 0.01),
+)
+
+
+def tables(random: Random, now: datetime) -> dict[str, str]:
+    return {
+        "predictions.csv": _predictions(random, now),
+        "embeddings/finance.jsonl": _vectors(random, now, turn=0.1),
+        "embeddings/fitness.jsonl": _vectors(random, now, turn=1.3),
+        **_market(random, now),
+    }
+
+
+def _predictions(random: Random, now: datetime) -> str:
+    rows = []
+    for ticker, model, days, usual, lately in MODELS:
+        price = 100.0
+        for ago in range(days, 0, -1):
+            baseline, price = price, price * (1 + random.gauss(0.0005, 0.015))
+            predicted = price * (1 + random.gauss(0, lately if ago < 30 else usual))
+            figures = (round(figure, 2) for figure in (predicted, price, baseline))
+            rows.append((ticker, "5", model, "1d", *figures, iso(now - timedelta(days=ago))))
+    names = ("ticker", "horizon", "model", "interval", "predicted", "actual", "baseline")
+    return to_csv((*names, "evaluated_at"), rows)
+
+
+def _vectors(random: Random, now: datetime, turn: float) -> str:
+    """Chunks about one subject, whose last week leans towards another by `turn`."""
+    subject, other = ([random.gauss(0, 1) for _ in range(DIMENSIONS)] for _ in range(2))
+    lines = []
+    for hours in range(35 * 24, 0, -4):
+        lean = turn if hours < 7 * 24 else 0
+        vector = [
+            round(a + lean * b + random.gauss(0, 0.8), 3)
+            for a, b in zip(subject, other, strict=True)
+        ]
+        lines.append(json.dumps({"at": iso(now - timedelta(hours=hours)), "vector": vector}))
+    return "\n".join(lines) + "\n"
+
+
+def _market(random: Random, now: datetime) -> dict[str, str]:
+    """A market that only rises, and an adviser who often holds: it looks too cautious."""
+    prices, verdicts, close = [], [], 100.0
+    for ago in range(PRICE_DAYS, 0, -1):
+        date, close = (now - timedelta(days=ago)).date(), close * (1 + random.gauss(0.0018, 0.004))
+        prices.append((date, round(close, 2)))
+        if ago % 3 == 0 and ago < PRICE_DAYS - 120:
+            verdict = random.choice(("HOLD", "HOLD", "ACCUMULATE"))
+            verdicts.append(json.dumps({"date": str(date), "asset": "INDEX", "verdict": verdict}))
+    return {
+        "prices/INDEX.csv": to_csv(("date", "close"), prices),
+        "verdicts.jsonl": "\n".join(verdicts) + "\n",
+    }

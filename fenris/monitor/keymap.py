@@ -1,0 +1,74 @@
+"""Every key of the monitor: the one source of its bindings, its footer, its help and `[keys]`."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+
+class Key(NamedTuple):
+    default: str
+    label: str
+    help: str
+
+
+KEYS = {
+    "act": Key("a", "acted", "acted as prescribed; then 1-5 for the fit"),
+    "modified": Key("m", "modified", "acted, with changes; then 1-5 for the fit"),
+    "skip": Key("s", "skipped", "agreed, but did not act; lowers the action rate"),
+    "dismiss": Key("d", "dismiss", "rejected the advice; leaves the action rate alone"),
+    "snooze": Key("z", "snooze", "ask again later; then 1-7 for the days"),
+    "note": Key("n", "note", "add a note or a fit to the selected rec, or the one just decided"),
+    "undo": Key("u", "undo", "undo this monitor's last action"),
+    "edit": Key("e", "edit", "open the rec in $EDITOR"),
+    "decided": Key("h", "decided", "show or hide decided and snoozed recs"),
+    "filter": Key("/", "filter", "filter recs and drives"),
+    "baseline": Key("b", "rating", "set a drive's rated endurance"),
+    "approve": Key("p", "approve", "in a door's detail, approve a proposal"),
+    "down": Key("j,down", "down", "move down"),
+    "up": Key("k,up", "up", "move up"),
+    "panel": Key("tab", "panel", "go to the next panel"),
+    "detail": Key("enter", "detail", "open the detail of whatever is selected"),
+    "back": Key("escape", "back", "cancel, go back, or clear the filter"),
+    "alerts": Key("A", "alerts", "list alerts, and acknowledge them"),
+    "problems": Key("!", "problems", "list problems and notices"),
+    "theme": Key("t", "theme", "switch between dark and light"),
+    "demo": Key("D", "demo", "try Fenris on generated data"),
+    "help": Key("?", "help", "show this help"),
+    "quit": Key("q", "quit", "quit"),
+}
+
+_KEY = re.compile(
+    r"[^\s\d]|(?:(?:ctrl|alt|shift)\+)*(?:[a-z]|f\d\d?|up|down|left|right|home|end|pageup|pagedown"
+    r"|tab|enter|escape|space|backspace|delete|insert)"
+)
+
+
+def keys_in(text: str) -> list[str]:
+    return [text] if len(text) == 1 else [key.strip() for key in text.split(",")]
+
+
+def bound(chosen: Mapping[str, str]) -> dict[str, list[str]]:
+    """Each action's keys. A key that the user has chosen is taken from its default action."""
+    taken = {key for text in chosen.values() for key in keys_in(text)}
+    defaults = {
+        id_: [k for k in keys_in(key.default) if k not in taken] for id_, key in KEYS.items()
+    }
+    return defaults | {id_: keys_in(text) for id_, text in chosen.items()}
+
+
+def faults(chosen: Mapping[str, str]) -> dict[str, str]:
+    """Why some of the user's choices can't stand, by action."""
+    found: dict[str, str] = {}
+    owners: dict[str, str] = {}
+    keyless = [id_ for id_, keys in bound(chosen).items() if not keys]
+    for id_, text in chosen.items():
+        if id_ not in KEYS:
+            found[id_] = f"there is no such action; use one of {', '.join(KEYS)}"
+        for key in keys_in(text) if id_ in KEYS else ():
+            robbed = [other for other in keyless if key in keys_in(KEYS[other].default)]
+            if not _KEY.fullmatch(key):
+                found[id_] = f"{key!r} is not a key; write one like x, X, f2 or ctrl+x"
+            elif robbed or owners.setdefault(key, id_) != id_:
+                other = robbed[0] if robbed else owners[key]
+                found[id_] = f"{key!r} is also the key of {other}; give that another key"
+    return found

@@ -1,0 +1,1 @@
+"""Keeping a Report current: watching, timers, and the threads that do the slow work."""

@@ -1,0 +1,87 @@
+"""Watching folders. An event is only a cue to look again, so a missed one costs only time."""
+
+import os
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+import watchfiles
+
+from fenris.formats.tables import SUFFIXES
+
+QUIET_MS = 50
+LONGEST_BURST_MS = 200
+BEAT_MS = 500
+BEATS_A_RECHECK = 60
+RETRY_SECONDS = 60
+WATCHED_ENDINGS = (".md", ".toml", "state.db", *SUFFIXES)
+
+
+class Watcher:
+    """Each folder is watched alone, never recursively: a workspace may be a whole home folder."""
+
+    def __init__(self, folders: Callable[[], set[Path]], changed: Callable[[], None]) -> None:
+        self._folders = folders
+        self._changed = changed
+        self._stopped = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="fenris watcher", daemon=True)
+        self.is_watching = True
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopped.set()
+        if self._thread.is_alive():
+            self._thread.join()
+
+    def _run(self) -> None:
+        while not self._stopped.is_set():
+            try:
+                self._watch(self._folders())
+            except FileNotFoundError:
+                self._stopped.wait(QUIET_MS / 1000)  # a folder went as its watch was being set
+            except (OSError, RuntimeError):
+                self.is_watching = False  # no watches left: the slow rescan has to do
+                self._changed()
+                self._stopped.wait(RETRY_SECONDS)
+
+    def _watch(self, folders: set[Path]) -> None:
+        """Until the set of watches is out of date."""
+        watched = _watchable(folders)
+        inputs = {str(folder) for folder in folders}
+        leading = {str(step) for folder in folders for step in (folder, *folder.parents)}
+
+        def matters(path: str) -> bool:
+            parent, name = os.path.split(path)
+            is_input = name.lower().endswith(WATCHED_ENDINGS) or os.path.isdir(path)
+            return path in leading or (parent in inputs and is_input)
+
+        bursts = watchfiles.watch(
+            *watched,
+            watch_filter=None,
+            recursive=False,
+            step=QUIET_MS,
+            debounce=LONGEST_BURST_MS,
+            rust_timeout=BEAT_MS,
+            yield_on_timeout=True,
+            stop_event=self._stopped,
+            ignore_permission_denied=True,
+        )
+        for number, burst in enumerate(bursts):
+            paths = {path for _, path in burst if matters(path)}
+            # What changed before the watches were set made no event, so the first beat looks too.
+            if paths or number == 0:
+                self.is_watching = True
+                self._changed()
+            elif number % BEATS_A_RECHECK:
+                continue
+            # A folder that is deleted and made again needs a new watch, even with its old inode.
+            if paths & leading or self._folders() != folders or _watchable(folders) != watched:
+                return
+
+
+def _watchable(folders: set[Path]) -> set[Path]:
+    """Each folder and its parent, or the nearest one that exists in their place."""
+    wanted = folders | {folder.parent for folder in folders}
+    return {next(p for p in (folder, *folder.parents) if os.path.isdir(p)) for folder in wanted}

@@ -1,0 +1,1 @@
+"""Files and stores in, one immutable Report out. Nothing here writes."""
