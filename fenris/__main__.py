@@ -1,0 +1,3 @@
+from fenris.cli import main
+
+main()

@@ -1,0 +1,233 @@
+"""The JSON that scripts rely on. Keys are only ever added."""
+
+from datetime import datetime
+from fractions import Fraction
+from typing import Any
+
+from fenris.drift.preference import Trend
+from fenris.drift.states import Drift
+from fenris.lift.scores import Candidate
+from fenris.monitor.report.details import RecDetail
+from fenris.monitor.report.sections import Door, Drive, Outcome, Report
+from fenris.recs.rec import Rec, Status
+from fenris.values.times import date_of, iso
+from fenris.wear.health import describe
+from fenris.wording import doors, lift
+from fenris.wording.facts import fact_text
+
+SCHEMA = 1
+
+Json = dict[str, Any]
+
+
+def status(report: Report) -> Json:
+    models = report.accuracy.models if report.accuracy else ()
+    return {
+        "schema": SCHEMA,
+        "now": iso(report.now),
+        "demo": report.settings.demo,
+        "drives": [_drive(drive) for drive in report.drives],
+        "doors": [_door(door) for door in report.doors],
+        "meta_unlocked": report.unlock.unlocked,
+        "outcomes": [_outcome(outcome) for outcome in report.outcomes],
+        "model_drift": [
+            {
+                **model.key._asdict(),
+                "recent_mape": model.recent.mape,
+                "all_time_mape": model.all_time.mape,
+                "ratio": model.ratio,
+                "state": model.state,
+            }
+            for model in models
+        ],
+        "lift": _lift(report),
+        "alerts": [{"id": a.id, "kind": a.kind, "text": a.text} for a in report.alerts if a.id],
+        "conditions": [found._asdict() for found in report.conditions],
+        "notices": report.notices,
+        "problems": [problem._asdict() for problem in report.problems],
+    }
+
+
+def analysis(report: Report) -> Json:
+    accuracy = report.accuracy
+    return {
+        "schema": SCHEMA,
+        "doors": [_analysed(door) for door in report.doors],
+        "hit_rates": [
+            {
+                **hit.key._asdict(),
+                "interval": hit.interval,
+                "count": hit.directed,
+                "hit_rate": hit.rate,
+                "wilson": hit.bounds,
+            }
+            for hit in (accuracy.hit_rates if accuracy else ())
+        ],
+        "grid": [
+            {**model.key._asdict(), "days": days, "count": rows, "mape": mape, "rmse": rmse}
+            for model in (accuracy.models if accuracy else ())
+            for days, (rows, mape, rmse) in model.grid.items()
+        ],
+        "left_out": accuracy
+        and {"no_actual": accuracy.unevaluated, "not_positive": accuracy.not_positive},
+        "lift": _lift(report),
+        "notices": report.notices,
+        "problems": [problem._asdict() for problem in report.problems],
+    }
+
+
+def rec(found: Rec, now: datetime) -> Json:
+    state = found.state
+    has_woken = state.status is Status.SNOOZED and not state.is_snoozed(now)
+    return {
+        "id": found.id,
+        "door": found.door,
+        "title": found.title,
+        "created_at": iso(found.created_at),
+        "status": Status.OPEN if has_woken else state.status,
+        "acted_disposition": state.disposition,
+        "acted_at": state.acted_at and iso(state.acted_at),
+        "subjective_fit_1_5": state.fit,
+        "outcome_note": state.note,
+        "snoozed_until": None if has_woken else state.snoozed_until and iso(state.snoozed_until),
+        "snooze_count": state.snooze_count,
+        "signals_fired": found.signals,
+        "drift_score": found.drift_score,
+        "outcome_value": found.outcome_value,
+        "path": found.path,
+        "row_id": found.row_id,
+    }
+
+
+def rec_detail(detail: RecDetail, now: datetime) -> Json:
+    return rec(detail.rec, now) | {
+        "body": detail.text.body,
+        "keys": detail.text.keys,
+        "hypotheses": [{"id": h.id, "match_type": h.match, "title": h.title} for h in detail.links],
+        "trades": [
+            {"id": t.id, "rec_influence_kind": t.influence, "pnl": t.pnl} for t in detail.trades
+        ],
+    }
+
+
+def _float(number: Fraction | None) -> float | None:
+    return None if number is None else float(number)
+
+
+def _drive(drive: Drive) -> Json:
+    projection, history = drive.projection, drive.history
+    baseline, change = projection.evidence.baseline, projection.evidence.change
+    return {
+        "id": drive.id,
+        "name": drive.name,
+        "host": drive.host,
+        "model": drive.model,
+        "serial": drive.serial,
+        "source": drive.source.name.lower(),
+        "removed": drive.retired,
+        "lifetime_bytes": history.lifetime_bytes,
+        "percent_used": history.percent_used,
+        "health": [{"code": s, "text": describe(s, history.health)} for s in drive.symptoms],
+        "writers": [writer._asdict() for writer in drive.writers.top],
+        "confidence": projection.confidence,
+        "facts": [{"code": fact, "text": fact_text(fact, drive)} for fact in projection.facts],
+        "rate_bytes_per_day": _float(projection.evidence.rate),
+        "lifespan_days": _float(projection.lifespan_days),
+        "baseline": baseline and {"kind": baseline.kind, "remaining_bytes": baseline.remaining},
+        "habit_change": change
+        and {
+            "since": date_of(change.day).isoformat(),
+            "days_ago": projection.evidence.change_days_ago,
+            "direction": change.direction,
+        },
+        "scenarios": [
+            {"days": days, "rate_bytes_per_day": float(rate), "lifespan_days": _float(lifespan)}
+            for days, rate, lifespan in projection.scenarios
+        ],
+    }
+
+
+def _door(door: Door) -> Json:
+    return {
+        "name": door.name,
+        "open": len(door.waiting),
+        "snoozed": len(door.snoozed),
+        **door.rate._asdict(),
+        "window_days": door.spec.window_days,
+        "action_rate": _float(door.rate.rate),
+        "interval": door.rate.interval,
+        "band": door.rate.band,
+        "value": door.value and door.value.total,
+        "value_kind": door.value and door.value.kind,
+        "divergence_flag": door.diverges,
+        "drift_composite": door.composite.value,
+        "preference_drift": {k: _trend(trend) for k, trend in door.preference._asdict().items()},
+        "embedding_shift": {
+            "distance": door.shift and door.shift.distance,
+            "state": door.shift.state if door.shift else Drift.INSUFFICIENT_DATA,
+        },
+    }
+
+
+def _trend(trend: Trend) -> Json:
+    return {"slope": _float(trend.slope), "state": trend.state, "within_noise": trend.within_noise}
+
+
+def _outcome(outcome: Outcome) -> Json:
+    return {
+        "rec": outcome.rec.id,
+        "drive": outcome.drive.id,
+        "saved_bytes_per_day": outcome.saving and float(outcome.saving.saved),
+        "left_alone_bytes_per_day": [float(saving.saved) for saving in outcome.left_alone],
+    }
+
+
+def _analysed(door: Door) -> Json:
+    value = door.value
+    return {
+        "name": door.name,
+        "value": value and value.total,
+        "value_kind": value and value.kind,
+        "value_per_rec": value.per_rec if value else {},
+        "attribution": [share._asdict() for share in value.split] if value else [],
+        "signals": [signal._asdict() for signal in door.signals],
+        "proposals": [
+            {
+                "id": proposal.id,
+                "signal": proposal.signal.name,
+                "weight": proposal.weight,
+                "proposed": proposal.proposed,
+                "reason": doors.reason(proposal),
+            }
+            for proposal in door.proposals
+        ],
+    }
+
+
+def _lift(report: Report) -> Json:
+    found = report.lift
+    return {
+        "caution": "active" if found and found.is_active else "dormant",
+        "candidates": [_candidate(each) for each in found.candidates] if found else [],
+        "left_out": found.left_out if found else {},
+    }
+
+
+def _candidate(found: Candidate) -> Json:
+    return {
+        "asset": found.asset,
+        "verdict": found.verdict,
+        "regime": found.regime,
+        "window_days": found.window,
+        "count": found.size,
+        "kind": found.kind,
+        "hit_rate": found.hit_rate,
+        "missed_up_rate": found.missed_up_rate,
+        "avoided_down_rate": found.avoided_down_rate,
+        "base_up": found.base_up,
+        "base_down": found.base_down,
+        "score": found.score,
+        "accepted": found.accepted,
+        "within_noise": found.within_noise,
+        "reason": lift.reason(found),
+    }

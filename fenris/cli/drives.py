@@ -1,0 +1,179 @@
+"""Commands for drives: reading, rating, importing, exporting and scoring them."""
+
+from datetime import datetime, tzinfo
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from fenris.cli.base import (
+    TEXT,
+    Parsed,
+    completing,
+    fail,
+    fenris,
+    json_option,
+    progress,
+    read_report,
+    say,
+    show,
+    show_json,
+    warn,
+    width,
+)
+from fenris.formats.dates import parse_time
+from fenris.formats.numbers import parse_size
+from fenris.values.figures import count, size
+from fenris.values.problems import BadInput
+from fenris.values.times import date_of, seconds
+
+if TYPE_CHECKING:
+    from fenris.monitor.actions.importing import Imported
+    from fenris.monitor.workspace import Workspace
+
+drive_ids = completing(lambda report: (drive.id for drive in report.drives))
+
+
+def parse_zone(name: str) -> tzinfo:
+    from zoneinfo import ZoneInfo
+
+    try:
+        offset = datetime.strptime(name, "%z").tzinfo if name.startswith(("+", "-")) else None
+        return offset or ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise BadInput(
+            f"there is no time zone {name}; write one like Europe/Berlin or +02:00"
+        ) from None
+
+
+@fenris.command()
+@click.pass_obj
+def collect(workspace: "Workspace") -> None:
+    """Take one reading of each drive."""
+    from fenris.monitor import settings
+    from fenris.monitor.actions import sampling
+    from fenris.wording.checkup import sample_lines
+
+    taken, passed_over = sampling.collect(
+        workspace, settings.load(workspace.settings_file).settings
+    )
+    if taken:
+        show(line for sample in taken for line in sample_lines(sample))
+    for path, why in passed_over.items():
+        warn(f"{path}: {why}")
+    if not taken:
+        fail("no SSD was read; `fenris import` loads saved smartctl reports instead")
+
+
+@fenris.command()
+@click.argument("drive", shell_complete=drive_ids)
+@click.argument("rating", nargs=-1, required=True, metavar="RATING")
+@click.option(
+    "--source", type=TEXT, help="Where the rating is from. With one, it counts as verified."
+)
+@click.pass_obj
+def baseline(
+    workspace: "Workspace", drive: str, rating: tuple[str, ...], source: str | None
+) -> None:
+    """Set a drive's rated endurance, like 600TB. A bare number is TB."""
+    from fenris.monitor.actions.approvals import parse_rating, rate_drive
+    from fenris.monitor.report.lookup import find_drive
+    from fenris.wording.drives import headline
+
+    rated = parse_rating(" ".join(rating), source)
+    found = find_drive(read_report(workspace, patient=False), drive)
+    rate_drive(workspace, found, rated)
+    say(f"rated {size(rated.bytes)}, {'verified' if rated.source else 'unverified: no --source'}")
+    show([headline(find_drive(read_report(workspace, patient=False), found.id), width())])
+
+
+@fenris.command("import")
+@click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
+@click.option("--time", type=Parsed("time", parse_time), help="For a report that has no time.")
+@click.option("--serial", type=TEXT, help="For a report whose serial is blanked.")
+@click.option(
+    "--tz",
+    type=Parsed("zone", parse_zone),
+    help="The zone of local times. Default: this machine's.",
+)
+@click.option(
+    "--unit",
+    type=Parsed("size", parse_size),
+    help="One count in a SATA attribute log, like 512 or 32MiB.",
+)
+@json_option
+@click.pass_obj
+def import_(
+    workspace: "Workspace",
+    paths: tuple[Path, ...],
+    time: datetime | None,
+    serial: str | None,
+    tz: tzinfo | None,
+    unit: int | None,
+    as_json: bool,
+) -> None:
+    """Load history: smartctl reports, smartd attribute logs, readings tables."""
+    from fenris.monitor.actions.importing import import_history
+    from fenris.sources.history_files import Options
+
+    options = Options(seconds(time) if time else None, serial, tz, unit)
+    result = import_history(workspace, paths, options, progress)
+    if as_json:
+        show_json(
+            {
+                "imported": result.imported,
+                "duplicates": result.duplicates,
+                "skipped": [{"file": f, "reason": why} for f, why in result.skipped.items()],
+                "notes": [{"files": files, "note": note} for note, files in result.notes.items()],
+            }
+        )
+    else:
+        _summarise(result)
+    if not result.imported and not result.duplicates:
+        fail("nothing could be read" if result.skipped else "there is no file in that folder")
+
+
+def _summarise(result: "Imported") -> None:
+    for file, why in result.skipped.items():
+        say(f"skipped {file}: {why}")
+    for note, files in result.notes.items():
+        say(f"{files[0]}{f' and {len(files) - 1} more' if files[1:] else ''}: {note}")
+    for drive, days in sorted(result.gained.items()):
+        dates = f"{date_of(min(days))} to {date_of(max(days))}"
+        say(f"{drive} gained {count(len(days), 'date')}, {dates}")
+    new, skipped = count(result.imported, "reading"), count(len(result.skipped), "file")
+    say(f"{new} imported, {result.duplicates:,} known already, {skipped} skipped")
+
+
+@fenris.command()
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.pass_obj
+def export(workspace: "Workspace", folder: Path) -> None:
+    """Write a day file for each drive, for another machine's days/."""
+    from fenris.monitor.actions import fleet
+
+    written = list(fleet.export(read_report(workspace, patient=False).drives, folder))
+    for path, changed in written:
+        say(f"wrote {path}" if changed else f"{path} is up to date")
+    if not written:
+        fail("no drive has a whole day yet; export again after a full UTC day of readings")
+
+
+@fenris.command()
+@click.argument("drive", required=False, shell_complete=drive_ids)
+@json_option
+@click.pass_obj
+def backtest(workspace: "Workspace", drive: str | None, as_json: bool) -> None:
+    """Score the forecast on your drives' own history."""
+    from fenris.monitor.report.backtest import replay, scores
+    from fenris.monitor.report.lookup import find_drive
+    from fenris.wording.checkup import backtest_blocks
+
+    report = read_report(workspace, patient=False)
+    drives = [find_drive(report, drive)] if drive else report.drives
+    trials = [found for found in map(replay, progress("replaying", len(drives), drives)) if found]
+    scored = scores(trial for found in trials for trial in found)
+    if as_json:
+        show_json({"drives": len(trials), "scores": [score._asdict() for score in scored]})
+    else:
+        show(backtest_blocks(scored, len(trials)))

@@ -1,0 +1,96 @@
+"""A Report as Prometheus metrics, in base units. What is unknown has no sample."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+
+from prometheus_client import CollectorRegistry, generate_latest
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from fenris.monitor.report.sections import AlertKind, Door, Drive, Report
+from fenris.values.text import one_line
+from fenris.values.times import DAY
+from fenris.wear.confidence import Confidence
+
+Figure = float | Fraction | None
+
+
+def _scaled(figure: Figure, factor: float) -> Figure:
+    return None if figure is None else figure * factor
+
+
+DRIVE_GAUGES: dict[str, tuple[str, Callable[[Drive], Figure]]] = {
+    "lifespan_seconds": (
+        "Time until the write endurance is reached, at the present habit.",
+        lambda drive: _scaled(drive.projection.lifespan_days, DAY),
+    ),
+    "write_rate_bytes_per_second": (
+        "The sustained rate of writes.",
+        lambda drive: _scaled(drive.projection.evidence.rate, 1 / DAY),
+    ),
+    "lifetime_written_bytes": ("Bytes written in all.", lambda drive: drive.history.lifetime_bytes),
+    "wear_ratio": (
+        "The drive's own Percentage Used, where 1 is 100%.",
+        lambda drive: _scaled(drive.history.percent_used, 0.01),
+    ),
+    "health_symptoms": (
+        "How many health fields are bad.",
+        lambda drive: len(drive.symptoms) if drive.history.health else None,
+    ),
+    "newest_data_timestamp_seconds": ("When its data ends.", lambda drive: drive.history.newest),
+}
+DOOR_GAUGES: dict[str, tuple[str, Callable[[Door], Figure]]] = {
+    "open_recs": ("Recs that wait for a decision.", lambda door: len(door.waiting)),
+    "action_ratio": ("Acted over acted and skipped, in the window.", lambda door: door.rate.rate),
+    "value": (
+        "What acting was worth, in the door's unit.",
+        lambda d: d.value.total if d.value else None,
+    ),
+    "drift_composite": ("The weighted mean of its drift.", lambda door: door.composite.value),
+}
+
+
+class _Report(Collector):
+    def __init__(self, report: Report) -> None:
+        self._report = report
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        report = self._report
+        drives = [([d.id, d.host or "", d.model or ""], d) for d in report.drives if not d.retired]
+        labels = ["drive", "host", "model"]
+        for name, (text, of_drive) in DRIVE_GAUGES.items():
+            yield _gauge(
+                f"drive_{name}", text, labels, [(named, of_drive(d)) for named, d in drives]
+            )
+        levels: list[tuple[list[str], Figure]] = [
+            ([*named, level], drive.projection.confidence is level)
+            for named, drive in drives
+            for level in Confidence
+        ]
+        yield _gauge("drive_confidence", "1 for the drive's level.", [*labels, "level"], levels)
+        for name, (text, of_door) in DOOR_GAUGES.items():
+            yield _gauge(
+                f"door_{name}", text, ["door"], [([d.name], of_door(d)) for d in report.doors]
+            )
+        kinds = [found.kind for found in report.conditions]
+        holding: list[tuple[list[str], Figure]] = [
+            ([kind], kinds.count(kind)) for kind in AlertKind
+        ]
+        yield _gauge("alert_conditions", "Causes for alert that hold.", ["kind"], holding)
+        yield _gauge("problems", "Inputs that could not be read.", [], [([], len(report.problems))])
+
+
+def _gauge(
+    name: str, text: str, labels: list[str], samples: list[tuple[list[str], Figure]]
+) -> GaugeMetricFamily:
+    family = GaugeMetricFamily(f"fenris_{name}", text, labels=labels)
+    for values, figure in samples:
+        if figure is not None:
+            family.add_metric([one_line(str(value)) for value in values], float(figure))
+    return family
+
+
+def metrics(report: Report) -> str:
+    registry = CollectorRegistry()
+    registry.register(_Report(report))
+    return generate_latest(registry).decode()

@@ -1,0 +1,87 @@
+"""The monitor, its demo, and its read-only twin."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from fenris.cli.base import fail, fenris, json_option, read_report, say, show, show_json, width
+
+if TYPE_CHECKING:
+    from fenris.monitor.workspace import Workspace
+
+
+def open_monitor(ctx: click.Context) -> None:
+    """On the context's workspace. With no terminal, prints its status instead."""
+    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        ctx.invoke(status)
+        return
+    from fenris.tui.app import Exit, Monitor
+
+    workspace = ctx.obj
+    while (monitor := Monitor(workspace)).run() is Exit.TO_DEMO:
+        ctx.invoke(demo)
+    if monitor.return_code:
+        ctx.exit(monitor.return_code)
+
+
+@fenris.command()
+@click.option(
+    "--keep", type=click.Path(path_type=Path), metavar="DIR", help="Only write it to DIR."
+)
+@click.pass_context
+def demo(ctx: click.Context, keep: Path | None = None) -> None:
+    """Open the monitor on a generated workspace."""
+    import tempfile
+
+    from fenris.monitor.demo import generate
+    from fenris.monitor.workspace import Workspace
+
+    own: Workspace = ctx.obj
+    if keep is not None:
+        generate(keep, own.now())
+        say(f"wrote the demo's generated data to {keep}; open it with `fenris --dir {keep}`")
+        return
+    with tempfile.TemporaryDirectory(prefix="fenris-demo-") as folder:
+        generate(Path(folder), own.now())
+        ctx.obj = Workspace(Path(folder), own.as_of)
+        try:
+            open_monitor(ctx)
+        finally:
+            ctx.obj = own
+
+
+@fenris.command()
+@json_option
+@click.option("--line", is_flag=True, help="Print one line, for a status bar.")
+@click.option("--prometheus", is_flag=True, help="Print metrics, for the textfile collector.")
+@click.option("--check", is_flag=True, help="Exit with 1 if an alert's condition holds.")
+@click.pass_obj
+def status(
+    workspace: "Workspace",
+    as_json: bool = False,
+    line: bool = False,
+    prometheus: bool = False,
+    check: bool = False,
+) -> None:
+    """Print what the monitor shows. Writes nothing, samples nothing."""
+    from fenris.wording import overview
+
+    if as_json + line + prometheus > 1:
+        raise click.UsageError("choose one of --json, --line and --prometheus")
+    report = read_report(workspace, patient=False)
+    if as_json:
+        from fenris.cli import documents
+
+        show_json(documents.status(report))
+    elif prometheus:
+        from fenris.cli.metrics import metrics
+
+        click.echo(metrics(report), nl=False)
+    elif line:
+        say(overview.one_line(report))
+    else:
+        show(overview.status(report, width()))
+    if check:
+        fail(*(found.text for found in report.conditions))

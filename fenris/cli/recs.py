@@ -1,0 +1,240 @@
+"""Commands for recs: making, listing, deciding and undoing them."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TextIO
+
+import click
+
+from fenris.cli.base import (
+    TEXT,
+    completing,
+    fail,
+    fenris,
+    json_option,
+    read_report,
+    say,
+    show,
+    show_json,
+    warn_of_problems,
+)
+
+if TYPE_CHECKING:
+    from fenris.monitor.actions.decide import Done
+    from fenris.monitor.workspace import Workspace
+
+door_names = completing(lambda report: (door.name for door in report.doors))
+rec_ids = completing(lambda report: (rec.id for door in report.doors for rec in door.recs))
+open_ids = completing(lambda report: (rec.id for door in report.doors for rec in door.waiting))
+
+
+def remarks(command: Callable[..., None]) -> Callable[..., None]:
+    fit = click.option("--fit", type=int, metavar="1-5", help="How well the advice fitted.")
+    return fit(click.option("--note", type=TEXT, help="A note to keep with it.")(command))
+
+
+@fenris.group()
+def rec() -> None:
+    """Make, list and decide recs. An ID can be any unique start of one."""
+
+
+@rec.command()
+@click.argument("door", shell_complete=door_names)
+@click.argument("title", type=TEXT)
+@click.option("--body", type=TEXT, default="", help="Its markdown text.")
+@click.option(
+    "--body-file", type=click.File(errors="replace"), help="Read the text from a file, or -."
+)
+@click.option(
+    "--signal", "signals", multiple=True, type=TEXT, help="A signal that fired; repeatable."
+)
+@click.option(
+    "--set", "pairs", multiple=True, type=TEXT, metavar="KEY=VALUE", help="Any other key or column."
+)
+@click.pass_obj
+def new(
+    workspace: "Workspace",
+    door: str,
+    title: str,
+    body: str,
+    body_file: TextIO | None,
+    signals: tuple[str, ...],
+    pairs: tuple[str, ...],
+) -> None:
+    """Write a new rec, and print its id."""
+    from fenris.monitor.actions.new_rec import new_rec
+
+    if not all(pair.find("=") > 0 for pair in pairs):
+        raise click.UsageError("--set takes KEY=VALUE")
+    keys: dict[str, Any] = {"signals_fired": list(signals)} if signals else {}
+    keys |= dict(pair.split("=", 1) for pair in pairs)
+    text = body_file.read() if body_file else body
+    id_, path = new_rec(workspace, read_report(workspace), door, title, text, keys)
+    say(id_)
+    click.echo(f"wrote {path}", err=True)
+
+
+@rec.command("list")
+@click.option("--door", shell_complete=door_names, help="Only this door's.")
+@click.option("--all", "everything", is_flag=True, help="Decided and snoozed recs too.")
+@json_option
+@click.pass_obj
+def list_(workspace: "Workspace", door: str | None, everything: bool, as_json: bool) -> None:
+    """List the open recs, most urgent first."""
+    from fenris.cli import documents
+    from fenris.monitor.report.lookup import find_door
+    from fenris.wording import recs
+
+    report = read_report(workspace, patient=False)
+    doors = [find_door(report, door)] if door else report.doors
+    rest = [r for d in doors for r in d.recs if everything and not r.state.is_waiting(report.now)]
+    found = [r for r in (*report.queue.recs, *report.queue.folded) if door in (None, r.door)]
+    found += sorted(rest, key=lambda rec: rec.moment, reverse=True)
+    if as_json:
+        show_json([documents.rec(each, report.now) for each in found])
+    elif found:
+        show([recs.listing(found, report.now)])
+    else:
+        say(f"recs: {recs.panel(report).hint}")
+    warn_of_problems(report)
+
+
+@rec.command("show")
+@click.argument("id_", metavar="ID", shell_complete=rec_ids)
+@json_option
+@click.pass_obj
+def show_(workspace: "Workspace", id_: str, as_json: bool) -> None:
+    """Print a rec's text, links and journal."""
+    from fenris.cli import documents
+    from fenris.monitor.report.details import rec_detail
+    from fenris.monitor.report.lookup import find_rec
+    from fenris.wording import document, recs
+
+    report = read_report(workspace, patient=False)
+    detail = rec_detail(workspace, report, find_rec(report, id_))
+    if as_json:
+        show_json(documents.rec_detail(detail, report.now))
+    else:
+        page = recs.detail(detail, report)
+        show([document.Heading(page.title), *page.blocks])
+
+
+@rec.command()
+@click.argument("id_", metavar="ID", shell_complete=open_ids)
+@remarks
+@click.option("--modified", is_flag=True, help="You acted, but not quite as prescribed.")
+@click.pass_obj
+def act(workspace: "Workspace", /, id_: str, modified: bool, **fields: Any) -> None:
+    """Record that you acted on it. --fit is required."""
+    disposition = "acted_modified" if modified else "acted_as_prescribed"
+    _decide(workspace, id_, disposition=disposition, **fields)
+
+
+@rec.command()
+@click.argument("id_", metavar="ID", shell_complete=open_ids)
+@remarks
+@click.pass_obj
+def skip(workspace: "Workspace", /, id_: str, **fields: Any) -> None:
+    """Record that you agreed, but did not act."""
+    _decide(workspace, id_, disposition="skipped", **fields)
+
+
+@rec.command()
+@click.argument("id_", metavar="[ID]", required=False, shell_complete=open_ids)
+@remarks
+@click.option("--door", shell_complete=door_names, help="With --older-than, in place of an ID.")
+@click.option(
+    "--older-than", type=click.IntRange(0, 36_500), metavar="DAYS", help="All open recs this old."
+)
+@click.pass_obj
+def dismiss(
+    workspace: "Workspace",
+    /,
+    id_: str | None,
+    door: str | None,
+    older_than: int | None,
+    **fields: Any,
+) -> None:
+    """Record that you reject it, or all of a door's old recs."""
+    from fenris.monitor.actions.decide import dismiss_old
+    from fenris.monitor.report.lookup import find_door
+    from fenris.recs.decision import Amendment
+
+    if id_ is not None and door is None and older_than is None:
+        _decide(workspace, id_, disposition="dismissed", **fields)
+    elif id_ is None and door is not None and older_than is not None:
+        report, how = read_report(workspace), Amendment.checked(**fields)
+        _tell(dismiss_old(workspace, report, find_door(report, door), older_than, how))
+    else:
+        raise click.UsageError("give an ID, or both --door and --older-than")
+
+
+@rec.command()
+@click.argument("id_", metavar="ID", shell_complete=open_ids)
+@click.option("--days", type=int, required=True, metavar="1-7", help="For how long.")
+@remarks
+@click.pass_obj
+def snooze(workspace: "Workspace", /, id_: str, **fields: Any) -> None:
+    """Take it off the queue for some days."""
+    _decide(workspace, id_, **fields)
+
+
+@rec.command()
+@click.argument("id_", metavar="ID", shell_complete=rec_ids)
+@remarks
+@click.pass_obj
+def amend(workspace: "Workspace", /, id_: str, **fields: Any) -> None:
+    """Change a rec's fit or note, decided or not."""
+    if all(value is None for value in fields.values()):
+        raise click.UsageError("give --fit, --note or both")
+    _decide(workspace, id_, **fields)
+
+
+@rec.command()
+@click.argument("id_", metavar="[ID]", required=False, shell_complete=rec_ids)
+@click.pass_obj
+def undo(workspace: "Workspace", id_: str | None) -> None:
+    """Take back your last action, or your last on one rec."""
+    from fenris.monitor.actions import decide
+    from fenris.monitor.report.lookup import find_rec
+
+    report = read_report(workspace)
+    if id_ is None:
+        _tell(decide.undo(workspace, report))
+    else:
+        _tell(decide.undo_rec(workspace, report, find_rec(report, id_)))
+
+
+@fenris.command()
+@click.argument("door", required=False, shell_complete=door_names)
+@click.option(
+    "--weeks", type=click.IntRange(1, 1000), default=12, show_default=True, help="How far back."
+)
+@click.pass_obj
+def history(workspace: "Workspace", door: str | None, weeks: int) -> None:
+    """Print decisions and the action rate, week by week."""
+    from fenris.monitor.report.lookup import find_door
+    from fenris.wording import doors, recs
+
+    report = read_report(workspace, patient=False)
+    if chosen := [find_door(report, door)] if door else report.doors:
+        show(block for each in chosen for block in doors.history(each, report, weeks, listed=True))
+    else:
+        say(f"recs: {recs.HINT}")
+    warn_of_problems(report)
+
+
+def _decide(workspace: "Workspace", id_: str, **fields: Any) -> None:
+    from fenris.monitor.actions.decide import decide
+    from fenris.monitor.report.lookup import find_rec
+    from fenris.recs.decision import Amendment, Decision, Snooze
+
+    kind = Decision if "disposition" in fields else Snooze if "days" in fields else Amendment
+    how, report = kind.checked(**fields), read_report(workspace)
+    _tell(decide(workspace, report, [find_rec(report, id_)], how))
+
+
+def _tell(done: "Done") -> None:
+    from fenris.wording import recs
+
+    say(f"{recs.done_subject(done)}: {recs.done_text(done)}")
+    fail(*done.refused)

@@ -1,0 +1,1 @@
+"""Draws a Report, and turns keys into actions."""

@@ -1,0 +1,102 @@
+"""The monitor: it hands each Report to the screens, and keeps the theme and the keys current."""
+
+import gc
+from collections.abc import Iterable
+from enum import Enum, auto
+from functools import partial
+from typing import Any
+
+from textual.app import App, SystemCommand
+from textual.message import Message
+from textual.screen import Screen
+
+from fenris.monitor.keymap import KEYS
+from fenris.monitor.live.session import Session
+from fenris.monitor.report.sections import Report
+from fenris.monitor.settings import Settings
+from fenris.monitor.workspace import Workspace
+from fenris.tui import keys, terminal, themes
+from fenris.tui.main import Main
+from fenris.tui.sheets import Sheet
+
+NOT_COMMANDS = ("up", "down", "back", "panel")
+
+
+class Exit(Enum):
+    TO_DEMO = auto()
+
+
+class Reported(Message):
+    def __init__(self, report: Report) -> None:
+        super().__init__()
+        self.report = report
+
+
+class Monitor(App[Exit]):
+    CSS_PATH = "fenris.tcss"
+    TITLE = "fenris"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.animation_level = "none"
+        self.session = Session(workspace, lambda report: self.post_message(Reported(report)))
+        self._first = self.session.first_report()
+        self._settings = Settings()
+        self.register_theme(themes.DARK)
+        self.register_theme(themes.LIGHT)
+        self.theme = self._theme_for(self._first.settings)
+
+    def get_default_screen(self) -> Main:
+        self.main = Main(self.session, self._first)
+        return self.main
+
+    def on_mount(self) -> None:
+        self._follow(self._first.settings)
+        del self._first
+        self.call_after_refresh(self._go_live)
+
+    def _go_live(self) -> None:
+        """After the first screen, which should not have to compete with any of this."""
+        self.session.start()
+        if not self.is_headless:
+            terminal.exit_on_hangup(0, self.session.finish_actions)
+            gc.freeze()  # what has been loaded so far stays, so no collection need walk it
+
+    def on_unmount(self) -> None:
+        self.session.stop()
+
+    def on_reported(self, message: Reported) -> None:
+        self._follow(message.report.settings)
+        for screen in self.screen_stack:
+            if isinstance(screen, Main | Sheet) and screen.is_mounted:
+                screen.show(message.report)
+
+    def _follow(self, settings: Settings) -> None:
+        if settings.keys != self._settings.keys:
+            self.set_keymap(keys.keymap(settings.keys))
+        if settings.theme != self._settings.theme:
+            self.theme = self._theme_for(settings)
+            if settings.theme not in (None, self.theme):
+                known = ", ".join(self.available_themes)
+                self.notify(f"fenris.toml: theme should be one of {known}", severity="warning")
+        self._settings = settings
+
+    def _theme_for(self, settings: Settings) -> str:
+        return settings.theme if settings.theme in self.available_themes else themes.DARK.name
+
+    def action_flip_theme(self) -> None:
+        self.theme = themes.LIGHT.name if self.current_theme.dark else themes.DARK.name
+
+    def action_leave_for_demo(self) -> None:
+        if not self._settings.demo:
+            self.exit(Exit.TO_DEMO)
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        yield SystemCommand(
+            "Themes", "choose any theme; `theme` in fenris.toml keeps it", self.search_themes
+        )
+        for id_, key in KEYS.items() if screen is self.main else ():
+            if id_ not in NOT_COMMANDS:
+                yield SystemCommand(
+                    key.label.capitalize(), key.help, partial(self.main.run_action, id_)
+                )

@@ -1,0 +1,143 @@
+"""Screens that lie over the main one: details, help, problems and alerts. They stay live."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import groupby
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical, VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widget import Widget
+
+from fenris.monitor.keymap import KEYS
+from fenris.monitor.report.sections import Condition, Report
+from fenris.tui.keys import KeyBar, bindings
+from fenris.tui.rows import Rows
+from fenris.tui.text import Lines
+from fenris.values.text import one_line
+from fenris.wording import overview
+from fenris.wording.document import Chart, Page, line, muted
+
+STAY_OPEN = ("note", "edit", "baseline", "approve")
+PASSABLE = ("act", "modified", "skip", "dismiss", "snooze", *STAY_OPEN)
+
+
+class Sheet(ModalScreen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = bindings("back", "quit", "down", "up")
+
+    def show(self, report: Report) -> None:
+        raise NotImplementedError
+
+    def action_back(self) -> None:
+        self.dismiss()
+
+    def action_quit(self) -> None:
+        self.dismiss()
+
+
+class PageSheet(Sheet):
+    """A page, and the actions that it passes on to the screen under it."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding(KEYS[id_].default, f"pass_on({id_!r})", priority=True, id=id_) for id_ in PASSABLE
+    ]
+
+    def __init__(
+        self, report: Report, page: Callable[[Report], Page | None], passed_on: Sequence[str] = ()
+    ) -> None:
+        """`page` may be slow, and gives None once its subject has gone."""
+        super().__init__()
+        self._report = report
+        self._page = page
+        self._shown: Page | None = None
+        self._passed_on = passed_on
+
+    def compose(self) -> ComposeResult:
+        yield VerticalScroll(classes="panel")
+        yield KeyBar()
+
+    def on_mount(self) -> None:
+        self.show(self._report)
+
+    def show(self, report: Report) -> None:
+        self._report = report
+        self.query_one(KeyBar).offer(("back", *self._passed_on), report.settings.keys)
+        self.run_worker(partial(self._load, report), thread=True)
+
+    def action_down(self) -> None:
+        self.query_one(VerticalScroll).scroll_down(animate=False)
+
+    def action_up(self) -> None:
+        self.query_one(VerticalScroll).scroll_up(animate=False)
+
+    async def action_pass_on(self, action: str) -> None:
+        if action in self._passed_on:
+            if action not in STAY_OPEN:
+                self.dismiss()
+            await self.app.screen_stack[0].run_action(action)
+
+    def _load(self, report: Report) -> None:
+        self.call_later(self._fill, report, self._page(report))
+
+    async def _fill(self, report: Report, page: Page | None) -> None:
+        if report is not self._report or (page and page == self._shown):
+            return
+        self._shown = page = page or Page("Gone", [line(muted("This is no longer there."))])
+        frame = self.query_one(VerticalScroll)
+        frame.border_title = Content(one_line(page.title))
+        async with frame.batch():
+            await frame.remove_children()
+            await frame.mount_all(_widgets(page))
+
+
+class AlertSheet(Sheet):
+    BINDINGS: ClassVar[list[BindingType]] = bindings("detail")
+
+    def __init__(self, report: Report, acknowledge: Callable[[Condition], None]) -> None:
+        super().__init__()
+        self._report = report
+        self._acknowledge = acknowledge
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="panel") as frame:
+            frame.border_title = "Alerts"
+            yield Lines(id="about")
+            yield Rows("alerts")
+        yield KeyBar()
+
+    def on_mount(self) -> None:
+        self.show(self._report)
+
+    def show(self, report: Report) -> None:
+        panel = overview.alerts(report)
+        self.query_one("#about", Lines).show([line(muted(panel.hint)), line()])
+        self.query_one(Rows).show(panel.items)
+        self.query_one(KeyBar).offer(("back",), report.settings.keys)
+
+    def action_down(self) -> None:
+        self.query_one(Rows).action_move(1)
+
+    def action_up(self) -> None:
+        self.query_one(Rows).action_move(-1)
+
+    def action_detail(self) -> None:
+        if (item := self.query_one(Rows).selected) and not item.facts[0].acknowledged:
+            self._acknowledge(item.facts[0])
+
+    def on_rows_opened(self) -> None:
+        self.action_detail()
+
+
+def _widgets(page: Page) -> Iterator[Widget]:
+    for is_chart, blocks in groupby(page.blocks, lambda block: isinstance(block, Chart)):
+        if not is_chart:
+            yield Lines(blocks)
+            continue
+        from fenris.tui.charts import Plot
+
+        for chart in blocks:
+            assert isinstance(chart, Chart)
+            yield from (Lines([line(), line(muted(chart.title))]), Plot(chart))

@@ -1,0 +1,20 @@
+"""Noticing that the terminal has gone. With SIGHUP ignored, Textual alone would spin for ever."""
+
+import os
+import select
+import signal
+import threading
+from collections.abc import Callable
+
+HUNG_UP = 128 + signal.SIGHUP
+
+
+def exit_on_hangup(descriptor: int, finish: Callable[[], None]) -> None:
+    def wait() -> None:
+        watch = select.poll()
+        watch.register(descriptor, 0)  # a hang-up is reported without being asked for
+        if any(event & (select.POLLHUP | select.POLLERR) for _, event in watch.poll()):
+            finish()
+            os._exit(HUNG_UP)  # there is no terminal left to restore
+
+    threading.Thread(target=wait, name="fenris terminal", daemon=True).start()
