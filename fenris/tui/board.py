@@ -107,7 +107,6 @@ class Board(Vertical):
             if self._welcome.display
             else ()
         )
-        self._header.show([overview.header(report, "watching")])
         self._notices.show(
             overview.notice(text, crop=True) for text in report.notices[:NOTICES_SHOWN]
         )
@@ -145,6 +144,7 @@ class Board(Vertical):
         width, height = self.size
         if not width or self._report is None:
             return
+        self._header.show([overview.header(self._report, width - FRAME, "watching")])
         stacked = width < STACKED_BELOW
         self.set_class(stacked, "stacked")
         if stacked:

@@ -1,5 +1,8 @@
 """A chart, drawn with plotext."""
 
+import math
+from itertools import groupby
+
 from textual.color import Color
 from textual_plotext import PlotextPlot
 
@@ -7,7 +10,7 @@ from fenris.values.figures import significant
 from fenris.wording.document import Chart
 
 CELLS_A_LABEL = 14
-LEVELS = 4
+ROUND_TOPS = (1, 1.2, 1.6, 2, 2.4, 3, 4, 5, 6, 8, 10)
 
 
 class Plot(PlotextPlot):
@@ -17,23 +20,28 @@ class Plot(PlotextPlot):
 
     def on_resize(self) -> None:
         chart, plot = self._chart, self.plt
-        known = [(x, y) for x, y in enumerate(chart.values) if y is not None]
-        xs, ys = [x for x, _ in known], [y for _, y in known]
         colour = Color.parse(self.app.theme_variables["primary"]).rgb
+        is_roomy = len(chart.values) * CELLS_A_LABEL <= self.size.width
         plot.clear_data()
-        if chart.bars and len(chart.values) * CELLS_A_LABEL <= self.size.width:
-            plot.bar(xs, ys, color=colour, width=0.5)
-        elif chart.bars:
-            plot.scatter(xs, ys, color=colour, fillx=True, marker="hd")
-        else:
-            plot.plot(xs, ys, color=colour, marker="braille")
+        plot.frame(False)
+        # Each run of known values is drawn alone, so that a gap stays a gap.
+        for is_known, run in groupby(enumerate(chart.values), lambda point: point[1] is not None):
+            xs, ys = (list(axis) for axis in zip(*run, strict=True))
+            if is_known and chart.bars and is_roomy:
+                plot.bar(xs, ys, color=colour, width=0.5)
+            elif is_known:
+                plot.plot(xs, ys, color=colour, marker="hd", fillx=chart.bars)
         if chart.mark is not None:
             plot.hline(chart.mark, "gray")
-        top = max([*ys, chart.mark or 0]) or 1
+        top = _rounded_up(max(value or 0 for value in (*chart.values, chart.mark)))
         plot.ylim(0, top)
-        levels = [top * level / LEVELS for level in range(LEVELS + 1)]
-        plot.yticks(levels, [significant(level, 2) for level in levels])
-        stride = max(1, -(-len(chart.labels) * CELLS_A_LABEL // max(1, self.size.width)))
+        plot.yticks([0, top / 2, top], [f"{significant(y, 3)} " for y in (0, top / 2, top)])
+        stride = math.ceil(len(chart.labels) * CELLS_A_LABEL / max(1, self.size.width))
         ticks = range(len(chart.labels) - 1, -1, -stride)
         plot.xticks(list(ticks), [chart.labels[x] for x in ticks])
         self.refresh()
+
+
+def _rounded_up(highest: float) -> float:
+    scale = 10.0 ** math.floor(math.log10(highest or 1))
+    return next((step * scale for step in ROUND_TOPS if step * scale >= highest), highest)

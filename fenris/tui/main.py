@@ -31,7 +31,7 @@ MOST_CHOICES = 9
 
 class Main(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*KEYS)
-    AUTO_FOCUS = None
+    AUTO_FOCUS = ""
 
     def __init__(self, session: Session, report: Report) -> None:
         super().__init__()

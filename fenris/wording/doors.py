@@ -1,6 +1,7 @@
 """A door: whether its advice is followed, and whether following it pays."""
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 
 from fenris.monitor.report.conditions import amount
 from fenris.monitor.report.sections import Door, Report
@@ -9,6 +10,7 @@ from fenris.recs.action_rate import (
     GREEN_FROM,
     UNLOCK_DISPOSITIONS,
     WINDOW_DAYS,
+    YELLOW_FROM,
     ActionRate,
     Band,
     Unlock,
@@ -31,6 +33,7 @@ from fenris.wording.document import (
     Span,
     Tone,
     bullet,
+    joined,
     line,
     muted,
     strong,
@@ -69,9 +72,9 @@ def _lines(door: Door, pad: int, *, width: int, expanded: bool) -> Iterator[Line
     if door.diverges and door.value:
         yield _note(Span(f"▲ acted on, but {amount(door.value, door.name)}", Tone.BAD))
     if door.rate.band in (Band.YELLOW, Band.RED):
-        yield _note(Span("broken: advice not followed", TONES[door.rate.band]))
+        yield _note(Span(f"broken: {'advice ' * (width > 30)}not followed", TONES[door.rate.band]))
     if expanded:
-        yield _note(muted(" · ".join(_counts(door))))
+        yield _note(*joined(map(muted, _counts(door))))
 
 
 def _note(*parts: Part) -> Line:
@@ -83,7 +86,7 @@ def _gauge(door: Door, pad: int, width: int) -> Line:
     if rate is None:
         return line(name, muted(insufficient(door.rate, short=width - pad < 28)), hang=2)
     tone = TONES[door.rate.band]
-    verdict = f" {percent(rate):>3} {door.rate.band.upper()}"
+    verdict = f" {_percent(rate):>3} {door.rate.band.upper()}"
     cells = max(NARROWEST_GAUGE, min(WIDEST_GAUGE, width - pad - 1 - VERDICT_WIDTH))
     tick = round(cells * GREEN_FROM)
     # The bar reaches the tick exactly when the door is green.
@@ -181,7 +184,7 @@ def history(door: Door, report: Report, most: int, *, listed: bool = False) -> I
 def _banded(rate: ActionRate) -> Span:
     if rate.rate is None:
         return muted("too few")
-    return Span(f"{percent(rate.rate)} {rate.band.upper()}", TONES[rate.band])
+    return Span(f"{_percent(rate.rate)} {rate.band.upper()}", TONES[rate.band])
 
 
 def analysis(door: Door) -> Iterator[Block]:
@@ -264,9 +267,16 @@ def reason(proposal: Proposal) -> str:
 
 
 def effect(door: str, before: ActionRate, after: ActionRate) -> str:
-    old, new = (None if each.rate is None else percent(each.rate) for each in (before, after))
-    if new is None:
+    if after.rate is None:
         return f"{door}: {insufficient(after)}"
-    if old is None:
-        return f"{door}: its first rate is {new}"
-    return f"{door} stays at {new}" if before.rate == after.rate else f"{door}: {old} → {new}"
+    if before.rate is None:
+        return f"{door}: its first rate is {_percent(after.rate)}"
+    old, new = _percent(before.rate), _percent(after.rate)
+    return f"{door} stays at {new}" if old == new else f"{door}: {old} → {new}"
+
+
+def _percent(rate: Fraction) -> str:
+    """Never rounded up into a band that it has not reached: 29.6% is 29%."""
+    points = round(100 * rate)
+    crosses = any(rate < edge == Fraction(points, 100) for edge in (YELLOW_FROM, GREEN_FROM))
+    return f"{points - crosses}%"

@@ -49,6 +49,8 @@ class Detector(StrEnum):
     CAUTION = "caution"
 
 
+# Where room is short, the other detectors' lines say what they are without a label.
+LABELLED = (Detector.CORPUS, Detector.CAUTION)
 INPUTS = {
     Detector.MODEL: "predictions.csv",
     Detector.PREFERENCE: "decided recs",
@@ -70,7 +72,9 @@ def panel(report: Report) -> Panel:
     unfed = ", ".join(INPUTS[detector] for detector, some in found.items() if not some)
     if items and unfed:
         items.append(Item("/unfed", _unfed, (None, unfed)))
-    return Panel("Drift", items, f"no input yet: {unfed}")
+    return Panel(
+        "Drift", items, "add predictions.csv, verdicts.jsonl or embeddings/, or decide recs"
+    )
 
 
 def _item(
@@ -91,10 +95,12 @@ def _lines(
     width: int,
     expanded: bool,
 ) -> Iterator[Line]:
-    wide = width >= ALIGNED_FROM
-    label = muted(f"{subject[0]} ".ljust(LABEL_WIDTH if wide else 0))
-    drawn = Span(f" {spark}", Tone.ACCENT) if wide and spark else None
-    yield line(label, text, drawn, right=(verdict,), hang=2)
+    detector, wide = subject[0], width >= ALIGNED_FROM
+    label = f"{detector} ".ljust(LABEL_WIDTH) if wide else f"{detector} " * (detector in LABELLED)
+    if not wide and detector is Detector.CAUTION:
+        text, more = "", f"{text}: {more}"
+    drawn = Span(f" {spark}", Tone.ACCENT) if spark else None
+    yield line(muted(label), text, drawn, right=(verdict,), hang=2)
     if expanded and more:
         indent = LABEL_WIDTH if wide else 2
         yield line(" " * indent, muted(more), hang=indent)
@@ -127,19 +133,32 @@ def _models(accuracy: Accuracy) -> Iterator[Item]:
 
 
 def _preferences(doors: Sequence[Door]) -> Iterator[Item]:
-    quiet = []
+    quiet, noisy = [], []
     for door in (door for door in doors if any(any(t.counts) for t in door.preference)):
-        trends = list(zip(("", " fit"), door.preference, (1, FITS[-1]), strict=True))
-        if all(trend.state in QUIET for trend in door.preference):
-            stable = Drift.STABLE in (trend.state for trend in door.preference)
-            quiet.append(Drift.STABLE if stable else Drift.INSUFFICIENT_DATA)
-        for name, trend, top in (each for each in trends if each[1].state not in QUIET):
-            spark = sparkline((None if mean is None else float(mean) for mean in trend.means), top)
-            more = f"{'mean fit' if name else 'action rate'} {_slope(trend, top)}"
-            item = _item(
-                Detector.PREFERENCE, door.name, door.name + name, _trend(trend), more, spark
-            )
-            yield item._replace(key=item.key + name)
+        states = {trend.state for trend in door.preference}
+        if states.issubset(QUIET):
+            quiet.append(Drift.STABLE if Drift.STABLE in states else Drift.INSUFFICIENT_DATA)
+        for name, trend, top in zip(("", " fit"), door.preference, (1, FITS[-1]), strict=True):
+            if trend.within_noise:
+                noisy.append(f"{door.name}{name} {trend.state}")
+            elif trend.state not in QUIET:
+                spark = sparkline(
+                    (None if mean is None else float(mean) for mean in trend.means), top
+                )
+                more = f"{'mean fit' if name else 'action rate'} {_slope(trend, top)}"
+                item = _item(
+                    Detector.PREFERENCE, door.name, door.name + name, _trend(trend), more, spark
+                )
+                yield item._replace(key=item.key + name)
+    if noisy:
+        item = _item(
+            Detector.PREFERENCE,
+            None,
+            count(len(noisy), "trend"),
+            muted("within noise"),
+            ", ".join(noisy),
+        )
+        yield item._replace(key="/noise")
     yield from _quiet(Detector.PREFERENCE, quiet, "door", "decisions in two different weeks")
 
 

@@ -56,7 +56,8 @@ MEANING = (
 TOP_WRITERS = 3
 SPARK_DAYS = 90
 CHART_DAYS = 120
-ROOMY = 84
+ROOMY = 72
+NOTABLE_SHARE = 0.1
 
 
 def panel(report: Report, *, retired: bool = False) -> Panel:
@@ -77,14 +78,14 @@ def _lines(drive: Drive, outcome: Outcome | None, *, width: int, expanded: bool)
     yield from _health(drive)
     if not expanded:
         return
-    yield line(*joined(_figures(drive)))
+    yield line(*joined(_figures(drive, width)))
     if written := _daily_bytes(drive, min(width - 1, SPARK_DAYS)):
         yield line(*_spark(written, drive.projection.evidence.change), crop=True)
     if scenarios := _scenarios(drive, both=width >= ROOMY):
         yield line(*scenarios)
     yield from _facts(drive)
     if drive.writers.top:
-        yield line(*_writers(drive), hang=2)
+        yield line(*_writers(drive, brief=width < ROOMY), hang=2)
     if outcome:
         yield from outcomes.brief(outcome)
 
@@ -107,7 +108,7 @@ def _health(drive: Drive) -> Iterator[Line]:
         )
 
 
-def _figures(drive: Drive) -> Iterator[Part]:
+def _figures(drive: Drive, width: int) -> Iterator[Part]:
     history, rate = drive.history, drive.projection.evidence.rate
     yield None if rate is None else daily(rate)
     if history.lifetime_bytes is not None:
@@ -115,7 +116,7 @@ def _figures(drive: Drive) -> Iterator[Part]:
     elif drive.since_boot is not None:
         yield f"{size(drive.since_boot)} written since boot"
     yield None if history.percent_used is None else f"{history.percent_used}% used"
-    yield "healthy" if history.health and not drive.symptoms else None
+    yield "healthy" if history.health and not drive.symptoms and (width >= 50 or not rate) else None
 
 
 def _daily_bytes(drive: Drive, days: int) -> dict[int, float | None]:
@@ -130,7 +131,9 @@ def _daily_bytes(drive: Drive, days: int) -> dict[int, float | None]:
 
 
 def _spark(written: Mapping[int, float | None], change: HabitChange | None) -> list[Part]:
-    bars = sparkline(written.values(), max(filter(None, written.values()), default=0))
+    known = sorted(filter(None, written.values())) or [0]
+    # A steady drive draws at half height, and so does not look like a busy one.
+    bars = sparkline(written.values(), max(known[-1], 2 * known[len(known) // 2]))
     split = change.day - min(written) if change else 0
     if split <= 0:
         return [Span(bars, Tone.ACCENT)]
@@ -155,18 +158,19 @@ def _facts(drive: Drive) -> Iterator[Line]:
         yield bullet(Span(fact_text(fact, drive), tone))
 
 
-def _writers(drive: Drive) -> list[Part]:
+def _writers(drive: Drive, *, brief: bool) -> list[Part]:
     label = "writers since boot: " if drive.writers.since_boot else "writers: "
-    return [muted(label), *joined(_shares(drive.writers.top, TOP_WRITERS))]
+    return [muted(label), *joined(_shares(drive.writers.top, NOTABLE_SHARE if brief else 0))]
 
 
-def _shares(writers: Sequence[Writer], most: int) -> list[str]:
-    """The top writers by name, then the rest. `~` marks an estimate."""
+def _shares(writers: Sequence[Writer], least: float = 0) -> list[str]:
+    """The top writers, then the rest if it is over the `least` share. `~` marks an estimate."""
     total = sum(writer.bytes for writer in writers)
-    named = [w for w in writers if w.name not in (OTHERS, UNATTRIBUTED)][:most]
+    named = [w for w in writers if w.name not in (OTHERS, UNATTRIBUTED)][:TOP_WRITERS]
     unknown = sum(writer.bytes for writer in writers if writer.name == UNATTRIBUTED)
     other = total - unknown - sum(writer.bytes for writer in named)
-    shown = (*named, Writer("other", other), Writer(UNATTRIBUTED, unknown))
+    rest = Writer("other", other), Writer(UNATTRIBUTED, unknown)
+    shown = (*named, *(writer for writer in rest if writer.bytes > least * total))
     return [
         f"{w.name} {'~' * w.estimated}{percent(w.bytes / total)}"
         for w in shown
@@ -177,7 +181,11 @@ def _shares(writers: Sequence[Writer], most: int) -> list[str]:
 def detail(
     drive: Drive, report: Report, writers: Mapping[int, Sequence[Writer]], record: "Sequence[Score]"
 ) -> Page:
-    blocks: list[Block] = [headline(drive, ROOMY), *_health(drive), line(*joined(_figures(drive)))]
+    blocks: list[Block] = [
+        headline(drive, ROOMY),
+        *_health(drive),
+        line(*joined(_figures(drive, ROOMY))),
+    ]
     if written := _daily_bytes(drive, CHART_DAYS):
         rate = drive.projection.evidence.rate
         labels = [f"{date_of(day):%b %d}" for day in written]
@@ -223,7 +231,7 @@ def _writer_blocks(
     by_day = [
         (
             str(date_of(day)),
-            " · ".join(_shares(found, TOP_WRITERS)),
+            " · ".join(_shares(found)),
             size(sum(w.bytes for w in found)),
         )
         for day, found in sorted(days.items(), reverse=True)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from rich.cells import cell_len, chop_cells, set_cell_size
 
 from fenris.wording.document import (
+    DOT,
     Block,
     Grid,
     Heading,
@@ -82,23 +83,32 @@ def _cropped(row: Spans, width: int) -> Spans:
 
 def _wrapped(row: Spans, width: int, hang: int) -> list[Spans]:
     hang = min(hang, width // 2)
-    done: list[Spans] = []
-    current: list[Span] = []
+    done: list[list[Span]] = [[]]
     used = 0
+    for piece in _pieces(row, width - hang):
+        if used + cell_len(piece.text) > width:
+            if _is_gap(piece):
+                used = width
+                continue
+            while done[-1] and _is_gap(done[-1][-1]):
+                done[-1].pop()
+            done.append([Span(" " * hang)])
+            used = hang
+        done[-1].append(piece)
+        used += cell_len(piece.text)
+    return [tuple(each) for each in done]
+
+
+def _pieces(row: Spans, room: int) -> Iterator[Span]:
+    """What is not broken: words, or in a dotted list each part that fits a row."""
+    is_list = muted(DOT) in row
     for text, tone in row:
-        for word in _WORDS.findall(text):
-            for piece in (
-                chop_cells(word, width - hang) if cell_len(word) > width - hang else [word]
-            ):
-                if used + cell_len(piece) > width:
-                    if piece.isspace():
-                        used = width
-                        continue
-                    done.append(tuple(current))
-                    current, used = [Span(" " * hang)], hang
-                current.append(Span(piece, tone))
-                used += cell_len(piece)
-    return [*done, tuple(current)]
+        for word in [text] if is_list and cell_len(text) <= room else _WORDS.findall(text):
+            yield from (Span(piece, tone) for piece in chop_cells(word, room))
+
+
+def _is_gap(span: Span) -> bool:
+    return span.text == DOT or span.text.isspace()
 
 
 def _grid(grid: Grid, width: int | None) -> Iterator[Spans]:

@@ -57,7 +57,10 @@ def _left_alone(outcome: Outcome) -> str:
     if not outcome.left_alone:
         return "no earlier rise was left alone to compare with"
     mean = float(sum(saving.saved for saving in outcome.left_alone)) / len(outcome.left_alone)
-    return f"left alone, rises {'fell' if mean >= 0 else 'grew'} {daily(abs(mean))}"
+    before = sum(saving.before for saving in outcome.left_alone) / len(outcome.left_alone)
+    if mean <= NO_REAL_FALL * before:
+        return "left alone, earlier rises did not fall"
+    return f"left alone, earlier rises fell {daily(mean)}"
 
 
 def _waiting(outcome: Outcome) -> str:

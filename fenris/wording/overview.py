@@ -27,11 +27,12 @@ from fenris.wording.document import (
     spans,
     strong,
 )
+from fenris.wording.layout import length
 
 RECS_IN_STATUS = 20
 
 
-def header(report: Report, activity: str | None = None) -> Line:
+def header(report: Report, width: int, activity: str | None = None) -> Line:
     name = Span("fenris ", Tone.ACCENT), Span("DEMO ", Tone.WARN) if report.settings.demo else None
     if report.settings.demo:
         right = ["generated data"]
@@ -39,7 +40,8 @@ def header(report: Report, activity: str | None = None) -> Line:
         right = [f"as of {iso(report.now)}"]
     else:
         right = list(filter(None, (_sampled(report), activity)))
-    return line(*name, " ", *joined(_counts(report)), right=[muted(" · ".join(right))], crop=True)
+    full = line(*name, " ", *joined(_counts(report)), right=[muted(" · ".join(right))], crop=True)
+    return full if length(full.left + full.right) < width else full._replace(right=())
 
 
 def _counts(report: Report) -> Iterator[Part]:
@@ -128,7 +130,7 @@ def searchable(subject: object) -> str:
 
 
 def status(report: Report, width: int) -> Iterator[Block]:
-    yield header(report)._replace(crop=False)
+    yield header(report, width)._replace(crop=False)
     yield from map(notice, report.notices)
     if report.alerts:
         yield Heading("Alerts")

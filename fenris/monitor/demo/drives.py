@@ -46,22 +46,13 @@ HEALTHY = Health(0, 100, 10, 0, False)
 
 
 def day_files(random: Random, now: datetime) -> dict[str, str]:
-    """What two other machines sent: a steady server, and a laptop with no root."""
-
-    def rows(days: int, daily: int, total: int | None) -> list[DayRow]:
-        found = []
-        for day in range(day_of(now) - days, day_of(now)):
-            written = round(daily * random.uniform(0.75, 1.25))
-            total = total and total + written
-            found.append(DayRow(day, written, DAY, total, total and 100 * total // (190 * TB)))
-        return found
-
-    server = day_file.Label("DEMO0002", "Crucial MX500", "DEMO0002", "nas", None, 180 * TB, SOURCE)
-    laptop = day_file.Label("DEMO0003", "WD SN570", "DEMO0003", "laptop")
-    return {
-        "days/nas.csv": day_file.render(rows(400, 14 * GB, 16 * TB), server),
-        "days/laptop.csv": day_file.render(rows(9, 21 * GB, None), laptop),
-    }
+    """What another machine sent: a server with a steady habit."""
+    rows, total = [], 16 * TB
+    for day in range(day_of(now) - 400, day_of(now)):
+        total += (written := round(14 * GB * random.uniform(0.7, 1.3)))
+        rows.append(DayRow(day, written, DAY, total, 100 * total // (190 * TB)))
+    label = day_file.Label("DEMO0002", "Crucial MX500", "DEMO0002", "nas", None, 180 * TB, SOURCE)
+    return {"days/nas.csv": day_file.render(rows, label)}
 
 
 def live_through(random: Random, root: Path, now: datetime) -> None:
