@@ -66,6 +66,10 @@ def _too_large() -> BadInput:
     return BadInput(f"the frontmatter is, or expands to, over {limit}; move text to the body", 1)
 
 
+def _too_deep() -> BadInput:
+    return BadInput(f"the frontmatter is nested over {DEPTH_LIMIT} deep; flatten it", 1)
+
+
 class _Reader:
     """Builds values from the parser's events, so that limits apply before memory is spent."""
 
@@ -164,11 +168,13 @@ class _Reader:
         if self._spent > FRONTMATTER_LIMIT:
             raise _too_large()
         if depth > DEPTH_LIMIT:
-            raise BadInput(f"the frontmatter is nested over {DEPTH_LIMIT} deep; flatten it", 1)
+            raise _too_deep()
 
     def _broken(self, error: Exception) -> BadInput:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or "a character that YAML does not allow"
+        if "nesting depth" in cause:  # libyaml reads ahead, and meets its own limit first
+            return _too_deep()
         line = self._first_line + (mark.line if mark else 0)
         return BadInput(f"broken YAML ({cause}); put a value with : or # in quotes", line)
 

@@ -1,0 +1,1 @@
+"""Speed, memory and the studies behind the figures in docs/measurements.md."""

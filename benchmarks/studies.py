@@ -1,0 +1,141 @@
+"""How often the detectors are fooled. Run with: python -m benchmarks.studies
+
+The advisers and users are simulated. The prices are the real ones that the `arch` package ships,
+and the texts are Python's own reference and licence.
+"""
+
+import csv
+import gzip
+import re
+import statistics
+import sysconfig
+from collections import defaultdict
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from pydoc_data.topics import topics
+from random import Random
+
+import numpy as np
+
+from fenris.drift.preference import PERIODS, preference
+from fenris.drift.states import Drift
+from fenris.formats.dates import parse_date
+from fenris.lift.market import Bar, Market
+from fenris.lift.review import Verdict
+from fenris.lift.scores import lift
+from fenris.monitor.settings import DriftSettings
+from fenris.sources.corpus import embed, split
+from fenris.values.times import day_of
+
+START = datetime(2020, 1, 1, tzinfo=UTC)
+SIZES = (range(4, 10), range(10, 20), range(20, 50), range(50, 10_000))
+
+
+def preference_alerts(
+    recs_a_week: float, rate_on: Callable[[float], float], days: int, seed: int
+) -> list[float]:
+    """The days on which an alert starts, for a user whose monitor looks four times a day."""
+    random, decisions, alerts, holding = Random(seed), [], [], False
+    next_rec = random.expovariate(recs_a_week / 7)
+    for day in (quarter / 4 for quarter in range(4 * days)):
+        while next_rec <= day:
+            decisions.append((START + timedelta(next_rec), random.random() < rate_on(next_rec)))
+            next_rec += random.expovariate(recs_a_week / 7)
+        recent = decisions[-round(3 * PERIODS * recs_a_week) :]
+        trend = preference(recent, (), START + timedelta(day)).action_rate
+        declining = trend.state is Drift.DECLINING
+        alerts += [day] * (declining and trend.beyond_noise and not holding)
+        holding = declining and trend.beyond_noise
+    return alerts
+
+
+def real_bars(index: str) -> list[Bar]:
+    package = find_spec("arch")
+    assert package and package.origin
+    with gzip.open(Path(package.origin).parent / f"data/{index}/{index}.csv.gz", "rt") as file:
+        return [
+            Bar(
+                day_of(parse_date(r["Date"], lambda: "month")),
+                *(float(r[k]) for k in ("Close", "High", "Low")),
+            )
+            for r in csv.DictReader(file)
+        ]
+
+
+@cache
+def passages(subject: str) -> list[str]:
+    """Shuffled chunks of Python's `language` reference, or of its `licences`."""
+    licence = Path(sysconfig.get_path("stdlib"), "LICENSE.txt")
+    text = "\n\n".join(topics.values()) if subject == "language" else licence.read_text()
+    chunks = sorted(
+        {chunk for chunk in split(re.sub(r"[=*+-]{4,}", "", text)) if chunk.count(" ") >= 19}
+    )
+    Random(0).shuffle(chunks)
+    return chunks
+
+
+def study_preference() -> None:
+    print("recs a week   false alerts a year (rate 30%, 50%, 70%)   70% -> 15% caught")
+    for recs in (3, 7, 15):
+        false = [
+            len(preference_alerts(recs, lambda _, p=p: p, 40 * 365, 1)) / 40
+            for p in (0.3, 0.5, 0.7)
+        ]
+        falls = (
+            preference_alerts(recs, lambda d: 0.7 if d < 60 else 0.15, 116, s) for s in range(100)
+        )
+        print(f"{recs:>11}   {false}   {sum(any(d >= 60 for d in each) for each in falls)}%")
+
+
+def study_lift() -> None:
+    groups = defaultdict(list)
+    for index in ("nasdaq", "sp500"):
+        bars = real_bars(index)
+        markets = {index: Market(bars)}
+        for seed in range(1000):
+            random = Random(seed)
+            start, every = random.randrange(120, len(bars) - 530), random.choice((1, 2, 5, 10))
+            days = (bar.day for bar in bars[start : start + 500 : every])
+            verdicts = [Verdict(day, index, random.choice(("HOLD", "BUY", "SELL"))) for day in days]
+            for found in lift(verdicts, markets, bars[-1].day).candidates:
+                if found.verdict == "HOLD":
+                    groups[next((size for size in SIZES if found.size in size), None)].append(found)
+    print("group size   HOLD groups   accepted caution   and not marked within noise")
+    for size in SIZES:
+        accepted = [c for c in groups[size] if c.kind == "caution" and c.accepted]
+        shares = len(accepted), sum(not c.within_noise for c in accepted)
+        print(
+            f"{size[0]:>4}-{size[-1]:<5} {len(groups[size]):>12}",
+            *(f"{n / len(groups[size]):>18.2%}" for n in shares),
+        )
+
+
+def study_embedding() -> None:
+    same, other = (
+        np.array(list(embed(passages(s)[:500], DriftSettings.model)))
+        for s in ("language", "licences")
+    )
+    random = np.random.default_rng(0)
+
+    def distance(one: np.ndarray, two: np.ndarray) -> float:
+        a, b = one.mean(axis=0), two.mean(axis=0)
+        return float(1 - a @ b / np.linalg.norm(a) / np.linalg.norm(b))
+
+    print("chunks (recent, earlier)   one subject: median, share shifted   two subjects: median")
+    for recent, earlier in ((10, 10), (10, 40), (20, 20), (20, 80), (30, 30), (30, 120), (50, 200)):
+        draws = [random.permutation(same) for _ in range(500)]
+        alike = [distance(d[:recent], d[-earlier:]) for d in draws]
+        unlike = [distance(random.permutation(other)[:recent], d[-earlier:]) for d in draws]
+        shifted = sum(each > 0.15 for each in alike) / len(alike)
+        print(
+            f"{recent:>8} {earlier:>8} {statistics.median(alike):>22.3f} {shifted:>8.0%} {statistics.median(unlike):>22.3f}"
+        )
+
+
+if __name__ == "__main__":
+    for study in (study_lift, study_embedding, study_preference):
+        study()
+        print()

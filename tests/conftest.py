@@ -1,0 +1,81 @@
+import os
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+from pytest_textual_snapshot import SVGImageExtension
+
+from fenris.monitor.actions import sampling
+from fenris.sources import smartctl
+from fenris.sources.kernel import Kernel
+from tests.hardware import Machine
+from tests.servers import Postgres, Receiver
+from tests.support import CHECKOUT, Space
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.register_profile(
+    "fuzz", settings.get_profile("seeded"), derandomize=False, max_examples=5000
+)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
+
+SVGImageExtension.dirname = classmethod(lambda cls, **_: str(CHECKOUT / "snapshots"))
+for name in ("NO_COLOR", "FENRIS_DIR", "FENRIS_NOW", "SUDO_USER"):
+    os.environ.pop(name, None)
+# No test may reach this machine's own system bus.
+os.environ |= {"TZ": "UTC", "DBUS_SYSTEM_BUS_ADDRESS": "unix:path=/nonexistent"}
+time.tzset()
+
+
+@pytest.fixture
+def space(tmp_path):
+    return Space(tmp_path / "workspace")
+
+
+@pytest.fixture
+def public_space():
+    """A workspace that belongs to a plain user, who can reach it."""
+    with tempfile.TemporaryDirectory() as folder:
+        if os.geteuid() == 0:
+            os.chown(folder, 65534, 65534)
+        yield Space(Path(folder))
+
+
+@pytest.fixture
+def machine(tmp_path, space, monkeypatch):
+    fake = Machine(tmp_path / "machine", space)
+    monkeypatch.setattr(sampling, "KERNEL", Kernel(fake.root))
+    monkeypatch.setattr(smartctl, "ALSO_IN", ())
+    monkeypatch.setenv("PATH", f"{fake.bin}:/usr/bin:/bin")
+    return fake
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    server = Postgres()
+    yield server
+    server.stop()
+    shutil.rmtree(server.folder)
+
+
+@pytest.fixture
+def postgres(postgres_server):
+    postgres_server.start()
+    postgres_server.sql("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+    return postgres_server
+
+
+@pytest.fixture
+def receiver():
+    server = Receiver()
+    server.start()
+    yield server
+    server.stop()

@@ -1,0 +1,157 @@
+import json
+import subprocess
+import urllib.request
+from datetime import timedelta
+
+import pytest
+
+from fenris.values.figures import GB, TB
+from fenris.values.times import DAY, HOUR, iso, seconds
+from tests.hardware import nvme_report
+from tests.servers import PASSWORD
+from tests.support import NOW, Space, ago, eventually, free_port, program, tree
+
+DRIVES, DAYS = 200, 120
+
+
+def test_an_export_carries_history_carry_rating_and_health_to_another_machine(machine, tmp_path):
+    for day in range(30):
+        machine.nvme(
+            0, "A", 10**5 * (day + 50 if day < 5 else day), percentage_used=2, media_errors=day
+        )
+        machine.collect(days=1)
+    here, there = machine.space, Space(tmp_path / "there")
+    here.run("baseline", "A", 600, "--source", "=data sheet")
+    here.settings(f'[drives]\nexport_to = "{there.root}/days"\n')
+    here.run("sync")
+    there.now = here.now
+    own, sent = here.drive(), there.drive()
+    assert (sent["host"], sent["serial"], sent["baseline"]["kind"]) == (
+        own["host"],
+        "A",
+        "verified",
+    )
+    assert sent["lifetime_bytes"] == own["lifetime_bytes"] - 10**5 * 512_000 // 2, "half of today"
+    assert (sent["rate_bytes_per_day"], sent["health"][0]["code"]) == (
+        own["rate_bytes_per_day"],
+        "media_errors",
+    )
+    before = tree(there.root)
+    here.run("sync")
+    assert tree(there.root) == before
+
+
+@pytest.mark.parametrize("serial", ["A", ""])
+def test_a_day_file_of_a_drive_with_readings_here_is_passed_over(machine, serial):
+    for day in range(4):
+        machine.nvme(0, serial, 1000 + day)
+        machine.collect(days=1)
+    machine.space.run("export", machine.space.root / "days")
+    assert [drive["source"] for drive in machine.space.json()["drives"]] == ["smartctl"]
+
+
+def test_backtest_knows_nothing_later_than_the_day_that_it_replays(space):
+    rows = (
+        f"{iso(ago(60 - n))},S,{TB + GB * (10 * n + 10 * max(0, n - 30))},{1000 + 24 * n}\n"
+        for n in range(32)
+    )
+    space.run(
+        "import", space.write("t.csv", "time,serial,total_bytes,power_on_hours\n" + "".join(rows))
+    )
+    week, month = space.json("backtest")["scores"]
+    assert (week["forecasts"], week["error"], month["forecasts"]) == (24, 0, 3)
+    assert week["shortcut_error"] > 1
+
+
+def series():
+    """Drive n writes n + 1 GB a day. Drives 0 and 1 swap device names halfway. Drive 2 is SATA."""
+    times = range(seconds(NOW) - DAYS * DAY, seconds(NOW) + 1, 6 * HOUR)
+    families = {}
+    for n in range(DRIVES):
+        for at in times:
+            slot = n ^ 1 if n < 2 and at > times[len(times) // 2] else n
+            place = f'instance="host{slot // 4}:9633",device="d{slot % 4}"'
+            total = (n + 1) * (TB + GB * (at - times[0]) // DAY)
+            sata = (
+                'attribute_id="246",attribute_name="Total_LBAs_Written",attribute_value_type="raw"'
+            )
+            for name, labels, value in (
+                ("", f',model_name="Fleet SSD",serial_number="S{n}"', 1),
+                ("_attribute", f",{sata}", total // 512)
+                if n == 2
+                else ("_bytes_written", "", total),
+                ("_percentage_used", "", 5),
+                ("_power_on_seconds", "", at - times[0] + HOUR),
+            ):
+                families.setdefault(name, {}).setdefault(place + labels, []).append((at, value))
+    for name, members in families.items():
+        for labels, points in members.items():
+            yield from (f"smartctl_device{name}{{{labels}}} {v} {at}\n" for at, v in sorted(points))
+    yield "# EOF\n"
+
+
+@pytest.fixture
+def prometheus(tmp_path):
+    (tmp_path / "fleet.txt").write_text("".join(series()))
+    (tmp_path / "empty.yml").write_text("")
+    fill = [
+        program("promtool"),
+        "tsdb",
+        "create-blocks-from",
+        "--max-block-duration=9000h",
+        "openmetrics",
+    ]
+    subprocess.run([*fill, "fleet.txt", "data"], cwd=tmp_path, check=True, capture_output=True)
+    address = f"127.0.0.1:{free_port()}"
+    options = (
+        "--config.file=empty.yml",
+        "--storage.tsdb.path=data",
+        "--storage.tsdb.retention.time=99y",
+    )
+
+    def is_ready():
+        try:
+            with urllib.request.urlopen(f"http://{address}/-/ready"):
+                return True
+        except OSError as error:
+            getattr(error, "close", lambda: None)()
+
+    command = [program("prometheus"), *options, f"--web.listen-address={address}"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) as server:
+        try:
+            eventually(is_ready, 120)
+            yield f"http://{address}"
+        finally:
+            server.terminate()
+
+
+def test_a_fleet_in_a_real_prometheus_is_projected_through_a_swap_of_names(space, prometheus):
+    space.settings(f'[drives]\nprometheus = "{prometheus}"\n')
+    space.now = NOW - timedelta(days=3)
+    space.run("sync")
+    space.now = NOW
+    assert "read 2,400 readings" in space.run("sync").stdout, "only what is new"
+    drives = {drive["serial"]: drive for drive in space.json()["drives"]}
+    assert len(drives) == DRIVES
+    for n in range(DRIVES):
+        drive = drives[f"S{n}"]
+        assert drive["rate_bytes_per_day"] == pytest.approx((n + 1) * GB, rel=1e-3)
+        assert (drive["host"], len(drive["scenarios"])) == (f"host{n // 4}", 3)
+        assert n == 2 or drive["lifespan_days"] == pytest.approx(19 * (1000 + DAYS), rel=1e-3)
+
+
+def test_a_prometheus_that_is_down_is_a_notice_with_no_password(space):
+    space.settings(f'[drives]\nprometheus = "http://me:{PASSWORD}@127.0.0.1:{free_port()}"\n')
+    failure = space.refused("sync")
+    assert "can't read Prometheus" in space.json()["notices"][0]
+    assert PASSWORD not in failure + json.dumps(space.json())
+
+
+def test_promtool_accepts_the_metrics_whatever_a_drive_is_called(space):
+    space.days([50] * 100)
+    space.run("import", space.write("a.json", json.dumps(nvme_report(model='a"b\\\x1b', at=NOW))))
+    space.decided("aaass")
+    metrics = space.run("status", "--prometheus").stdout
+    subprocess.run([program("promtool"), "check", "metrics"], input=metrics, text=True, check=True)
+    assert 'fenris_drive_lifespan_seconds{drive="ssd",host="",model=""} 8.64e+08' in metrics
+    assert 'fenris_door_action_ratio{door="home"} 0.6' in metrics

@@ -1,0 +1,175 @@
+"""Builders and small tools that tests share. All the data that they make is generated."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from fenris.cli import fenris
+from fenris.formats.patches import document
+from fenris.monitor.report.reader import Reader
+from fenris.monitor.workspace import Workspace
+from fenris.values.figures import GB, TB
+from fenris.values.times import iso
+
+NOW = datetime(2026, 6, 15, 12, tzinfo=UTC)
+CHECKOUT = Path(__file__).parents[1]
+SHARED = CHECKOUT.parent / "shared"
+FENRIS = [sys.executable, "-m", "fenris"]
+NO_SAMPLING = "[drives]\nsample = false\n"
+
+
+def need(present, what):
+    """Skip on a user's machine. CI installs everything, so there a lack is a failure."""
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+    return present
+
+
+def program(name):
+    return need(shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin"), name)
+
+
+def shared(path):
+    need((SHARED / path).exists(), f"../shared/{path}")
+    return SHARED / path
+
+
+def free_port():
+    with socket.socket() as listener:
+        listener.bind(("127.0.0.1", 0))
+        return listener.getsockname()[1]
+
+
+def eventually(condition, seconds=30):
+    """The limit only ends a test that has failed; it is no measure of speed."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
+
+
+def ago(days=0, **rest):
+    return NOW - timedelta(days=days, **rest)
+
+
+def tree(folder):
+    """Every file's bytes and modification time."""
+    found = (path for path in Path(folder).rglob("*") if path.is_file())
+    return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in found}
+
+
+# Runs Fenris as a plain user. What it needs is loaded first: that user may not be able to read it.
+AS_NOBODY = """
+import os, sys, pkgutil, importlib, encodings.idna, encodings.cp1252, tomllib, shutil
+import fenris, jeepney.io.blocking, pydantic, rich.cells
+for m in pkgutil.walk_packages(fenris.__path__, "fenris."):
+    if not any(s in m.name for s in ("tui", "main__", "embedder", "rec_table", "databases")):
+        importlib.import_module(m.name)
+rich.cells.cell_len("é漢"), pydantic.TypeAdapter(fenris.monitor.settings.Settings)
+fenris.store.cache._code(), fenris.sources.field._table()
+if os.geteuid() == 0:
+    os.setgroups([]), os.setgid(65534), os.setuid(65534)
+fenris.cli.main()
+"""
+
+
+def as_nobody(*arguments):
+    command = [sys.executable, "-c", AS_NOBODY, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, cwd="/")
+
+
+class Space:
+    """A workspace on disk, driven through the real command line."""
+
+    def __init__(self, root):
+        self.root = root
+        self.now = NOW
+        root.mkdir(exist_ok=True)
+
+    def run(self, *arguments, status=0, input=None):
+        when = ["--now", iso(self.now)] if self.now else []
+        words = ["--dir", str(self.root), *when, *map(str, arguments)]
+        result = CliRunner().invoke(fenris, words, input=input, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    def json(self, *arguments):
+        return json.loads(self.run(*(arguments or ["status"]), "--json").stdout)
+
+    def refused(self, *arguments):
+        return self.run(*arguments, status=1).stderr
+
+    def report(self):
+        reader = Reader(self.workspace())
+        reader.ask_databases(20)
+        return reader.report()
+
+    def workspace(self):
+        return Workspace(self.root, self.now)
+
+    def write(self, name, content):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def settings(self, text):
+        return self.write("fenris.toml", text)
+
+    def rec(self, id_, door="home", body="Some advice.", **keys):
+        values = {"id": id_, "title": f"Rec {id_}", "status": "open", "created_at": ago(1), **keys}
+        return self.write(f"recs/{door}/{id_}.md", document(values, body))
+
+    def decided(self, marks, door="home", **keys):
+        """A rec for each letter: acted, modified, skipped or dismissed."""
+        names = {
+            "a": "acted_as_prescribed",
+            "m": "acted_modified",
+            "s": "skipped",
+            "d": "dismissed",
+        }
+        start = len(list((self.root / "recs" / door).glob("*.md")))
+        for number, mark in enumerate(marks, start):
+            values = {
+                "status": "acted",
+                "acted_disposition": names[mark],
+                "acted_at": ago(1),
+                **keys,
+            }
+            self.rec(f"{door}{number}", door, **values)
+
+    def days(self, gigabytes, name="ssd", total=100 * TB, rating="600TB", end=1, **columns):
+        """A day file that ends `end` days ago. A column is one value, or a list of them."""
+        rows, counter = [], total and total - round(sum(gigabytes) * GB)
+        for index, written in enumerate(gigabytes):
+            counter = total and counter + round(written * GB)
+            date = (self.now - timedelta(days=end + len(gigabytes) - 1 - index)).date()
+            row = {"date": date, "bytes_written": round(written * GB), "total_bytes": counter or ""}
+            rows.append(
+                row | {k: v[index] if isinstance(v, list) else v for k, v in columns.items()}
+            )
+        lines = [",".join(rows[0]), *(",".join(map(str, row.values())) for row in rows)]
+        path = self.write(f"days/{name}.csv", "\n".join(lines) + "\n")
+        if rating:
+            self.run("baseline", name, rating, "--source", "data sheet")
+        return path
+
+    def drive(self, index=0):
+        drive = self.json()["drives"][index]
+        return drive | {"codes": {fact["code"] for fact in drive["facts"]}}
+
+    def door(self, name="home"):
+        return next(door for door in self.json()["doors"] if door["name"] == name)
+
+    def problems(self):
+        return [(Path(p["file"]).name, p["line"], p["message"]) for p in self.json()["problems"]]
