@@ -9,7 +9,6 @@ import gzip
 import re
 import statistics
 import sysconfig
-from collections import defaultdict
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from functools import cache
@@ -21,17 +20,16 @@ from random import Random
 import numpy as np
 
 from fenris.drift.preference import PERIODS, preference
-from fenris.drift.states import Drift
 from fenris.formats.dates import parse_date
 from fenris.lift.market import Bar, Market
 from fenris.lift.review import Verdict
-from fenris.lift.scores import lift
+from fenris.lift.scores import Candidate, lift
 from fenris.monitor.settings import DriftSettings
 from fenris.sources.corpus import embed, split
 from fenris.values.times import day_of
 
 START = datetime(2020, 1, 1, tzinfo=UTC)
-SIZES = (range(4, 10), range(10, 20), range(20, 50), range(50, 10_000))
+SIZES = (range(3, 10), range(10, 20), range(20, 50), range(50, 10_000))
 
 
 def preference_alerts(
@@ -46,9 +44,8 @@ def preference_alerts(
             next_rec += random.expovariate(recs_a_week / 7)
         recent = decisions[-round(3 * PERIODS * recs_a_week) :]
         trend = preference(recent, (), START + timedelta(day)).action_rate
-        declining = trend.state is Drift.DECLINING
-        alerts += [day] * (declining and trend.beyond_noise and not holding)
-        holding = declining and trend.beyond_noise
+        held, holding = holding, trend.is_alarming(holding)
+        alerts += [day] * (holding and not held)
     return alerts
 
 
@@ -90,26 +87,41 @@ def study_preference() -> None:
         print(f"{recs:>11}   {false}   {sum(any(d >= 60 for d in each) for each in falls)}%")
 
 
+def random_holds(index: str, advisers: int) -> list[Candidate]:
+    """The HOLD groups of advisers who choose at random, each for 3 months to 2 years."""
+    bars, groups = real_bars(index), []
+    markets = {index: Market(bars)}
+    for seed in range(advisers):
+        random = Random(seed)
+        start, length = random.randrange(120, len(bars) - 530), random.choice((60, 125, 250, 500))
+        days = (bar.day for bar in bars[start : start + length : random.choice((1, 2, 5))])
+        verdicts = [Verdict(day, index, random.choice(("HOLD", "BUY", "SELL"))) for day in days]
+        groups += (
+            c for c in lift(verdicts, markets, bars[-1].day).candidates if c.verdict == "HOLD"
+        )
+    return groups
+
+
+def fooling_the_raw_rate(groups: list[Candidate]) -> list[Candidate]:
+    """Those in a rising regime that would be accepted if the raw missed-upside rate were scored."""
+    rising = (c for c in groups if c.regime in ("uptrend", "recovery") and c.kind == "caution")
+    return [c for c in rising if 0.7 * c.missed_up_rate + 0.3 * min(c.size / 10, 1) >= 0.8]
+
+
 def study_lift() -> None:
-    groups = defaultdict(list)
-    for index in ("nasdaq", "sp500"):
-        bars = real_bars(index)
-        markets = {index: Market(bars)}
-        for seed in range(1000):
-            random = Random(seed)
-            start, every = random.randrange(120, len(bars) - 530), random.choice((1, 2, 5, 10))
-            days = (bar.day for bar in bars[start : start + 500 : every])
-            verdicts = [Verdict(day, index, random.choice(("HOLD", "BUY", "SELL"))) for day in days]
-            for found in lift(verdicts, markets, bars[-1].day).candidates:
-                if found.verdict == "HOLD":
-                    groups[next((size for size in SIZES if found.size in size), None)].append(found)
+    groups = random_holds("nasdaq", 2000) + random_holds("sp500", 2000)
+    raw = fooling_the_raw_rate(groups)
+    print(
+        f"the raw rate accepts {len(raw)} groups, and lift {sum(c.accepted for c in raw)} of them"
+    )
     print("group size   HOLD groups   accepted caution   and not marked within noise")
     for size in SIZES:
-        accepted = [c for c in groups[size] if c.kind == "caution" and c.accepted]
-        shares = len(accepted), sum(not c.within_noise for c in accepted)
+        some = [found for found in groups if found.size in size]
+        accepted = [found for found in some if found.kind == "caution" and found.accepted]
+        shares = len(accepted), sum(not found.within_noise for found in accepted)
         print(
-            f"{size[0]:>4}-{size[-1]:<5} {len(groups[size]):>12}",
-            *(f"{n / len(groups[size]):>18.2%}" for n in shares),
+            f"{size[0]:>4}-{size[-1]:<5} {len(some):>12}",
+            *(f"{n / len(some):>18.2%}" for n in shares),
         )
 
 
@@ -130,9 +142,8 @@ def study_embedding() -> None:
         alike = [distance(d[:recent], d[-earlier:]) for d in draws]
         unlike = [distance(random.permutation(other)[:recent], d[-earlier:]) for d in draws]
         shifted = sum(each > 0.15 for each in alike) / len(alike)
-        print(
-            f"{recent:>8} {earlier:>8} {statistics.median(alike):>22.3f} {shifted:>8.0%} {statistics.median(unlike):>22.3f}"
-        )
+        one, two = statistics.median(alike), statistics.median(unlike)
+        print(f"{recent:>8} {earlier:>8} {one:>22.3f} {shifted:>8.0%} {two:>22.3f}")
 
 
 if __name__ == "__main__":

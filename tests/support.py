@@ -70,10 +70,10 @@ def tree(folder):
 
 # Runs Fenris as a plain user. What it needs is loaded first: that user may not be able to read it.
 AS_NOBODY = """
-import os, sys, pkgutil, importlib, encodings.idna, encodings.cp1252, tomllib, shutil
+import os, re, sys, pkgutil, importlib, encodings.idna, encodings.cp1252, tomllib, shutil
 import fenris, jeepney.io.blocking, pydantic, rich.cells
 for m in pkgutil.walk_packages(fenris.__path__, "fenris."):
-    if not any(s in m.name for s in ("tui", "main__", "embedder", "rec_table", "databases")):
+    if not re.search("tui|main__|embedder|rec_table|databases|accuracy|report.backtest", m.name):
         importlib.import_module(m.name)
 rich.cells.cell_len("é漢"), pydantic.TypeAdapter(fenris.monitor.settings.Settings)
 fenris.store.cache._code(), fenris.sources.field._table()

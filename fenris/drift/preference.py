@@ -38,6 +38,11 @@ class Trend(NamedTuple):
     def within_noise(self) -> bool:
         return self.state in (Drift.IMPROVING, Drift.DECLINING) and not self.beyond_noise
 
+    def is_alarming(self, was_alarming: bool) -> bool:
+        """It takes a decline beyond noise to start, and any decline to go on. Otherwise a test
+        that hovers at its limit would raise one alert after another."""
+        return self.state is Drift.DECLINING and (self.beyond_noise or was_alarming)
+
 
 class Preference(NamedTuple):
     action_rate: Trend

@@ -164,6 +164,6 @@ def test_the_limits_refuse_under_a_memory_cap(space):
         "deep.md:1: the frontmatter is nested over 32 deep",
         "pipe.md: not a regular file",
         "trades.csv: not a regular file",
-        "Rec good",
+        "1 open",
     ):
         assert said in out

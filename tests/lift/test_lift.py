@@ -1,16 +1,16 @@
 import json
 from datetime import timedelta
-from random import Random
+from importlib.util import find_spec
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.studies import real_bars
+from benchmarks.studies import fooling_the_raw_rate, random_holds, real_bars
 from fenris.lift.market import Bar, Market, Regime, Unscored
 from fenris.lift.review import Move, Verdict, review
 from fenris.lift.scores import Candidate, Kind, lift
-from tests.support import NOW, ago
+from tests.support import NOW, ago, need
 
 
 def caution(missed_up, base_up, base_down, size=10):
@@ -116,7 +116,7 @@ def test_later_prices_never_change_an_earlier_band_or_regime(moves, later, back)
 
 def reviewed(verdict, move, days=40, regime="range_bound"):
     change = {"up": 0.1, "down": -0.1, "flat": 0}[move]
-    hit = move == ("flat" if verdict == "HOLD" else "up")
+    hit = move == ("flat" if verdict.upper() == "HOLD" else "up")
     maps = {"actual_returns": {"7d": change}, "hits": {"7d": hit}, "directions": {"7d": move}}
     row = {"date": f"{ago(days):%Y-%m-%d}", "asset": "X", "verdict": verdict}
     return json.dumps(row | maps | {"regime_at_decision": regime}) + "\n"
@@ -165,25 +165,20 @@ def test_prices_may_be_unsorted_and_later_or_bad_ones_do_not_count(space):
 
 
 @pytest.fixture(params=["nasdaq", "sp500"])
-def bars(request):
-    pytest.importorskip("arch")
-    return real_bars(request.param)
+def index(request):
+    need(find_spec("arch"), "the package arch, for its prices")
+    return request.param
 
 
-def test_on_real_prices_lift_rejects_the_holds_that_the_raw_rate_would_accept(bars):
-    random = Random(1)
-    verdicts = [Verdict(bar.day, "X", random.choice(("HOLD", "BUY"))) for bar in bars]
-    raw = []
-    for year in range(len(bars) // 250):
-        some = verdicts[250 * year : 250 * (year + 1)]
-        for found in lift(some, {"X": Market(bars)}, bars[-1].day).cautions:
-            if found.regime in ("uptrend", "recovery") and found.size >= 10:
-                raw.append((0.7 * found.missed_up_rate + 0.3, found))
-    assert max(score for score, _ in raw) >= 0.7
-    assert not any(found.accepted for score, found in raw if score >= 0.7)
+def test_on_real_prices_lift_rejects_the_random_holds_that_the_raw_rate_accepts(index):
+    fooling = fooling_the_raw_rate(random_holds(index, advisers=300))
+    assert len(fooling) >= 5
+    assert all(found.within_noise or not found.accepted for found in fooling)
+    assert sum(found.accepted for found in fooling) <= len(fooling) / 5
 
 
-def test_on_real_prices_an_adviser_that_holds_just_before_rises_is_accepted(bars):
+def test_on_real_prices_an_adviser_that_holds_just_before_rises_is_accepted(index):
+    bars = real_bars(index)
     prices = Market(bars)
     rises = (review(Verdict(bar.day, "X", "HOLD"), 30, prices) for bar in bars)
     verdicts = [

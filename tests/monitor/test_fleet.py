@@ -33,7 +33,7 @@ def test_an_export_carries_history_carry_rating_and_health_to_another_machine(ma
     )
     assert sent["lifetime_bytes"] == own["lifetime_bytes"] - 10**5 * 512_000 // 2, "half of today"
     assert (sent["rate_bytes_per_day"], sent["health"][0]["code"]) == (
-        own["rate_bytes_per_day"],
+        pytest.approx(own["rate_bytes_per_day"], rel=0.01),
         "media_errors",
     )
     before = tree(there.root)

@@ -1,6 +1,6 @@
 """The causes for alert. Each has a subject that stays the same while its figures move."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from fenris.drift.predictions import Accuracy
 from fenris.drift.states import Drift
@@ -28,12 +28,12 @@ def conditions(
     accuracy: Accuracy | None,
     stored: Iterable[StoredAlert],
 ) -> tuple[Condition, ...]:
+    alerts = {(a.kind, a.subject): a for a in stored if a.ended_at is None}
     holding = [
         *(found for drive in drives if not drive.retired for found in _of_drive(drive)),
-        *(found for door in doors for found in _of_door(door)),
+        *(found for door in doors for found in _of_door(door, alerts)),
         *(_of_models(accuracy) if accuracy else ()),
     ]
-    alerts = {(a.kind, a.subject): a for a in stored if a.ended_at is None}
     matched = ((found, alerts.get((found.kind, found.subject))) for found in holding)
     return tuple(
         found._replace(id=alert.id, acknowledged=alert.acknowledged_at is not None)
@@ -68,7 +68,7 @@ def _of_drive(drive: Drive) -> Iterator[Condition]:
         yield Condition(AlertKind.STALE_DRIVE, subject, f"{drive.title} has sent nothing for {age}")
 
 
-def _of_door(door: Door) -> Iterator[Condition]:
+def _of_door(door: Door, alerted: Container[tuple[str, str]]) -> Iterator[Condition]:
     def alert(kind: AlertKind, text: str) -> Condition:
         return Condition(kind, door_subject(door.name), f"{door.name}: {text}")
 
@@ -78,7 +78,7 @@ def _of_door(door: Door) -> Iterator[Condition]:
         yield alert(AlertKind.DIVERGENCE, f"its advice is followed, but its value is {worth}")
     if rate.band is Band.RED and rate.answered >= RED_ANSWERS_NEEDED:
         yield alert(AlertKind.RED_BAND, f"only {rate.acted} of {rate.answered} recs were acted on")
-    if trend.state is Drift.DECLINING and trend.beyond_noise:
+    if trend.is_alarming((AlertKind.PREFERENCE_DRIFT, door_subject(door.name)) in alerted):
         fall = f"{-100 * float(trend.slope or 0):.0f} points a week"
         yield alert(AlertKind.PREFERENCE_DRIFT, f"the action rate is falling by {fall}")
     if door.shift and door.shift.state is Drift.SHIFTED:
