@@ -1,12 +1,13 @@
 import json
 from datetime import timedelta
 from importlib.util import find_spec
+from random import Random
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.studies import fooling_the_raw_rate, random_holds, real_bars
+from benchmarks.studies import fooling_the_raw_rate, real_bars
 from fenris.lift.market import Bar, Market, Regime, Unscored
 from fenris.lift.review import Move, Verdict, review
 from fenris.lift.scores import Candidate, Kind, lift
@@ -170,11 +171,15 @@ def index(request):
     return request.param
 
 
-def test_on_real_prices_lift_rejects_the_random_holds_that_the_raw_rate_accepts(index):
-    fooling = fooling_the_raw_rate(random_holds(index, advisers=300))
-    assert len(fooling) >= 5
-    assert all(found.within_noise or not found.accepted for found in fooling)
-    assert sum(found.accepted for found in fooling) <= len(fooling) / 5
+def test_on_real_prices_lift_rejects_the_random_holds_that_the_raw_rate_accepts():
+    need(find_spec("arch"), "the package arch, for its prices")
+    boom = real_bars("nasdaq")[200:275]  # October 1999 to January 2000
+    prices, fooling = {"X": Market(real_bars("nasdaq"))}, []
+    for random in map(Random, range(50)):
+        verdicts = [Verdict(bar.day, "X", random.choice(("HOLD", "BUY"))) for bar in boom[:40]]
+        fooling += fooling_the_raw_rate(lift(verdicts, prices, boom[-1].day).candidates)
+    assert len(fooling) >= 40
+    assert {(found.score, found.reason) for found in fooling} == {(0, "no_downside")}
 
 
 def test_on_real_prices_an_adviser_that_holds_just_before_rises_is_accepted(index):

@@ -1,0 +1,147 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from fenris import __version__
+from fenris.monitor import demo
+from tests.support import FENRIS, NOW, Space, tree
+
+READERS = (
+    "status",
+    "status --line",
+    "status --prometheus",
+    "analyze",
+    "history",
+    "rec list",
+    "doctor",
+    "backtest",
+    "alerts",
+    "weights",
+)
+
+
+def run(*arguments, **environment):
+    command = [*FENRIS, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
+
+
+@pytest.mark.parametrize("command", READERS)
+def test_a_reading_command_writes_nothing_with_data_or_without(space, command):
+    assert space.run(*command.split()).stdout
+    assert list(space.root.iterdir()) == []
+    demo.generate(space.root, NOW)
+    before = tree(space.root)
+    space.run(*command.split())
+    assert tree(space.root) == before
+
+
+def test_status_imports_neither_textual_nor_what_its_input_does_not_need(space):
+    space.rec("a")
+    space.days([50] * 20)
+    command = [sys.executable, "-X", "importtime", *FENRIS[1:], "--dir", space.root, "status"]
+    imports = subprocess.run(command, capture_output=True, text=True).stderr.splitlines()
+    loaded = {line.rpartition("|")[2].strip() for line in imports}
+    assert "click" in loaded
+    assert loaded.isdisjoint({"textual", "numpy", "sqlalchemy", "apprise", "watchfiles"})
+
+
+def test_status_json_has_the_fixed_names_and_null_for_the_unknown(space):
+    space.days([50], total=None, rating=None)
+    space.rec("a")
+    status = space.json()
+    assert status.keys() >= {
+        "schema",
+        "now",
+        "meta_unlocked",
+        "model_drift",
+        "lift",
+        "alerts",
+        "notices",
+        "problems",
+    }
+    assert (status["schema"], status["now"]) == (1, "2026-06-15T12:00:00Z")
+    [drive], [door] = status["drives"], status["doors"]
+    unknown = "host model serial lifetime_bytes percent_used lifespan_days baseline habit_change"
+    assert [drive[name] for name in unknown.split()] == [None] * 8
+    assert [door[name] for name in ("action_rate", "interval", "value", "drift_composite")] == [
+        None
+    ] * 4
+    assert door["embedding_shift"] == {"distance": None, "state": "insufficient_data"}
+
+
+def test_with_no_terminal_the_bare_command_prints_status_from_the_environments_workspace(space):
+    space.days([50] * 100)
+    environment = {"FENRIS_DIR": str(space.root), "FENRIS_NOW": "2026-06-15T12:00Z"}
+    assert run(**environment).stdout == space.run("status").stdout
+    assert run("status", "--line", **environment).stdout == "ssd: about 27 years ● Supported\n"
+    assert run("status", PYTHONIOENCODING="ascii", **environment).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "status --json --line",
+        "--now tomorrowish status",
+        "rec dismiss",
+        "rec amend a",
+        "trade close 1",
+        "fly",
+    ],
+)
+def test_wrong_usage_exits_with_two(space, command):
+    assert "Error:" in space.run(*command.split(), status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "said"),
+    [
+        ("baseline nope 600", "the drives are ssd"),
+        ("baseline ssd 600kB", "no drive's endurance"),
+        ("baseline ssd lots", "not a size"),
+        ("history nope", "no doors yet"),
+        ("import /no/such/file", "nothing could be read"),
+    ],
+)
+def test_a_refusal_exits_with_one_and_names_the_remedy(space, command, said):
+    space.days([50])
+    assert said in space.refused(*command.split())
+
+
+def test_the_demo_is_seeded_marked_and_tells_its_story(space, tmp_path):
+    for name in "ab":
+        space.run("demo", "--keep", tmp_path / name)
+    first, second = (Space(tmp_path / name).json() for name in "ab")
+    assert (first == second, first["demo"], first["problems"]) == (True, True, [])
+    assert first["drives"][0]["writers"][0]["name"] == "Docker"
+    assert first["outcomes"][0]["saved_bytes_per_day"] > 10 * abs(
+        first["outcomes"][0]["left_alone_bytes_per_day"][0]
+    )
+    assert {alert["kind"] for alert in first["alerts"]} == {
+        "divergence",
+        "preference_drift",
+        "model_drift",
+        "embedding_shift",
+    }
+    assert "not an empty folder" in space.refused("demo", "--keep", tmp_path / "a")
+    assert "in the demo" in run("--dir", tmp_path / "a", "collect").stderr
+
+
+@pytest.mark.parametrize("hour", [0, 23])
+def test_the_demos_story_holds_at_any_hour(space, hour):
+    space.now = NOW.replace(hour=hour)
+    demo.generate(space.root, space.now)
+    assert "Writes rose" in json.dumps(space.json("rec", "list"))
+
+
+def test_the_version_and_shell_completion(space):
+    space.rec("fans")
+    assert run("--version").stdout == f"fenris {__version__}\n"
+    assert all("_FENRIS_COMPLETE" in run("completion", shell).stdout for shell in ("zsh", "fish"))
+    words = f"fenris --dir {space.root} rec skip f"
+    assert (
+        run(_FENRIS_COMPLETE="bash_complete", COMP_WORDS=words, COMP_CWORD="5").stdout
+        == "plain,fans\n"
+    )

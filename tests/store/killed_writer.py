@@ -1,0 +1,35 @@
+"""A program: forks a writer, kills it at a random moment, and does that again and again.
+
+Each decision is printed once Fenris has confirmed it.
+"""
+
+import os
+import signal
+import sys
+import time
+from pathlib import Path
+from random import Random
+
+from fenris.monitor.actions.decide import decide
+from fenris.monitor.report.reader import Reader
+from fenris.monitor.workspace import Workspace
+from fenris.recs.decision import Amendment, Decision
+
+
+def write(workspace, report, rec):
+    for how in (Decision(disposition="skipped"), *(Amendment(note=f"n{n}") for n in range(1000))):
+        decide(workspace, report, [rec], how)
+        os.write(1, f"{rec.id} {how.note}\n".encode())
+
+
+workspace, random = Workspace(Path(sys.argv[1])), Random(0)
+report = Reader(workspace).report()
+for rec in report.doors[0].recs:
+    if (child := os.fork()) == 0:
+        try:
+            write(workspace, report, rec)
+        finally:
+            os._exit(1)
+    time.sleep(random.uniform(0, 0.05))
+    os.kill(child, signal.SIGKILL)
+    assert os.waitpid(child, 0)[1] == signal.SIGKILL, "the writer failed before it was killed"

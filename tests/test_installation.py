@@ -1,0 +1,45 @@
+"""Installed outside the checkout, into a new environment. It downloads packages, so only in CI."""
+
+import glob
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from benchmarks.terminal import Terminal
+from tests.support import CHECKOUT, need
+
+
+def newest_python():
+    found = glob.glob(os.path.expanduser("~/.pyenv/versions/3.13*/bin/python"))
+    return found[0] if found else shutil.which("python3.13") or pytest.skip("needs Python 3.13")
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_demo_and_status_run_and_each_missing_extra_is_named(tmp_path, source):
+    need(os.environ.get("CI"), "CI=true, since it downloads packages")
+
+    def run(*command):
+        return subprocess.run(
+            command, cwd=tmp_path, check=True, stdout=subprocess.PIPE, text=True
+        ).stdout
+
+    if source == "wheel":
+        run(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, CHECKOUT)
+    run(newest_python() if source == "wheel" else sys.executable, "-m", "venv", "env")
+    package = next(tmp_path.glob("*.whl"), f"git+{CHECKOUT.as_uri()}")
+    run("env/bin/pip", "install", "--quiet", "-c", CHECKOUT / "constraints.txt", package)
+    fenris = tmp_path / "env/bin/fenris"
+    with Terminal([fenris, "demo"]) as terminal:
+        terminal.wait_for("Trim the chip position")
+        terminal.press("\t\r")
+        terminal.wait_for("proposals")
+    run(fenris, "--dir", "ws", "init")
+    (tmp_path / "ws/fenris.toml").write_text(
+        '[doors.a]\ncorpus = "."\ndatabase = "postgres://127.0.0.1:1/x"'
+    )
+    status = run(fenris, "--dir", "ws", "status")
+    assert "pip install '.[embed]'" in status
+    assert "pip install '.[postgres]'" in status

@@ -1,0 +1,98 @@
+"""The screens, as SVG in snapshots/. `make snapshots` writes them again: look before accepting."""
+
+import pytest
+
+from fenris.monitor import demo
+from fenris.tui.app import Monitor
+from tests.screen import Screen
+from tests.support import NOW
+
+
+@pytest.fixture
+def snap(snap_compare, space):
+    def compare(size=(80, 24), keys=(), shows=""):
+        async def drive(pilot):
+            await pilot.pause()
+            await pilot.press(*keys)
+            await Screen(pilot).shows(shows)
+            await pilot.pause(0.2)
+
+        return snap_compare(Monitor(space.workspace()), terminal_size=size, run_before=drive)
+
+    return compare
+
+
+@pytest.fixture
+def story(space):
+    demo.generate(space.root, NOW)
+
+
+def test_empty(snap):
+    assert snap()
+
+
+@pytest.mark.parametrize("size", ["80x24", "140x40", "200x50", "50x50"])
+def test_demo(snap, story, size):
+    assert snap(tuple(map(int, size.split("x"))), shows="Chips are")
+
+
+def test_storage_rec(snap, story):
+    assert snap((110, 32), "jj", shows="went from")
+
+
+def test_light(snap, story):
+    assert snap(keys="t", shows="Chips are")
+
+
+def test_no_color(snap, story, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert snap(shows="Chips are")
+
+
+LEVELS = {
+    "supported": {"gigabytes": [45, 50, 62] * 33},
+    "limited": {"gigabytes": [45, 50, 62] * 3, "rating": None, "percent_used": 9},
+    "unavailable": {
+        "gigabytes": [45, 50, 62] * 9,
+        "total": None,
+        "spare": 4,
+        "spare_threshold": 10,
+    },
+}
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_confidence(snap, space, level):
+    space.days(**LEVELS[level])
+    space.run("sync")
+    assert snap(shows=level.title())
+
+
+PROMPTS = {
+    "fit": ("a", "How well"),
+    "snooze": ("z", "how many days"),
+    "note": ("n", "1 to 5"),
+    "rating": ("b", "rated TBW"),
+    "filter": ("/fit", "filtered"),
+    "approve": (("tab", "p"), "Approve which"),
+}
+
+
+@pytest.mark.parametrize("name", PROMPTS)
+def test_prompt(snap, story, name):
+    assert snap((80, 24), *PROMPTS[name])
+
+
+SHEETS = {
+    "help": ("?", "acted as prescribed"),
+    "alerts": ("A", "acknowledges"),
+    "drive": (("tab", "tab", "tab", "enter"), "Scenarios"),
+    "door": (("tab", "enter"), "proposals"),
+    "model": (("tab", "tab", "enter"), "Model drift"),
+    "caution": (("tab", "tab", "end", "enter"), "Dormant is"),
+}
+
+
+@pytest.mark.parametrize("name", SHEETS)
+def test_sheet(snap, story, name):
+    assert snap((100, 36), *SHEETS[name])
