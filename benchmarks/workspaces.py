@@ -44,7 +44,7 @@ def generate(root: Path, size: Size) -> Path:
         (_day_file if size.day_files else _readings)(root, number, size.days, now, random)
     if size.predictions:
         rows = (
-            f"T{n % 20},{n % 3},m{n % 2},{100 + random.gauss(0, 2):.2f},{100 + random.gauss(0, 2):.2f},"
+            f"T{n % 20},{n % 3},m{n % 2},{random.gauss(100, 2):.2f},{random.gauss(100, 2):.2f},"
             f"100,{iso(now - timedelta(days=1000 * n / size.predictions))}\n"
             for n in range(size.predictions)
         )

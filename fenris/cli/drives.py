@@ -54,9 +54,10 @@ def collect(workspace: "Workspace") -> None:
     from fenris.monitor.actions import sampling
     from fenris.wording.checkup import sample_lines
 
-    taken, passed_over = sampling.collect(
-        workspace, settings.load(workspace.settings_file).settings
-    )
+    loaded = settings.load(workspace.settings_file)
+    for problem in loaded.problems:
+        warn(str(problem))
+    taken, passed_over = sampling.collect(workspace, loaded.settings)
     if taken:
         show(line for sample in taken for line in sample_lines(sample))
     for path, why in passed_over.items():
@@ -94,7 +95,7 @@ def baseline(
 @click.option(
     "--tz",
     type=Parsed("zone", parse_zone),
-    help="The zone of local times. Default: this machine's.",
+    help="The zone of times that name none. Default: local; UTC in a table.",
 )
 @click.option(
     "--unit",

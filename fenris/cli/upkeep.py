@@ -38,9 +38,9 @@ def sync(workspace: "Workspace", dry_run: bool, push: bool) -> None:
 
     round_ = Round(Reader(workspace), dry_run, push, progress=progress)
     steps.sync(round_)
-    for text in round_.done or ["nothing to do"]:
-        say(f"{'dry run: ' * dry_run}{text}")
     failures = (*round_.failures, *round_.unreached)
+    for text in round_.done or ["nothing to do"] * (not failures):
+        say(f"{'dry run: ' * dry_run}{text}")
     for text in (*round_.report.notices, *map(str, round_.report.problems)):
         if not any(failure.rpartition(": ")[2] in text for failure in failures):
             warn(text)

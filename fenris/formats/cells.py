@@ -12,6 +12,8 @@ from fenris.values.text import quoted, word
 
 T = TypeVar("T")
 
+MOST_PERCENT_USED = 255
+
 
 class Hints(NamedTuple):
     """What the rest of a file says about a value that could be read in two ways."""
@@ -42,6 +44,14 @@ def exact(cell: Any, hints: Hints = LONE) -> Fraction:
 
 def whole(cell: Any, hints: Hints = LONE) -> int:
     return numbers.parse_whole(text(cell), hints.mark)
+
+
+def percent_used(cell: Any, hints: Hints = LONE) -> int:
+    if (points := whole(cell, hints)) > MOST_PERCENT_USED:
+        raise BadInput(
+            f"{quoted(cell)} is over {MOST_PERCENT_USED}, which no drive reports; correct it"
+        )
+    return points
 
 
 def size(cell: Any, hints: Hints = LONE) -> int:

@@ -48,6 +48,8 @@ def parse(text: str) -> Frontmatter | None:
     fences = YAMLHandler.FM_BOUNDARY
     opening = fences.match(text, len(text) - len(text.lstrip()))
     if opening is None:
+        if re.match(r"-{3,}\r\w[\w -]*:", text):
+            raise BadInput("its lines end in a bare CR; save it with LF or CRLF line ends", 1)
         return None
     closing = fences.search(text, opening.end())
     start = text.find("\n", opening.start()) + 1

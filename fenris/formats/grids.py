@@ -13,6 +13,7 @@ from fenris.values.text import word
 DELIMITERS = ",;\t|"
 HEADER_WITHIN_LINES = 50
 COMMENT = "#"
+DIGITS_MISSING = 3
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
@@ -100,6 +101,7 @@ def _delimited_records(
     text: str, names: Mapping[str, str], header: list[str | None], skip: int, delimiter: str
 ) -> Iterator[Record]:
     wanted = [(index, name) for index, name in enumerate(header) if name]
+    before: list[str] = []
     for number, row, is_last in _rows(text, skip, delimiter):
         if isinstance(row, BadInput):
             yield number, row
@@ -108,13 +110,21 @@ def _delimited_records(
         elif "".join(row[len(header) :]).strip():
             cause = f"{len(row)} cells under {len(header)} headings"
             yield number, BadInput(f"{cause}; put quotes round a value that holds {delimiter!r}")
-        elif len(row) < len(header) and is_last:
-            yield number, BadInput("the last line is cut short; finish or remove it")
+        elif is_last and (len(row) < len(header) or (header[-1] and _is_stub(row, before))):
+            yield number, BadInput("the last line looks cut short; finish it with a newline")
         else:
+            before = row
             row += [""] * (len(header) - len(row))
             # Files joined with `cat` repeat their header.
             if any(row[i][:1].isdigit() or names.get(word(row[i])) != name for i, name in wanted):
                 yield number, {name: row[index].strip() for index, name in wanted}
+
+
+def _is_stub(row: list[str], before: list[str]) -> bool:
+    """Whether a row's last number is only the start of one like the number above it."""
+    cell, above = row[-1].strip(), "".join(before[-1:]).strip()
+    is_number = cell.isdigit() and above.isdigit() and not cell.startswith("0")
+    return is_number and len(above) - len(cell) >= DIGITS_MISSING
 
 
 def _rows(text: str, skip: int, delimiter: str) -> Iterator[tuple[int, list[str] | BadInput, bool]]:

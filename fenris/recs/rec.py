@@ -68,6 +68,7 @@ class Rec(NamedTuple):
     habit_since: date | None = None  # and the change of habit
     path: str | None = None
     row_id: str | None = None
+    checksum: int = 0  # of its text, which is loaded only when wanted: an edit must still show
     undated: bool = False  # `created_at` is only the file's modification time
     doubtful: bool = False  # part of its state could not be read
 

@@ -56,10 +56,12 @@ class Choice(NamedTuple):
 
     counters: Sequence[tuple[str, int]] = ()  # each with its unit; they agreed when chosen
     wear: str | None = None
+    guessed: bool = False  # the user gave the unit, so a report or another guess may correct it
 
     def pinned(self, stored: str | None) -> "Choice":
-        counters, wear = json.loads(stored) if stored else ((), None)
-        return Choice(counters or self.counters, wear or self.wear)
+        old = Choice(*json.loads(stored)) if stored else Choice()
+        kept = old if old.counters and not (old.guessed and self.counters) else self
+        return kept._replace(wear=old.wear or self.wear)
 
     def stored(self) -> str:
         return json.dumps(self)
@@ -72,6 +74,12 @@ class Ata(NamedTuple):
     def counter(self, choice: Choice) -> int | None:
         present = (self.values[n] * unit for n, unit in choice.counters if self.values.get(n))
         return next(present, None)
+
+    def refutes(self, stored: str | None) -> bool:
+        """Whether this shows that the readings so far were counted in a wrongly guessed unit."""
+        old = Choice(*json.loads(stored)) if stored else Choice()
+        theirs, ours = self.counter(old), self.counter(self.choice)
+        return bool(old.guessed and theirs and ours and abs(theirs - ours) > GIB)
 
     def percent_used(self, choice: Choice) -> int | None:
         value = self.values.get(choice.wear or "")

@@ -63,7 +63,7 @@ def _ata(cells: str, sample: Sample, unit: int | None) -> Sample:
     values = ata.values_of(ata.Attribute(int(id_), "", int(v), int(raw)) for id_, v, raw in found)
     # 246 is the counter only on drives that have no 241.
     names = [name for name in ("241 raw", "246 raw") if name in values]
-    choice = ata.Choice([(names[0], unit)] if unit and names else ())
+    choice = ata.Choice([(names[0], unit)] if unit and names else (), guessed=True)
     # Some drives pack minutes and milliseconds above the low 32 bits.
     hours = values.get(POWER_ON_HOURS, 0) % 2**32 or None
     reading = sample.reading._replace(power_on_hours=hours)

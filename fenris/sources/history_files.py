@@ -3,11 +3,12 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from datetime import tzinfo
+from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from fenris.formats import cells
+from fenris.formats.dates import parse_time
 from fenris.formats.tables import TABLE_LIMIT, Column, Table
 from fenris.formats.text import read_text
 from fenris.sources import attrlog, smart_text
@@ -25,7 +26,7 @@ COLUMNS = (
     Column("serial", required=True, aliases=("serial_number",), may_be_blank=True),
     Column("total_bytes", cells.size, required=True),
     Column("model"),
-    Column("percent_used", cells.whole),
+    Column("percent_used", cells.percent_used),
     Column("power_on_hours", cells.whole),
 )
 UNRECOGNISED = (
@@ -52,10 +53,19 @@ def read(path: Path, options: Options, note: Note) -> list[Sample]:
     elif attrlog.is_log(text):
         samples = list(attrlog.samples(path.name, text, options.zone, options.unit, note))
     else:
-        samples = _from_table(Table.parse(str(path), COLUMNS, text), note)
+        samples = _from_table(Table.parse(str(path), _columns(options.zone), text), note)
     return [
         s if s.key or not options.serial else s._replace(serial=options.serial) for s in samples
     ]
+
+
+def _columns(zone: tzinfo | None) -> tuple[Column, ...]:
+    """In a table, a time with no zone is UTC, unless the user has named another."""
+
+    def time(cell: Any, hints: cells.Hints) -> datetime:
+        return parse_time(cells.text(cell), hints.order, zone or UTC)
+
+    return COLUMNS[0]._replace(kind=time), *COLUMNS[1:]
 
 
 def _json_documents(text: str, note: Note) -> Iterator[Any]:

@@ -11,6 +11,7 @@ from fenris.wear.health import Health
 from fenris.wear.readings import Reading
 
 DATA_UNIT = 512_000  # whatever the sector size
+LATEST_TIME = 2**32
 NVME_LOG = "nvme_smart_health_information_log"
 NO_NVME_TOTAL = "the drive reports 0 data units written, which means that it does not count them"
 NO_ATA_TOTAL = "none of its SMART values counts host writes in a known unit"
@@ -24,9 +25,9 @@ def sample_of(report: Report, source: Source, at: int | None = None) -> Sample:
     try:
         sample = _sample(report, source)
     except (AttributeError, KeyError, TypeError, ValueError) as error:
-        raise NoReading(f"not laid out as smartctl's reports are ({error!r})") from error
+        raise NoReading("JSON, but not smartctl's; make it with smartctl -x --json") from error
     at = _whole(report, "local_time", "time_t") or at
-    if at is None:
+    if at is None or at > LATEST_TIME:
         raise NoReading("the report has no time; give one with --time")
     return sample._replace(reading=sample.reading._replace(at=at))
 

@@ -33,7 +33,10 @@ def program() -> str | None:
 
 
 def scan() -> list[Device]:
-    listed = _run("--scan").get("devices") or ()
+    found = _run("--scan").get("devices")
+    listed = (
+        [d for d in found if isinstance(d, dict) and "name" in d] if isinstance(found, list) else []
+    )
     # A scan opens nothing, so it calls every SATA and USB drive "scsi".
     types = ((d["name"], "auto" if d.get("type", "scsi") == "scsi" else d["type"]) for d in listed)
     return [Device(path, type_, may_spin="nvme" not in type_) for path, type_ in types]

@@ -19,7 +19,8 @@ COLUMNS = (
     Column("bytes_written", cells.size, required=True),
     Column("coverage", cells.share),
     Column("total_bytes", cells.size),
-    Column("percent_used", cells.whole),
+    Column("percent_used", cells.percent_used),
+    Column("carry_bytes", cells.size),
     Column("identity"),
     Column("model"),
     Column("serial"),
@@ -81,7 +82,16 @@ def render(rows: Iterable[DayRow], label: Label) -> str:
     return to_csv(
         [column.name for column in COLUMNS],
         (
-            [date_of(r.day), r.bytes, _coverage(r), r.total, r.percent_used, *label, *r.health]
+            [
+                date_of(r.day),
+                r.bytes,
+                _coverage(r),
+                r.total,
+                r.percent_used,
+                r.carry or None,
+                *label,
+                *r.health,
+            ]
             for r in rows
         ),
     )
@@ -101,5 +111,6 @@ def _row(day: int, row: Mapping[str, Any], key: str) -> DayRow:
         total=row["total_bytes"],
         percent_used=row["percent_used"],
         key=key,
+        carry=row["carry_bytes"] or 0,
         health=UNREPORTED if health == UNREPORTED else health,
     )

@@ -1,7 +1,7 @@
 """Readings: appended for ever, and loaded thinned, so that years of them cost little."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from itertools import groupby, islice, pairwise
 from typing import Any, NamedTuple
@@ -39,9 +39,11 @@ def append(db: Connection, readings: Iterable[tuple[int, Reading]]) -> None:
     db.executemany(insert, (row(drive, reading) for drive, reading in readings))
 
 
-def times(db: Connection, drives: Iterable[int]) -> set[tuple[int, int]]:
-    listed = ", ".join(map(str, drives))
-    return set(db.execute(f"SELECT drive, at FROM readings WHERE drive IN ({listed})"))
+def counters(db: Connection, drives: Iterable[int]) -> dict[tuple[int, int], int | None]:
+    """By drive and time."""
+    where = f"drive IN ({', '.join(map(str, drives))}) AND NOT set_aside"
+    rows = db.execute(f"SELECT drive, at, counter FROM readings WHERE {where}")
+    return {(drive, at): counter and int(counter) for drive, at, counter in rows}
 
 
 def extent_after(db: Connection, drive: int, moment: int) -> tuple[int, bool]:
@@ -54,8 +56,12 @@ def extent_after(db: Connection, drive: int, moment: int) -> tuple[int, bool]:
     return extent, bool(earlier)
 
 
-def set_aside_after(db: Connection, drive: int, moment: int) -> None:
-    db.execute("UPDATE readings SET set_aside = 1 WHERE drive = ? AND at > ?", (drive, moment))
+def set_aside(db: Connection, drive: int, *, after: int = -1, at: Collection[int] = ()) -> None:
+    """Keep, but no longer count, a drive's readings after a moment, or those at some moments."""
+    among = f"AND at IN ({', '.join(map(str, at))})" if at else ""
+    db.execute(
+        f"UPDATE readings SET set_aside = 1 WHERE drive = ? AND at > ? {among}", (drive, after)
+    )
     remember(db, "readings_epoch", os.urandom(8).hex())
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import zlib
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
@@ -100,7 +101,7 @@ class RecFile:
         default = named or moment_at(self.modified_ns // 10**9)
         rec = self._fields.rec(self._door, stem, self.body, default)
         undated = named is None and rec is not None and rec.created_at is default
-        return rec and rec._replace(path=self.path, undated=undated)
+        return rec and rec._replace(path=self.path, undated=undated, checksum=zlib.crc32(self.data))
 
 
 def read(path: str, door: str) -> tuple[Rec | None, tuple[Problem, ...]]:

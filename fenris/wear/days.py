@@ -25,6 +25,7 @@ class DayRow(NamedTuple):
     percent_used: int | None = None
     key: str = ""
     health: Health = UNREPORTED
+    carry: int = 0  # the part of `total` that is from before a counter decrease
 
 
 def current_rows(rows: Sequence[DayRow]) -> Sequence[DayRow]:
@@ -43,14 +44,15 @@ def history_of_days(rows: Sequence[DayRow], now: int) -> History:
     aggregates = [Aggregate(row.day, row.bytes, DAY, row.covered) for row in current]
     aggregates[-1] = aggregates[-1]._replace(span=min(DAY, now - current[-1].day * DAY))
     counters, segment_start, carry = _counters(current)
+    included = min(current[-1].carry, counters[-1] or 0)
     segment = zip(current[segment_start:], counters[segment_start:], strict=True)
     wear = [(row.percent_used, at) for row, at in segment if row.percent_used is not None]
     return History(
         aggregates=tuple(aggregates),
         warm_days=warm_days(aggregates[segment_start:]),
-        restarted=segment_start > 0,
-        counter=counters[-1],
-        carry=carry,
+        restarted_on=current[segment_start].day if segment_start else None,
+        counter=counters[-1] and counters[-1] - included,
+        carry=carry + included,
         percent_used=wear[-1][0] if wear else None,
         first_sights=first_sights([(used, at) for used, at in wear if at is not None]),
         health=health_changes([(r.day * DAY, r.health) for r in current if r.health != UNREPORTED]),
@@ -75,5 +77,7 @@ def _counters(rows: Sequence[DayRow]) -> tuple[list[int | None], int, int]:
             if counter is not None and total < last_given and is_decrease(last_given, total):
                 segment_start, carry = index, carry + counter - total
             counter = last_given = total
+        if index and row.carry > rows[index - 1].carry:
+            segment_start = index
         counters.append(counter)
     return counters, segment_start, carry

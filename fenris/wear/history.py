@@ -29,7 +29,7 @@ class History(NamedTuple):
 
     aggregates: tuple[Aggregate, ...] = ()
     warm_days: int = 0  # of the current segment, up to WARM_DAYS
-    restarted: bool = False  # the segment began with a counter decrease
+    restarted_on: int | None = None  # the day of the counter decrease that began the segment
     counter: int | None = None
     carry: int = 0
     percent_used: int | None = None
@@ -44,6 +44,10 @@ class History(NamedTuple):
     @property
     def lifetime_bytes(self) -> int | None:
         return None if self.counter is None else self.counter + self.carry
+
+    @property
+    def restarted(self) -> bool:
+        return self.restarted_on is not None
 
     @property
     def is_warm(self) -> bool:

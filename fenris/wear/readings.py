@@ -54,7 +54,7 @@ def history_of(
         warm_days=warm_days(
             aggregates if since is None else _aggregate(s for s in steps if s[0] >= since)
         ),
-        restarted=since is not None,
+        restarted_on=None if since is None else since // DAY,
         counter=own[-1].counter if own else None,
         carry=carry,
         percent_used=next(

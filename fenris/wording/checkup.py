@@ -144,8 +144,8 @@ def backtest_blocks(scores: "Sequence[Score]", scored_drives: int) -> list[Block
         return [line("nothing to score yet: it needs a drive with over a week of history")]
     method = (
         "For each past day with a reading: what Fenris would have said, against what followed. "
-        "An error is a share of what followed. The last column is the usual shortcut, lifetime "
-        "totals over power-on hours, on the same days."
+        "An error is a share of what followed. The lifetime average, totals over power-on hours, "
+        "is the usual shortcut; it is scored on the same days, where a drive reports its hours."
     )
     heading = Heading(f"Backtest on {count(scored_drives, 'drive')}")
     return [heading, drives.score_grid(scores), line(), line(muted(method))]

@@ -64,7 +64,13 @@ def panel(report: Report) -> Panel:
     items = [Item(door.name, _lines, (door, pad)) for door in doors]
     if report.unlock.applies and items:
         items.append(Item("/unlock", _unlock, (report.unlock,)))
-    return Panel(f"Action rate, {WINDOW_DAYS} days", items, "")
+    windows = {door.spec.window_days for door in doors}
+    return Panel(f"Action rate, {_shared_window(windows)} days", items, "")
+
+
+def _shared_window(windows: set[int]) -> int:
+    """A door with another window than the title's says so on its own line."""
+    return min(windows) if len(windows) == 1 else WINDOW_DAYS
 
 
 def _lines(door: Door, pad: int, *, width: int, expanded: bool) -> Iterator[Line]:

@@ -69,7 +69,9 @@ def _stale(e: Evidence) -> str:
 
 
 SENTENCES: dict[Fact, Callable[[Evidence], str]] = {
-    Fact.NO_BASELINE: lambda e: f"endurance unknown: {RATE_IT}",
+    Fact.NO_BASELINE: lambda e: (
+        f"endurance unknown: {'once it has a total, ' * (e.history.counter is None)}{RATE_IT}"
+    ),
     Fact.NO_TOTAL: lambda e: "lifetime writes unknown",
     Fact.NO_RATE: _no_rate,
     Fact.IDLE: lambda e: f"idle: nothing written in {count(e.span // HOUR, 'hour')}",
@@ -83,7 +85,7 @@ SENTENCES: dict[Fact, Callable[[Evidence], str]] = {
     ),
     Fact.BURST: _burst,
     Fact.UNSETTLED: lambda e: (
-        f"it may pass: 90 days average {daily(e.scenario_rates[LONG_HORIZON])}"
+        f"may not last: 90-day mean is {daily(e.scenario_rates[LONG_HORIZON])}"
     ),
     Fact.STALE: _stale,
     Fact.YOUNG_REGIME: lambda e: f"new habit is younger than {YOUNG_DAYS} days",

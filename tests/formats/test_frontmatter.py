@@ -33,6 +33,7 @@ def test_values_stay_the_text_that_was_typed():
         ("---\nid: a\nBody\n", 1, "never closed"),
         (fenced("status: open\nStatus: acted"), 3, "given twice"),
         (fenced("id: a\ntitle: *bold*"), 3, "quotes"),
+        ("---\rid: a\r---\r", 1, "bare CR"),
     ],
 )
 def test_broken_frontmatter_names_its_line(text, line, cause):

@@ -167,3 +167,11 @@ def test_the_limits_refuse_under_a_memory_cap(space):
         "1 open",
     ):
         assert said in out
+
+
+@pytest.mark.parametrize(
+    ("last", "is_cut"), [("5000", True), ("50000", False), ("0", False), ("50\n", False)]
+)
+def test_an_unfinished_last_number_that_is_far_too_short_is_not_believed(tmp_path, last, is_cut):
+    rows, problems = read(tmp_path, f"date,unit_price\n2026-03-04,5000000\n2026-03-05,{last}")
+    assert (len(rows), len(problems)) == (2 - is_cut, is_cut)

@@ -155,3 +155,32 @@ def test_promtool_accepts_the_metrics_whatever_a_drive_is_called(space):
     subprocess.run([program("promtool"), "check", "metrics"], input=metrics, text=True, check=True)
     assert 'fenris_drive_lifespan_seconds{drive="ssd",host="",model=""} 8.64e+08' in metrics
     assert 'fenris_door_action_ratio{door="home"} 0.6' in metrics
+
+
+def test_an_export_shows_a_reset_as_the_source_does_and_its_conflict_copy_counts_once(
+    space, tmp_path
+):
+    totals = [TB + 10 * GB * n for n in range(30)] + [10 * GB * n for n in range(1, 6)]
+    rows = (f"{ago(34 - n):%F},S1,M,{total},4\n" for n, total in enumerate(totals))
+    space.run(
+        "import",
+        space.write("t.csv", "time,serial,model,total_bytes,percent_used\n" + "".join(rows)),
+    )
+    there = Space(tmp_path / "there")
+    space.run("export", there.root / "days")
+    there.write("days/m-s1.sync-conflict-1.csv", (there.root / "days/m-s1.csv").read_bytes())
+    [sent], own = there.json()["drives"], space.drive()
+    assert all(
+        sent[key] == own[key] for key in ("lifetime_bytes", "baseline", "confidence", "facts")
+    )
+    assert "m-s1 is the same drive" in there.problems()[0][2]
+
+
+def test_a_sync_as_of_the_past_does_not_cut_an_exported_file_back(space):
+    rows = "".join(f"{ago(n):%F},S1,{TB - n}\n" for n in range(20))
+    space.run("import", space.write("t.csv", f"time,serial,total_bytes\n{rows}"))
+    space.settings('[drives]\nexport_to = "out"\n')
+    space.run("sync")
+    before, space.now = tree(space.root / "out"), ago(10)
+    space.run("sync")
+    assert tree(space.root / "out") == before != {}

@@ -38,7 +38,7 @@ def test_a_door_whose_settings_are_in_doubt_is_shown_and_not_written(space, text
 
 
 def test_settings_may_be_saved_as_windows_does(space):
-    space.write("fenris.toml", "[doors.café]\r\nwindow_days = 7\r\n".encode("utf-16"))
+    space.write("fenris.toml", '[doors."café"]\r\nwindow_days = 7\r\n'.encode("utf-16"))
     assert space.door("café")["window_days"] == 7
 
 

@@ -143,3 +143,9 @@ def test_the_next_step_is_specific_to_the_top_writer(space, writer, step):
     title, body = storage_advice.rise(drive, evidence.change, evidence.rate, writers)
     assert title == f"Writes rose 4x; 40% is {writer}"
     assert step in body
+
+
+def test_a_rise_in_a_history_that_ended_long_ago_makes_no_rec(space):
+    space.days([15] * 60 + [60] * 8, end=400)
+    space.run("sync")
+    assert recs(space) == []

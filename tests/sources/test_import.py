@@ -277,3 +277,37 @@ def test_a_damaged_text_report_or_log_gives_samples_or_a_reason(at, length, junk
             assert sample_of(report, Source.IMPORT).reading.at > 0
         except BadInput as error:
             assert str(error)
+
+
+@pytest.mark.parametrize("corrected_by", ["a report", "another unit"])
+def test_a_wrong_unit_is_not_pinned_for_good(space, corrected_by):
+    log = space.write("attrlog.Samsung-S1.ata.csv", ata_log(("2026-06-14 12:00:00", 3 * 10**10)))
+    space.run("import", log, "--unit", "32MiB")
+    if corrected_by == "a report":
+        report = ata_report([(241, LBAS, 99, 2 * 10**10)], model="Samsung", serial="S1", at=ago(9))
+        assert "was wrong" in space.run("import", space.write("a.json", json.dumps(report))).stdout
+    space.run("import", log, "--unit", 512)
+    assert space.drive()["lifetime_bytes"] == 512 * 3 * 10**10
+
+
+def test_readings_that_differ_for_one_time_are_noted_and_a_later_import_corrects(space):
+    def table(*totals):
+        rows = "".join(f"2026-06-14 09:00,S1,{total}\n" for total in totals)
+        path = space.write("t.csv", f"time,serial,total_bytes\n{rows}")
+        return space.run("import", path, "--tz", "Asia/Tokyo").stdout
+
+    for _ in range(2):
+        assert "the first counts" in table("100 TB", "190 TB")
+        assert [(r.at % 86_400, r.counter) for r in readings(space)] == [(0, 100 * TB)]
+    assert "replaces it" in table("101 TB")
+    assert [reading.counter for reading in readings(space)] == [101 * TB]
+
+
+def test_a_rating_stays_when_a_drive_known_by_its_serial_gains_its_model(space):
+    space.run("import", space.write("t.csv", "time,serial,total_bytes\n2026-05-01,S1,1\n"))
+    space.run("baseline", "S1", 600)
+    space.run("import", space.write("a.txt", text_report()))
+    assert (space.drive()["model"], space.drive()["baseline"]["kind"]) == (
+        "Test NVMe 1TB",
+        "unverified",
+    )

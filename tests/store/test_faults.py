@@ -46,9 +46,11 @@ def test_a_full_disk_leaves_the_file_whole_and_says_so(space, tmp_path, full):
     space.run("sync")
     mount, fenris = space.root / full, shlex.join([*FENRIS, "--dir", str(space.root)])
     script = f"""
-    cp -a {mount} {tmp_path}/copy; mount -t tmpfs -o size=1m none {mount}; cp -a {tmp_path}/copy/. {mount}
+    cp -a {mount} {tmp_path}/copy
+    mount -t tmpfs -o size=1m none {mount}; cp -a {tmp_path}/copy/. {mount}
     cat /dev/zero >{mount}/filler 2>/dev/null
-    {fenris} rec skip a; echo status $?; ls -A {space.root}/recs/home; cat {space.root}/recs/home/a.md
+    {fenris} rec skip a; echo status $?
+    ls -A {space.root}/recs/home; cat {space.root}/recs/home/a.md
     rm {mount}/filler; {fenris} rec undo; {fenris} rec skip a >/dev/null; echo status $?
     """
     done = subprocess.run(["unshare", "-rm", "sh", "-c", script], capture_output=True, text=True)
@@ -108,7 +110,8 @@ def damage(path, how):
 def test_a_damaged_cache_changes_no_figure_and_is_made_again(space, story, how):
     damage(space.workspace().cache.path, how)
     assert space.json() == story
-    space.run("sync")
+    for _ in range(2):  # the first may only find the damage
+        space.run("sync")
     assert space.workspace().cache.load(str(space.root / "predictions.csv")) is not None
     assert space.json() == story
 

@@ -48,7 +48,7 @@ async def test_a_changed_day_file_brings_the_habit_change_and_a_storage_rec(spac
     async with monitor(space) as screen:
         await screen.shows("● Supported")
         space.days([10] * 60 + [30] * 8, rating=None)
-        await screen.shows("usage habit changed 5 days ago", "Writes rose 2.5x")
+        await screen.shows("usage habit changed 5 days ago", "Writes rose 3x")
 
 
 @on_screen
@@ -133,7 +133,7 @@ async def test_a_server_that_hangs_does_not_stall_the_screen(space, postgres):
     try:
         async with monitor(space) as screen:
             await screen.press("s")
-            await screen.shows("reaches the row later", "the database is down")
+            await screen.shows("it is in the file", "showing its files alone")
     finally:
         os.kill(server, signal.SIGCONT)
     space.run("sync")

@@ -57,9 +57,17 @@ class Filer:
             counter=sample.ata.counter(choice), percent_used=sample.ata.percent_used(choice)
         )
 
+    def is_refuted(self, sample: Sample) -> bool:
+        """Whether filing the sample sets its drive's readings aside, as being in a wrong unit."""
+        record = self.known(sample)
+        return bool(record and sample.ata and sample.ata.refutes(record.counter_rules))
+
     def file(self, sample: Sample, *, replaces: bool = False) -> DriveRecord:
         reading = self.reading(sample)
         record = self.known(sample) or self._new(sample, replaces)
+        if self.is_refuted(sample):
+            readings.set_aside(self._db, record.number or 0)
+            record = record._replace(newest=None)
         record = record._replace(
             key=sample.key if sample.model and sample.key else record.key,
             model=record.model or sample.model,

@@ -3,6 +3,7 @@
 import hashlib
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from pathlib import Path
 
 from fenris.monitor.actions.filing import filing
@@ -13,7 +14,7 @@ from fenris.store import day_files, files, notices
 from fenris.store.state import recall, remember
 from fenris.values.figures import count
 from fenris.values.problems import Unreachable
-from fenris.values.times import DAY, seconds
+from fenris.values.times import DAY, day_of, seconds
 from fenris.wear.days import DayRow, current_rows
 from fenris.wear.health import UNREPORTED
 from fenris.wear.readings import history_of
@@ -66,7 +67,13 @@ def export_own(round_: Round) -> None:
         folder = resolve(report.settings.drives.export_to, round_.workspace.root)
         with round_.workspace.state.lock():
             own = [drive for drive in report.drives if drive.readings and not drive.retired]
+            # As of the past, a file that other machines rely on must not be cut back to then.
+            own = [d for d in own if not (report.as_of and _reaches_past(folder, d, report.now))]
             round_.done += (f"wrote {path}" for path, changed in export(own, folder) if changed)
+
+
+def _reaches_past(folder: Path, drive: Drive, now: datetime) -> bool:
+    return any(row.day >= day_of(now) for row in day_files.read(folder / f"{drive.id}.csv").rows)
 
 
 def export(drives: Sequence[Drive], folder: Path) -> Iterator[tuple[Path, bool]]:
@@ -98,10 +105,9 @@ def _whole_days(drive: Drive) -> list[DayRow]:
     rows = []
     for day in (day for day in history.aggregates if day.span == DAY):
         last = readings[bisect_left(readings, ((day.day + 1) * DAY + 1,)) - 1]
-        end = totals.get(day.day)
-        rows.append(
-            DayRow(day.day, day.bytes, day.covered, end, last.percent_used, "", last.health)
-        )
+        carry = history.carry if day.day >= (history.restarted_on or 0) else 0
+        row = DayRow(day.day, day.bytes, day.covered, totals.get(day.day), last.percent_used)
+        rows.append(row._replace(health=last.health, carry=carry))
     if rows:  # bad news should not wait for the day's end
         rows[-1] = rows[-1]._replace(health=history.health[-1][1] if history.health else UNREPORTED)
     return rows

@@ -16,12 +16,20 @@ from fenris.sources.sample import Sample
 from fenris.store import readings
 from fenris.values.problems import BadInput
 from fenris.values.times import DAY
+from fenris.wear.history import is_decrease
 
 NO_UNIT = (
     "smartd logs SATA attributes with no unit; import a `smartctl -x` report of this drive too, "
     "or give the size of one count of attribute 241 with --unit, like 512 or 32MiB"
 )
-NO_SERIAL = "no serial, so filed by model and folder; --serial joins it to a known drive"
+NO_SERIAL = "no serial, so filed as a drive of its own, by model and folder (--serial gives one)"
+WRONG_UNIT = "the --unit given before was wrong, so those readings are set aside; import them again"
+DISPUTED = (
+    "two readings of one drive at one time differ, and the first counts; remove the wrong one"
+)
+CORRECTED = "it differs from a reading imported before for the same time, and replaces it"
+
+Counters = dict[tuple[int, int], int | None]
 
 
 @dataclass
@@ -44,11 +52,12 @@ def import_history(
         for sample in _read(file, options, result)
     ]
     # Full reports go first: they say in what units a drive's attribute logs count.
-    samples.sort(key=lambda each: (_is_bare(each[1]), not each[1].model, each[1].reading.at))
+    samples.sort(key=lambda each: _precedence(each[1]))
     if samples:
         with workspace.state.writing() as db, filing(db) as filer:
             known = {record.number or 0 for _, s in samples if (record := filer.known(s))}
-            _file(filer, samples, readings.times(db, known), result)
+            for drive, times in _file(filer, samples, readings.counters(db, known), result).items():
+                readings.set_aside(db, drive, at=times)
     return result
 
 
@@ -81,25 +90,47 @@ def _note(result: Imported, file: str, text: str) -> None:
         result.notes[text].append(file)
 
 
+def _precedence(sample: Sample) -> tuple[bool, bool, int, bool]:
+    return _is_bare(sample), not sample.model, sample.reading.at, sample.reading.counter is None
+
+
 def _is_bare(sample: Sample) -> bool:
-    return sample.ata is not None and sample.advice is None and sample.reading.counter is None
+    return sample.ata is not None and sample.ata.choice.guessed
 
 
 def _file(
-    filer: Filer, samples: list[tuple[str, Sample]], seen: set[tuple[int, int]], result: Imported
-) -> None:
-    useful, useless = set(), {}
+    filer: Filer, samples: list[tuple[str, Sample]], stored: Counters, result: Imported
+) -> dict[int, list[int]]:
+    """Gives the times, by drive, at which a stored reading has been corrected."""
+    useful, useless, corrected = set(), {}, defaultdict(list)
+    added: Counters = {}
     for file, sample in samples:
         reading, record = filer.reading(sample), filer.known(sample)
         if reading.counter is None and (reading.percent_used is None or _is_bare(sample)):
             useless[file] = NO_UNIT if _is_bare(sample) else sample.advice or "it counts no writes"
             continue
         useful.add(file)
-        if record and (record.number, reading.at) in seen:
+        place = (record and record.number) or 0, reading.at
+        if filer.is_refuted(sample):
+            _note(result, file, WRONG_UNIT)
+            stored = {key: counter for key, counter in stored.items() if key[0] != place[0]}
+        if place in added or (place in stored and _agree(stored[place], reading.counter)):
             result.duplicates += 1
+            if not _agree(added.get(place, reading.counter), reading.counter):
+                _note(result, file, DISPUTED)
+            added.setdefault(place, stored.get(place))
             continue
+        if place in stored:
+            corrected[place[0]].append(reading.at)
+            _note(result, file, CORRECTED)
         record = filer.file(sample)
-        seen.add((record.number or 0, reading.at))
+        added[record.number or 0, reading.at] = reading.counter
         result.imported += 1
         result.gained[record.id].add(reading.at // DAY)
     result.skipped |= {file: reason for file, reason in useless.items() if file not in useful}
+    return corrected
+
+
+def _agree(known: int | None, new: int | None) -> bool:
+    """A reading with no counter contradicts nothing, and corrects nothing."""
+    return new is None or (known is not None and not is_decrease(max(known, new), min(known, new)))

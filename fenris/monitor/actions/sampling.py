@@ -103,9 +103,10 @@ def _outran(db: Connection, record: drives.DriveRecord, now: int) -> bool:
     """Set aside the readings that a clock which ran ahead left in the future, if that costs at
     most a day of detail. Counters add up, so it costs no bytes."""
     extent, has_earlier = readings.extent_after(db, record.number or 0, now)
-    if extent > COVERED_GAP or not has_earlier:
+    # If all that was ever sampled here lies ahead, it is the present clock that is wrong.
+    if extent > COVERED_GAP or (record.attached is not None and not has_earlier):
         return False
-    readings.set_aside_after(db, record.number or 0, now)
+    readings.set_aside(db, record.number or 0, after=now)
     return True
 
 

@@ -16,6 +16,7 @@ from fenris.store.state import recall, remember
 from fenris.values.figures import daily
 from fenris.values.problems import BadInput
 from fenris.values.times import DAY, date_of, day_of
+from fenris.wear.confidence import Fact
 from fenris.wear.regime import DIVERGENCE, RECENT_DAYS, last_whole_day
 from fenris.wear.rises import SAME_RISE_DAYS, is_sustained
 from fenris.wear.writers import Writer
@@ -54,7 +55,7 @@ def advise(round_: Round) -> None:
 def _rising(drive: Drive) -> bool:
     evidence = drive.projection.evidence
     last = last_whole_day(drive.history.aggregates, evidence.now // DAY)
-    if evidence.change is None or last is None:
+    if evidence.change is None or last is None or Fact.STALE in drive.projection.facts:
         return False
     return is_sustained(drive.history.aggregates, evidence.change, last)
 

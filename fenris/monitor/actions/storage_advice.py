@@ -78,6 +78,8 @@ def rise(
     title = f"Writes rose {figures.significant(rate / before, 2)}x" if before else "Writes began"
     if top := _named(writers):
         title += f"; {figures.percent(_share(top[0], writers))} is {top[0].name}"
+    else:
+        title += f" on {drive.title}"
     then, now = drive.projection.lifespan_at(before), drive.projection.lifespan_at(rate)
     cost = "Its lifespan can't be projected yet; the drive's facts say why."
     if now is not None:

@@ -44,16 +44,24 @@ class DriveReader:
         records = [r for r in self._stored.drives if self._stored.readings.get(r.number or 0)]
         found = [self._sampled(record) for record in records]
         own = {record.key or letters(record.id) for record in records}
-        for stem, paths in tables_in(workspace.days).items():
+        sent: dict[str, Drive] = {}
+        for stem, paths in sorted(tables_in(workspace.days).items(), key=lambda each: len(each[0])):
             self.problems += passed_over(paths)
             drive = self._from_day_file(stem, paths[0])
-            if drive and own.isdisjoint(_spellings(drive)):
-                found.append(drive)
+            if drive is None or not own.isdisjoint(_spellings(drive)):
+                continue
+            first = sent.setdefault(drive.rating_key if drive.serial else stem, drive)
+            if first is not drive:  # a sync tool's conflict copy
+                message = f"{first.name} is the same drive, and is read instead; remove one"
+                self.problems.append(Problem(str(paths[0]), None, message))
+        found += sent.values()
         return self._memo.section("drives", found, self._now, lambda: _ordered(found))
 
     def _sampled(self, record: DriveRecord) -> Drive:
         readings = self._stored.readings[record.number or 0]
-        rating = self._stored.ratings.get(record.key or record.id)
+        # A drive that was first known by its serial alone may have been rated under that.
+        ratings, serial = self._stored.ratings, record.key and letters(record.serial)
+        rating = ratings.get(record.key or record.id) or ratings.get(serial)
         writers = self._stored.writers.get(record.number or 0, Writers())
         flags = {"blank": not record.key, "quarantined": bool(record.replaces)}
         derive = partial(history_of, readings, **flags)
