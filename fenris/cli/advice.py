@@ -86,7 +86,8 @@ def add(workspace: "Workspace", /, rec_id: str | None, **fields: Any) -> None:
     report = read_report(workspace)
     if rec_id is not None:
         rec = find_rec(report, rec_id)
-        fields["related_rec_id"] = rec.row_id or rec.id
+        is_shared = sum(each.id == rec.id for door in report.doors for each in door.recs) > 1
+        fields["related_rec_id"] = f"{rec.door}/{rec.id}" if is_shared else rec.row_id or rec.id
     say(add_trade(workspace, report, {k: v for k, v in fields.items() if v is not None}))
 
 

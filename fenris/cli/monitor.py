@@ -1,6 +1,7 @@
 """The monitor, its demo, and its read-only twin."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from fenris.monitor.workspace import Workspace
 
 
-def open_monitor(ctx: click.Context) -> None:
+def open_monitor(ctx: click.Context, tidy: Callable[[], None] = lambda: None) -> None:
     """On the context's workspace. With no terminal, prints its status instead."""
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         ctx.invoke(status)
@@ -20,7 +21,7 @@ def open_monitor(ctx: click.Context) -> None:
     from fenris.tui.app import Exit, Monitor
 
     workspace = ctx.obj
-    while (monitor := Monitor(workspace)).run() is Exit.TO_DEMO:
+    while (monitor := Monitor(workspace, tidy)).run() is Exit.TO_DEMO:
         ctx.invoke(demo)
     if monitor.return_code:
         ctx.exit(monitor.return_code)
@@ -43,11 +44,12 @@ def demo(ctx: click.Context, keep: Path | None = None) -> None:
         generate(keep, own.now())
         say(f"wrote the demo's generated data to {keep}; open it with `fenris --dir {keep}`")
         return
-    with tempfile.TemporaryDirectory(prefix="fenris-demo-") as folder:
+    scratch = tempfile.TemporaryDirectory(prefix="fenris-demo-", ignore_cleanup_errors=True)
+    with scratch as folder:
         generate(Path(folder), own.now())
         ctx.obj = Workspace(Path(folder), own.as_of)
         try:
-            open_monitor(ctx)
+            open_monitor(ctx, scratch.cleanup)
         finally:
             ctx.obj = own
 

@@ -95,6 +95,10 @@ def _escaped(character: str, encoding: str) -> str:
 
 def _replace(text: str, entry: Entry, value: Value, encoding: str) -> str:
     old = text[entry.value_start : entry.value_end]
+    if old.startswith("&"):
+        raise BadInput(
+            f"{entry.key} has a YAML anchor, which others may use; remove it", entry.line
+        )
     new = scalar(value, old[0] if old.startswith(("'", '"')) else "", encoding)
     gap = text[entry.key_end : entry.value_start]
     if not old or "\n" in gap:

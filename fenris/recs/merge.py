@@ -50,33 +50,32 @@ def merge(file: State, row: State, agreed: Agreement, shared: Collection[str]) -
     filled = as_if_stored(row, file, shared)
     if file == filled:
         return Merged(file)
-    if file.disposition is not None and file.disposition != row.disposition:
-        # What only the file holds belongs to the file's decision, and goes if that does.
-        theirs = filled._replace(acted_at=row.acted_at, fit=row.fit, note=row.note)
-    else:
-        theirs = filled
+    # A time, fit or note that only the file holds belongs to its decision, and falls with it.
+    bare = filled._replace(acted_at=row.acted_at, fit=row.fit, note=row.note)
     if agreed.state is None:
-        merged = _first_contact(file, theirs)
+        differ = file.disposition not in (None, row.disposition)
+        merged = _first_contact(file, bare if differ else filled)
         ahead = as_if_stored(row, merged.state, shared) != merged.state
         return merged._replace(ahead=ahead and not agreed.owed)
     base = as_if_stored(agreed.state, file, shared)
     if agreed.owed and filled == base:
         return Merged(file)
     if file.disposition == row.disposition:
-        return Merged(_key_by_key(base, theirs, file))
-    return _one_decision(file, theirs, base, agreed)
-
-
-def _one_decision(file: State, row: State, base: State, agreed: Agreement) -> Merged:
-    """File and row differ in their disposition. Which one stands?"""
+        return Merged(_key_by_key(base, filled, file))
     if file.disposition is None:
-        return Merged(_beats(row, file, base))
-    assert agreed.state is not None
+        # An old copy lacks what only the file held of the decision, but the agreement has it.
+        is_old_copy = base.disposition is not None
+        return Merged(
+            as_if_stored(row, agreed.state, shared) if is_old_copy else _beats(filled, file, base)
+        )
     known = (_signature(agreed.state), *(() if agreed.owed else agreed.retired))
-    is_news = _signature(file) not in known
-    if row.disposition is None and is_news:
-        return Merged(_beats(file, row, base))
-    return Merged(row, overruled=is_news)
+    if _signature(file) in known:  # the row has moved on, and the file has not
+        return Merged(
+            as_if_stored(row, agreed.state, shared)
+            if row.disposition and base.disposition
+            else bare
+        )
+    return Merged(bare, overruled=True) if row.disposition else Merged(_beats(file, bare, base))
 
 
 def _beats(decided: State, undecided: State, base: State) -> State:

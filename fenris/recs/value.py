@@ -72,17 +72,27 @@ def pnl(side: Side, qty: Fraction, entry: Fraction, exit_price: Fraction, fees: 
     return float(move * qty - fees)
 
 
+def names_of(rec: Rec) -> list[str]:
+    """What a trade may call it: its id, that with its door before it, or its row's id."""
+    return list(dict.fromkeys((rec.id, f"{rec.door}/{rec.id}", rec.row_id or rec.id)))
+
+
+def ambiguous(recs: Iterable[Rec], trades: Iterable[Trade]) -> dict[str, list[str]]:
+    """The ids that trades name and several doors have, each with those doors."""
+    doors: dict[str | None, list[str]] = {trade.rec_id: [] for trade in trades}
+    for rec in recs:
+        if rec.id in doors:
+            doors[rec.id].append(rec.door)
+    return {id_: having for id_, having in doors.items() if id_ and len(having) > 1}
+
+
 def trades_by_rec(recs: Iterable[Rec], trades: Iterable[Trade]) -> dict[str, list[Trade]]:
-    """Each rec's trades. A trade may name the rec by its file's id or by its row's."""
-    named = defaultdict(list)
+    named: dict[str, list[Trade]] = {}
     for trade in trades:
         if trade.rec_id is not None:
-            named[trade.rec_id].append(trade)
-    return {
-        rec.id: [trade for name in sorted({rec.id, rec.row_id or rec.id}) for trade in named[name]]
-        for rec in recs
-        if rec.id in named or rec.row_id in named
-    }
+            named.setdefault(trade.rec_id, []).append(trade)
+    linked = ((rec.id, [t for name in names_of(rec) for t in named.get(name, ())]) for rec in recs)
+    return {id_: found for id_, found in linked if found}
 
 
 def door_value(recs: Sequence[Rec], linked: Mapping[str, Sequence[Trade]]) -> Value | None:

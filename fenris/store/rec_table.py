@@ -34,6 +34,8 @@ SPELLINGS: dict[Disposition | None, list[tuple[str, str | None]]] = {
     Disposition.DISMISSED: [("dismissed", "dismissed"), ("dismissed", None)],
 }
 
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+
 
 class RecTable:
     def __init__(
@@ -84,7 +86,10 @@ class RecTable:
         kind = self._columns[self._named["id"]]["type"]
         if isinstance(kind, sa.Integer):
             raise FenrisError(f"{self._name} numbers its own rows; add the rec in its app")
-        return str(uuid.uuid4()) if isinstance(kind, sa.Uuid) else suggested
+        # SQLite has no uuid type, so there the ids in use have to show it.
+        ids = [str(stored[self._named["id"]]) for stored in self._select()]
+        takes_uuids = not isinstance(kind, sa.String) or (ids and all(map(_UUID.fullmatch, ids)))
+        return str(uuid.uuid4()) if takes_uuids else suggested
 
     def insert(self, offered: Mapping[str, object]) -> None:
         """Add a row from those of the values that the table has columns for."""

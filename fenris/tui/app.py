@@ -1,11 +1,14 @@
 """The monitor: it hands each Report to the screens, and keeps the theme and the keys current."""
 
+import asyncio
 import gc
-from collections.abc import Iterable
+import signal
+from collections.abc import Callable, Iterable
 from enum import Enum, auto
 from functools import partial
 from typing import Any
 
+from textual import events
 from textual.app import App, SystemCommand
 from textual.message import Message
 from textual.screen import Screen
@@ -17,6 +20,7 @@ from fenris.monitor.settings import Settings
 from fenris.monitor.workspace import Workspace
 from fenris.tui import keys, terminal, themes
 from fenris.tui.main import Main
+from fenris.tui.prompts import OrderedInput
 from fenris.tui.sheets import Sheet
 
 NOT_COMMANDS = ("up", "down", "back", "panel")
@@ -36,8 +40,10 @@ class Monitor(App[Exit]):
     CSS_PATH = "fenris.tcss"
     TITLE = "fenris"
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, tidy: Callable[[], None] = lambda: None) -> None:
+        """`tidy` is what the caller would do after the monitor, had the terminal not closed."""
         super().__init__()
+        self._tidy = tidy
         self.animation_level = "none"
         self.session = Session(workspace, lambda report: self.post_message(Reported(report)))
         self._first = self.session.first_report()
@@ -59,11 +65,20 @@ class Monitor(App[Exit]):
         """After the first screen, which should not have to compete with any of this."""
         self.session.start()
         if not self.is_headless:
-            terminal.exit_on_hangup(0, self.session.finish_actions)
+            terminal.exit_on_hangup(0, self.session.finish_actions, self._tidy)
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
             gc.freeze()  # what has been loaded so far stays, so no collection need walk it
 
     def on_unmount(self) -> None:
         self.session.stop()
+
+    async def on_event(self, event: events.Event) -> None:
+        """A letter goes into a form's field at once, in order with the keys around it."""
+        field = self.focused if isinstance(event, events.Key) and self.screen_stack else None
+        if isinstance(event, events.Key) and event.is_printable and isinstance(field, OrderedInput):
+            field.replace(event.character or "", *field.selection)
+        else:
+            await super().on_event(event)
 
     def on_reported(self, message: Reported) -> None:
         self._follow(message.report.settings)

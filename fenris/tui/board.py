@@ -107,9 +107,8 @@ class Board(Vertical):
             if self._welcome.display
             else ()
         )
-        self._notices.show(
-            overview.notice(text, crop=True) for text in report.notices[:NOTICES_SHOWN]
-        )
+        more = [muted(f" ({shown(report.settings.keys)['problems'][0]})")]
+        self._notices.show(overview.notice(text, more) for text in report.notices[:NOTICES_SHOWN])
         self._folded.show(map(overview.folded, unfed if self._columns.display else ()))
         self._around = 1 + len(report.notices[:NOTICES_SHOWN]) + len(unfed)
 
@@ -144,7 +143,8 @@ class Board(Vertical):
         width, height = self.size
         if not width or self._report is None:
             return
-        self._header.show([overview.header(self._report, width - FRAME, "watching")])
+        keys = shown(self._report.settings.keys)
+        self._header.show([overview.header(self._report, width - FRAME, keys)])
         stacked = width < STACKED_BELOW
         self.set_class(stacked, "stacked")
         if stacked:

@@ -38,6 +38,7 @@ class Desk:
         self._batches: list[str] = []  # touched only on the actions' thread
         self.undo_key = "u"
         self.pending: set[str] = set()
+        self.undoing = 0
 
     def decide(self, rec: Rec, kind: str, **fields: object) -> None:
         """`kind` names a class of `recs.decision`. The rec leaves the queue at once."""
@@ -77,10 +78,12 @@ class Desk:
             return undo(self._workspace, report, self._batches.pop())
 
         def finished(done: "Done | None") -> None:
+            self.undoing -= 1
             if done:
                 self._redraw(recs.key(done.recs[0]))
                 self.toast(recs.done_text(done), recs.done_subject(done))
 
+        self.undoing += 1
         self._run(action, finished)
 
     def rate(self, drive: Drive, typed: str, source: str) -> None:

@@ -40,6 +40,7 @@ class Main(Screen[None]):
         self._workspace = session.workspace
         self._desk = Desk(self.app, session, self._redraw)
         self._just_decided: Rec | None = None
+        self._pinned: object = None  # while a detail's key runs, that detail's subject
 
     def compose(self) -> ComposeResult:
         yield self.board
@@ -76,23 +77,14 @@ class Main(Screen[None]):
     def _offer_keys(self) -> None:
         subject, report = self._subject, self.report
         offered = ["back"] * bool(self.board.filter)
-        offered += ["problems"] * bool(report.problems or report.notices)
         if isinstance(subject, Rec):
             offered += ["note"] if subject.state.disposition else pages.DECIDING
-            offered += [
-                "undo",
-                "alerts" if report.alerts else "filter",
-                "filter",
-                "detail",
-                "note",
-                "panel",
-            ]
-        elif self.board.lists:
-            offered += ["undo", "decided"] if self.focused is self.board.queue else []
-            offered += ["detail"] * (subject is not None) + ["baseline"] * isinstance(
-                subject, Drive
-            )
-            offered += ["panel"] * (len(self.board.lists) > 1) + ["alerts"] * bool(report.alerts)
+            offered += ["undo", "detail", "filter", "note"]
+        elif self.focused is self.board.queue:
+            offered += ["undo", "decided", *["detail"] * (subject is not None)]
+        elif subject is not None:
+            offered += ["detail", *pages.actions_on(subject)]
+        offered += ["panel"] * (len(self.board.lists) > 1)
         if not report.settings.demo and not any(door.recs for door in report.doors):
             offered.append("demo")
         self.query_one(keys.KeyBar).offer(
@@ -102,13 +94,15 @@ class Main(Screen[None]):
     @property
     def _subject(self) -> object:
         item = self.focused.selected if isinstance(self.focused, Rows) else None
-        return item and item.facts[0]
+        return self._pinned or (item and item.facts[0])
 
     def _rec(self, *, undecided: bool = True) -> Rec | None:
         """The rec that a key means: the selected one, while the queue has the focus."""
         rec = self._subject
         if not isinstance(rec, Rec):
             self._desk.toast("select a rec first", severity="warning")
+        elif self._desk.undoing:
+            self.app.bell()  # the selection is about to move, so this key could hit either rec
         elif undecided and rec.state.disposition:
             self._desk.toast("already decided; undo is the way back", rec.title, "warning")
         else:
@@ -190,13 +184,13 @@ class Main(Screen[None]):
 
     async def action_baseline(self) -> None:
         item = self.board.drives.selected
-        if item is None:
+        drive = self._pinned or (item and item.facts[0])
+        if not isinstance(drive, Drive):
             self._desk.toast("there is no drive to rate", severity="warning")
             return
-        drive: Drive = item.facts[0]
         rating = drive.projection.evidence.rating
         fields = (
-            Field("rated TBW", size(rating.bytes) if rating else "", "600TB"),
+            Field("rated TBW", size(rating.bytes) if rating else "", "like 600TB"),
             Field(
                 "source",
                 (rating and rating.source) or "",
@@ -262,7 +256,15 @@ class Main(Screen[None]):
             self.board.unfolded = not self.board.unfolded
             self._redraw(None)
         elif item:
-            await self._open(*pages.detail_of(item, self._workspace))
+            page = partial(pages.page_of, self._workspace, item.facts[0])
+            await self.app.push_screen(PageSheet(self.report, page, item.facts[0], self._act_on))
+
+    async def _act_on(self, action: str, subject: object) -> None:
+        self._pinned, self._just_decided = subject, None
+        try:
+            await self.run_action(action)
+        finally:
+            self._pinned = None
 
     async def action_alerts(self) -> None:
         await self.app.push_screen(AlertSheet(self.report, self._desk.acknowledge))
@@ -282,10 +284,8 @@ class Main(Screen[None]):
     def action_quit(self) -> None:
         self.app.exit()
 
-    async def _open(
-        self, page: Callable[[Report], Page | None], actions: tuple[str, ...] = ()
-    ) -> None:
-        await self.app.push_screen(PageSheet(self.report, page, actions))
+    async def _open(self, page: Callable[[Report], Page]) -> None:
+        await self.app.push_screen(PageSheet(self.report, page))
 
 
 def _scale(question: str, choices: range, low: str = "", high: str = "") -> Line:

@@ -1,8 +1,5 @@
-"""Which page belongs to which item. Each finds its subject again in every new Report."""
-
-from collections.abc import Callable
-from functools import partial
-from typing import NamedTuple
+"""Which page belongs to which item, and what can be done there. An open page outlives Reports,
+so each finds its subject again in every new one."""
 
 from fenris.monitor.report import details
 from fenris.monitor.report.sections import Door, Drive, Report
@@ -10,30 +7,10 @@ from fenris.monitor.workspace import Workspace
 from fenris.recs.action_rate import Unlock
 from fenris.recs.rec import Rec
 from fenris.wording import doors, drift, drives, recs
-from fenris.wording.document import Item, Page
+from fenris.wording.document import Page
 
 DAYS_SCORED = 120
 DECIDING = ("act", "modified", "skip", "dismiss", "snooze")
-
-
-class Detail(NamedTuple):
-    page: Callable[[Report], Page | None]
-    actions: tuple[str, ...] = ()
-
-
-def detail_of(item: Item, workspace: Workspace) -> Detail:
-    match item.facts[0]:
-        case Rec() as rec:
-            deciding = () if rec.state.disposition else DECIDING
-            return Detail(partial(_rec, workspace, rec), (*deciding, "note", "edit"))
-        case Drive() as drive:
-            return Detail(partial(_drive, workspace, drive.id), ("baseline",))
-        case Door() as door:
-            return Detail(partial(_door, door.name), ("approve",) if door.proposals else ())
-        case Unlock():
-            return Detail(lambda report: doors.unlock_detail(report.unlock))
-        case detector:
-            return Detail(partial(drift.detail, detector))
 
 
 def current(report: Report, rec: Rec) -> Rec | None:
@@ -41,21 +18,42 @@ def current(report: Report, rec: Rec) -> Rec | None:
     return next((each for each in door.recs if each.id == rec.id), None) if door else None
 
 
-def _rec(workspace: Workspace, rec: Rec, report: Report) -> Page | None:
-    found = current(report, rec)
-    return found and recs.detail(details.rec_detail(workspace, report, found), report)
+def renewed(subject: object, report: Report) -> object:
+    """The subject as this Report has it; None if it has gone."""
+    match subject:
+        case Rec():
+            return current(report, subject)
+        case Drive():
+            return next((drive for drive in report.drives if drive.id == subject.id), None)
+        case Door():
+            return report.door(subject.name)
+    return subject
 
 
-def _drive(workspace: Workspace, id_: str, report: Report) -> Page | None:
-    from fenris.monitor.report.backtest import replay, scores
+def page_of(workspace: Workspace, subject: object, report: Report) -> Page | None:
+    match renewed(subject, report):
+        case Rec() as rec:
+            return recs.detail(details.rec_detail(workspace, report, rec), report)
+        case Drive() as drive:
+            from fenris.monitor.report.backtest import replay, scores
 
-    drive = next((each for each in report.drives if each.id == id_), None)
-    if drive is None:
-        return None
-    writers = details.writers_by_day(workspace, report, drive)
-    return drives.detail(drive, report, writers, scores(replay(drive, DAYS_SCORED)))
+            writers = details.writers_by_day(workspace, report, drive)
+            return drives.detail(drive, report, writers, scores(replay(drive, DAYS_SCORED)))
+        case Door() as door:
+            return doors.detail(door, report)
+        case Unlock():
+            return doors.unlock_detail(report.unlock)
+        case drift.Topic() as topic:
+            return drift.detail(topic, report)
+    return None
 
 
-def _door(name: str, report: Report) -> Page | None:
-    door = report.door(name)
-    return door and doors.detail(door, report)
+def actions_on(subject: object) -> tuple[str, ...]:
+    match subject:
+        case Rec():
+            return (*(() if subject.state.disposition else DECIDING), "note", "edit")
+        case Drive():
+            return ("baseline",)
+        case Door() if subject.proposals:
+            return ("approve",)
+    return ()

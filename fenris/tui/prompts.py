@@ -1,6 +1,7 @@
 """Questions along the bottom of the screen. Each stays bound to what it was opened on."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
@@ -37,6 +38,9 @@ class Prompt(ModalScreen[None]):
         frame.border_subtitle = hint
         return frame
 
+    def on_screen_resume(self) -> None:
+        self.app.clear_notifications()
+
     def action_cancel(self) -> None:
         self.dismiss()
 
@@ -66,8 +70,22 @@ class Choice(Prompt):
             self._answer(digit)
 
 
+class OrderedInput(Input):
+    """Its editing keys have priority, so they are never overtaken by letters typed after them."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        replace(binding, priority=True) for binding in Binding.make_bindings(Input.BINDINGS)
+    ]
+
+
 class Form(Prompt):
     """Some lines of text. If `answer` refuses them, the form stays open and says why."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "submit", priority=True),
+        Binding("tab,down", "app.focus_next", priority=True),
+        Binding("shift+tab,up", "app.focus_previous", priority=True),
+    ]
 
     def __init__(
         self,
@@ -87,7 +105,9 @@ class Form(Prompt):
             for label, value, example in self._fields:
                 with Horizontal():
                     yield Lines([line(muted(label))])
-                    field = Input(one_line(value), example, compact=True, select_on_focus=False)
+                    field = OrderedInput(
+                        one_line(value), example, compact=True, select_on_focus=False
+                    )
                     field.cursor_blink = False
                     yield field
             yield Lines(id="refusal")
@@ -99,7 +119,7 @@ class Form(Prompt):
         if self._typing and self.is_current:
             self._typing(event.value)
 
-    def on_input_submitted(self) -> None:
+    def action_submit(self) -> None:
         try:
             self._answer(*(field.value.strip() for field in self.query(Input)))
         except FenrisError as error:

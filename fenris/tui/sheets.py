@@ -1,6 +1,6 @@
 """Screens that lie over the main one: details, help, problems and alerts. They stay live."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 from itertools import groupby
 from typing import ClassVar
@@ -14,6 +14,7 @@ from textual.widget import Widget
 
 from fenris.monitor.keymap import KEYS
 from fenris.monitor.report.sections import Condition, Report
+from fenris.tui import pages
 from fenris.tui.keys import KeyBar, bindings
 from fenris.tui.rows import Rows
 from fenris.tui.text import Lines
@@ -21,8 +22,7 @@ from fenris.values.text import one_line
 from fenris.wording import overview
 from fenris.wording.document import Chart, Page, line, muted
 
-STAY_OPEN = ("note", "edit", "baseline", "approve")
-PASSABLE = ("act", "modified", "skip", "dismiss", "snooze", *STAY_OPEN)
+PASSABLE = (*pages.DECIDING, "note", "edit", "baseline", "approve")
 
 
 class Sheet(ModalScreen[None]):
@@ -39,21 +39,26 @@ class Sheet(ModalScreen[None]):
 
 
 class PageSheet(Sheet):
-    """A page, and the actions that it passes on to the screen under it."""
+    """A page. Its keys act on its own subject, whatever is selected under it by then."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(KEYS[id_].default, f"pass_on({id_!r})", priority=True, id=id_) for id_ in PASSABLE
     ]
 
     def __init__(
-        self, report: Report, page: Callable[[Report], Page | None], passed_on: Sequence[str] = ()
+        self,
+        report: Report,
+        page: Callable[[Report], Page | None],
+        subject: object = None,
+        act: Callable[[str, object], Awaitable[None]] | None = None,
     ) -> None:
         """`page` may be slow, and gives None once its subject has gone."""
         super().__init__()
         self._report = report
         self._page = page
         self._shown: Page | None = None
-        self._passed_on = passed_on
+        self._subject = subject
+        self._act = act
 
     def compose(self) -> ComposeResult:
         yield VerticalScroll(classes="panel")
@@ -64,7 +69,8 @@ class PageSheet(Sheet):
 
     def show(self, report: Report) -> None:
         self._report = report
-        self.query_one(KeyBar).offer(("back", *self._passed_on), report.settings.keys)
+        actions = pages.actions_on(pages.renewed(self._subject, report))
+        self.query_one(KeyBar).offer(("back", *actions), report.settings.keys)
         self.run_worker(partial(self._load, report), thread=True)
 
     def action_down(self) -> None:
@@ -74,10 +80,11 @@ class PageSheet(Sheet):
         self.query_one(VerticalScroll).scroll_up(animate=False)
 
     async def action_pass_on(self, action: str) -> None:
-        if action in self._passed_on:
-            if action not in STAY_OPEN:
+        subject = pages.renewed(self._subject, self._report)
+        if self._act and action in pages.actions_on(subject):
+            if action in pages.DECIDING:
                 self.dismiss()
-            await self.app.screen_stack[0].run_action(action)
+            await self._act(action, subject)
 
     def _load(self, report: Report) -> None:
         self.call_later(self._fill, report, self._page(report))

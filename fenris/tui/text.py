@@ -39,6 +39,8 @@ class Toned(Widget):
         & > .tone--good { color: $text-success; }
         & > .tone--warn { color: $text-warning; }
         & > .tone--bad { color: $text-error; }
+        &:nocolor > .tone--accent, &:nocolor > .tone--good { color: $foreground; }
+        &:nocolor > .tone--warn, &:nocolor > .tone--bad { color: $foreground; text-style: bold; }
         & > .tone--selected { background: $primary 18%; }
     }
     """

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from fenris.monitor.report.sections import Door, Report
+from fenris.recs.value import names_of
 from fenris.sources.sample import Sample
 from fenris.store.state import DAMAGED
 from fenris.values.figures import count, size
@@ -129,9 +130,9 @@ def analysis_blocks(report: Report) -> list[Block]:
     blocks = [block for door in report.doors if door.recs for block in doors.analysis(door)]
     if any(door.proposals for door in report.doors):
         blocks += [line(), line("To apply a proposal: `fenris weights approve ID`")]
-    ids = {name for door in report.doors for rec in door.recs for name in (rec.id, rec.row_id)}
+    ids = {name for door in report.doors for rec in door.recs for name in names_of(rec)}
     if stray := [trade.id for trade in report.trades if trade.rec_id and trade.rec_id not in ids]:
-        named = f"{count(len(stray), 'trade')} name a rec that no door has"
+        named = f"no door has the rec named by {count(len(stray), 'trade')}"
         blocks += [line(), line(Span(named, Tone.WARN), f": {', '.join(stray[:UNPAIRED_NAMED])}")]
     blocks += drift.accuracy_blocks(report.accuracy) if report.accuracy else ()
     blocks += [*drift.preference_blocks(report.doors), *drift.corpus_blocks(report.doors)]

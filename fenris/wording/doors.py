@@ -76,7 +76,7 @@ def _shared_window(windows: set[int]) -> int:
 def _lines(door: Door, pad: int, *, width: int, expanded: bool) -> Iterator[Line]:
     yield _gauge(door, pad, width)
     if door.diverges and door.value:
-        yield _note(Span(f"▲ acted on, but {amount(door.value, door.name)}", Tone.BAD))
+        yield _note(Span(f"▲ followed, but worth {amount(door.value, door.name)}", Tone.BAD))
     if door.rate.band in (Band.YELLOW, Band.RED):
         yield _note(Span(f"broken: {'advice ' * (width > 30)}not followed", TONES[door.rate.band]))
     if expanded:
@@ -154,7 +154,7 @@ def unlock_detail(unlock: Unlock) -> Page:
 
 def detail(door: Door, report: Report) -> Page:
     past = weeks(door.recs, report.now, door.spec.window_days, WEEKS_SHOWN)
-    blocks: list[Block] = [*_lines(door, len(door.name), width=60, expanded=True)]
+    blocks: list[Block] = [*_lines(door, len(door.name), width=44, expanded=True)]
     rates = [None if week.window.rate is None else 100 * float(week.window.rate) for week in past]
     if sum(rate is not None for rate in rates) > 1:
         labels = [f"{week.start:%b %d}" for week in past]

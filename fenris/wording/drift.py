@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
+from typing import NamedTuple
 
 from fenris.drift.embedding import CHUNKS_NEEDED, RELIABLE_FROM_CHUNKS, SHIFTED_ABOVE, Shift
 from fenris.drift.predictions import (
@@ -49,6 +50,13 @@ class Detector(StrEnum):
     CAUTION = "caution"
 
 
+class Topic(NamedTuple):
+    """What a line of the panel is about."""
+
+    detector: Detector | None = None
+    about: str | None = None  # one model or door
+
+
 # Where room is short, the other detectors' lines say what they are without a label.
 LABELLED = (Detector.CORPUS, Detector.CAUTION)
 INPUTS = {
@@ -71,7 +79,7 @@ def panel(report: Report) -> Panel:
     items = [item for some in found.values() for item in some]
     unfed = ", ".join(INPUTS[detector] for detector, some in found.items() if not some)
     if items and unfed:
-        items.append(Item("/unfed", _unfed, (None, unfed)))
+        items.append(Item("/unfed", _unfed, (Topic(), unfed)))
     return Panel(
         "Drift", items, "add predictions.csv, verdicts.jsonl or embeddings/, or decide recs"
     )
@@ -81,12 +89,12 @@ def _item(
     detector: Detector, about: str | None, text: str, verdict: Span, more: str = "", spark: str = ""
 ) -> Item:
     return Item(
-        f"{detector}/{about or ''}", _lines, ((detector, about), text, verdict, more, spark)
+        f"{detector}/{about or ''}", _lines, (Topic(detector, about), text, verdict, more, spark)
     )
 
 
 def _lines(
-    subject: tuple[Detector, str | None],
+    topic: Topic,
     text: str,
     verdict: Span,
     more: str,
@@ -95,7 +103,7 @@ def _lines(
     width: int,
     expanded: bool,
 ) -> Iterator[Line]:
-    detector, wide = subject[0], width >= ALIGNED_FROM
+    detector, wide = topic.detector, width >= ALIGNED_FROM
     label = f"{detector} ".ljust(LABEL_WIDTH) if wide else f"{detector} " * (detector in LABELLED)
     if not wide and detector is Detector.CAUTION:
         text, more = "", f"{text}: {more}"
@@ -106,7 +114,7 @@ def _lines(
         yield line(" " * indent, muted(more), hang=indent)
 
 
-def _unfed(_: None, unfed: str, *, width: int, expanded: bool) -> Iterator[Line]:
+def _unfed(_: Topic, unfed: str, *, width: int, expanded: bool) -> Iterator[Line]:
     yield line(muted(f"no input: {unfed}"), crop=not expanded, hang=2)
 
 
@@ -185,7 +193,7 @@ def _slope(trend: Trend, top: int) -> str:
     return (
         f"{float(trend.slope):+.2f} a week"
         if top > 1
-        else f"{100 * float(trend.slope):+.0f} points a week"
+        else f"{100 * float(trend.slope):+.1f} points a week"
     )
 
 
@@ -207,12 +215,12 @@ def _mape(errors: Errors) -> str:
     return "" if errors.mape is None else f"{significant(100 * errors.mape, 3)}%"
 
 
-def detail(subject: tuple[Detector, str | None] | None, report: Report) -> Page:
-    if subject is None:
-        rows = [(detector.value, source) for detector, source in INPUTS.items()]
+def detail(topic: Topic, report: Report) -> Page:
+    detector, about = topic
+    if detector is None:
+        rows = [(name.value, source) for name, source in INPUTS.items()]
         more = line(muted("Put these in the workspace; docs/drift.md gives their columns."))
         return Page("Drift", [Grid(("detector", "reads"), rows, 2), line(), more])
-    detector, about = subject
     blocks: list[Block] = []
     if detector is Detector.MODEL and report.accuracy:
         for model in (model for model in report.accuracy.models if str(model.key) == about):
@@ -310,6 +318,7 @@ def preference_blocks(doors: Sequence[Door]) -> Iterator[Block]:
     if rows:
         yield Heading(f"Preference drift, over the last {PERIODS} weeks")
         yield Grid(("door", "recs", "slope", "state"), rows)
+    if any(trend.within_noise for door in doors for trend in door.preference):
         yield line(
             muted("Within noise: with so few recs, chance gives such slopes. It raises no alert.")
         )

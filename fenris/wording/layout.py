@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
@@ -29,11 +30,11 @@ _WORDS = re.compile(r" +|[^ ]+")
 def rows(blocks: Iterable[Block], width: int, *, fit: bool = True) -> Iterator[Spans]:
     """Without `fit`, nothing is wrapped or cut: that is for pipes."""
     width = max(width, NARROWEST)
-    for number, block in enumerate(blocks):
+    for before, block in pairwise(chain([Line()], blocks)):
         if isinstance(block, Line):
             yield from _line(block, width) if fit else [_spread(block.left, block.right, width)]
         elif isinstance(block, Heading):
-            yield from [()] if number else []
+            yield from [()] if before != Line() else []
             yield from rows([line(Span(block.text, Tone.ACCENT))], width, fit=fit)
         elif isinstance(block, Grid):
             yield from _grid(block, width if fit else None)

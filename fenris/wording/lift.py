@@ -75,7 +75,7 @@ def reason(found: Candidate) -> str:
     if found.reason is Reason.NO_BASE_RATES:
         return "no base rates to compare with"
     if found.reason is Reason.NO_DOWNSIDE:
-        fell = f"only {percent(found.base_down or 0)} of these windows fell"
+        fell = f"{percent(found.base_down or 0)} of these windows fell"
         return f"no real downside: {fell}, and {percent(REAL_DOWNSIDE)} is needed"
     missed = f"HOLD missed a rise {percent(found.missed_up_rate or 0)} of the time"
     compared = f"{missed}, against a base rate of {percent(found.base_up or 0)}"

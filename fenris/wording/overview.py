@@ -1,6 +1,6 @@
 """The whole Report: the header, the lists of problems and alerts, and what `status` prints."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from fenris.monitor.report.sections import Condition, Drive, Report
 from fenris.recs.rec import Rec
@@ -32,24 +32,31 @@ from fenris.wording.layout import length
 RECS_IN_STATUS = 20
 
 
-def header(report: Report, width: int, activity: str | None = None) -> Line:
+def header(report: Report, width: int, keys: Mapping[str, list[str]] | None = None) -> Line:
+    """With `keys` it is the open monitor's, which says that it is watching and what to press."""
     name = Span("fenris ", Tone.ACCENT), Span("DEMO ", Tone.WARN) if report.settings.demo else None
     if report.settings.demo:
         right = ["generated data"]
     elif report.as_of:
         right = [f"as of {iso(report.now)}"]
     else:
-        right = list(filter(None, (_sampled(report), activity)))
-    full = line(*name, " ", *joined(_counts(report)), right=[muted(" · ".join(right))], crop=True)
+        right = list(filter(None, (_sampled(report), "watching" if keys else None)))
+    full = line(
+        *name, " ", *joined(_counts(report, keys)), right=[muted(" · ".join(right))], crop=True
+    )
     return full if length(full.left + full.right) < width else full._replace(right=())
 
 
-def _counts(report: Report) -> Iterator[Part]:
+def _counts(report: Report, keys: Mapping[str, list[str]] | None = None) -> Iterator[Part]:
     present = sum(not drive.retired for drive in report.drives)
     yield count(present, "drive") if present else None
     yield f"{report.queue.open:,} open" if any(door.recs for door in report.doors) else None
-    yield Span(count(len(report.alerts), "alert"), Tone.BAD) if report.alerts else None
-    yield Span(count(len(report.problems), "problem"), Tone.WARN) if report.problems else None
+    for noun, some, tone in (
+        ("alert", report.alerts, Tone.BAD),
+        ("problem", report.problems, Tone.WARN),
+    ):
+        hint = f" ({keys[f'{noun}s'][0]})" if keys else ""
+        yield Span(count(len(some), noun) + hint, tone) if some else None
 
 
 def _sampled(report: Report) -> str | None:
@@ -63,8 +70,11 @@ def _sampled(report: Report) -> str | None:
     )
 
 
-def notice(text: str, *, crop: bool = False) -> Line:
-    return bullet(Span(text, Tone.WARN), mark="◆", tone=Tone.WARN)._replace(crop=crop)
+def notice(text: str, for_more: Sequence[Span] = ()) -> Line:
+    """With a hint on where to read all of it, it is kept to one row."""
+    return line(
+        Span("◆ ", Tone.WARN), Span(text, Tone.WARN), right=for_more, hang=2, crop=bool(for_more)
+    )
 
 
 def folded(panel: Panel) -> Line:

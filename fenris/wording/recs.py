@@ -134,7 +134,7 @@ def detail(found: RecDetail, report: Report) -> Page:
     summary = (rec.door, mark(rec, report.now) or "open", f"created {rec.created_at:%Y-%m-%d}")
     blocks: list[Block] = [line(*joined(summary))]
     blocks += [line(muted("note: "), rec.state.note, hang=2)] if rec.state.note else []
-    blocks += [line(), Prose(found.text.body)] if found.text.body else []
+    blocks += [line(), Prose(found.text.body), line()] if found.text.body else []
     for outcome in (each for each in report.outcomes if key(each.rec) == key(rec)):
         blocks += [Heading("What it bought"), *outcomes.full(outcome)]
     blocks += [Heading("Hypotheses")] if found.links else []

@@ -100,7 +100,7 @@ def test_wrong_usage_exits_with_two(space, command):
     [
         ("baseline nope 600", "the drives are ssd"),
         ("baseline ssd 600kB", "no drive's endurance"),
-        ("baseline ssd lots", "not a size"),
+        ("baseline ssd lots", "write one like 600TB"),
         ("history nope", "no doors yet"),
         ("import /no/such/file", "nothing could be read"),
     ],

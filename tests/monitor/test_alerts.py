@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.servers import PASSWORD
-from tests.support import NO_SAMPLING
+from tests.support import NO_SAMPLING, ago
 from tests.tables import App, Sqlite
 
 
@@ -103,3 +103,24 @@ def test_alerts_test_tries_each_receiver_and_shows_no_token(space, receiver):
     assert (len(receiver.messages), result.stdout) == (1, "receiver 1 took the test message\n")
     assert "receiver 2: not a URL" in result.stderr
     assert PASSWORD not in result.output
+
+
+def test_a_look_at_the_past_sends_nothing_later_and_ends_no_live_alert(space, receiver):
+    space.settings(f'{NO_SAMPLING}[alerts]\nnotify = ["{receiver.url}"]\n')
+    space.decided("sssss", "then", acted_at=ago(1000))
+    space.decided("sssss", "now", acted_at=datetime.now(UTC))
+    for space.now in (None, ago(999), None):
+        space.run("sync")
+    assert receiver.messages == ["now: only 0 of 5 recs were acted on"]
+
+
+def test_a_table_that_is_empty_while_it_is_rewritten_ends_no_alert(space):
+    space.decided("aaaaa")
+    for content in (
+        "id,related_rec_id,realized_pnl\n1,home0,-5\n",
+        "",
+        "id,related_rec_id,realized_pnl\n1,home0,-6\n",
+    ):
+        space.write("trades.csv", content)
+        space.run("sync")
+    assert [alert["id"] for alert in space.json()["alerts"]] == [1]

@@ -349,3 +349,19 @@ def test_trades_hypotheses_and_predictions_can_be_tables(space, database):
     assert space.json("rec", "show", "r")["hypotheses"][0]["id"] == "7"
     assert space.json("analyze")["grid"][0]["mape"] == pytest.approx(0.1)
     assert "no column qty" in space.refused("trade", "add", "X", "--qty", 1)
+
+
+def test_what_the_table_has_no_column_for_survives_a_newer_row_and_an_old_copy(space, tmp_path):
+    app = App(space, Sqlite(tmp_path / "app.db"), "slim")
+    id_, path = app.add("a")
+    old_copy = path.read_bytes()
+    space.run("rec", "act", id_, "--fit", 4)
+    space.now += timedelta(days=9)
+    app.decide(id_, "acted_modified")
+    for _ in range(2):
+        space.run("sync")
+        assert state(path)[1:4] == ("acted_modified", NOW, 4)
+        path.write_bytes(old_copy)
+    assert len(space.run("rec", "new", "home", "x", "--set", "owner_user_id=u1").stdout) == 37, (
+        "a uuid"
+    )

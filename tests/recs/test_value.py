@@ -29,7 +29,7 @@ def test_value_is_the_pnl_of_closed_trades_influenced_ones_included(space):
     )
     assert analysed(space)["value_per_rec"] == {"home0": -98.5, "home1": -21}
     assert (space.door()["value"], space.door()["divergence_flag"]) == (-119.5, True)
-    assert "acted on, but -119.50" in space.run("status").stdout
+    assert "followed, but worth -119.50" in space.run("status").stdout
     assert [(s["influence"], s["pnl"]) for s in analysed(space)["attribution"]] == [
         ("preceded_independent", -21),
         ("influenced", -100),
@@ -162,3 +162,13 @@ def test_a_trade_that_could_have_no_pnl_is_not_closed(space):
     before = (space.root / "trades.csv").read_bytes()
     assert "no side or qty or entry_price" in space.refused("trade", "close", id_, "--exit", 3)
     assert (space.root / "trades.csv").read_bytes() == before
+
+
+def test_a_trade_counts_for_one_door_or_is_a_problem(space):
+    for door in ("fin", "fit"):
+        space.rec("r1", door)
+    space.run("trade", "add", "X", "--rec", "fin/r1", "--pnl", -21)
+    assert (space.door("fin")["value"], space.door("fit")["value"]) == (-21, None)
+    trades(space, "r1,,5")
+    assert (space.door("fin")["value"], space.door("fit")["value"]) == (None, None)
+    assert "write fin/r1" in space.problems()[0][2]

@@ -143,7 +143,7 @@ async def test_b_rates_the_selected_drive(space):
     space.days([50] * 100, rating=None)
     async with monitor(space) as screen:
         await screen.press("b", *"lots", "enter")
-        await screen.shows("is not a size")
+        await screen.shows("no drive's endurance")
         await screen.press(*["backspace"] * 4, *"600", "tab", *"sheet", "enter")
         await screen.shows("about 27 years ● Supported")
 
@@ -230,3 +230,45 @@ async def test_the_screen_and_status_state_the_same_figures_and_facts(space):
     missing = [phrase for phrase in phrases if " ".join(phrase.split()) not in shown]
     assert len(phrases) > 80
     assert missing == ["A lifespan is the time to the write endurance, not a failure date."]
+
+
+def type_ahead(screen, *keys):
+    for key in keys:
+        screen.app.post_message(events.Key(key, key if len(key) == 1 else None))
+
+
+@on_screen
+async def test_a_form_takes_keys_typed_ahead_in_their_order(three):
+    three.rec("c", title="Fans", created_at=ago(3))
+    async with monitor(three) as screen:
+        type_ahead(
+            screen, *"nabX", "backspace", "c", "tab", "3", "enter", "slash", *"fans", "enter", "s"
+        )
+        await screen.shows("agreed but not done")
+        type_ahead(screen, "slash", "enter", "enter")
+        await screen.shows("filtered")
+    assert [state(three, id_) for id_ in "ac"] == [("open", 3, "abc"), ("skipped", None, None)]
+
+
+@on_screen
+async def test_a_key_that_overtakes_an_undo_hits_no_other_rec(three):
+    async with monitor(three) as screen:
+        type_ahead(screen, *"sus")
+        await screen.until(lambda: "undone" in screen.text() or "2 open" in screen.text())
+    assert [state(three, id_)[0] for id_ in "bc"] == ["open", "open"]
+
+
+@on_screen
+async def test_a_details_keys_stay_bound_to_its_rec_and_its_text_stays_live(three):
+    async with monitor(three) as screen:
+        await screen.press("enter")
+        three.rec("a", body="Edited meanwhile.")
+        await screen.shows("Edited meanwhile.")
+        three.run("rec", "dismiss", "a")
+        await screen.hides("s skipped")
+        await screen.press("s", "n", *"mine", "enter")
+        await screen.shows("note: mine")
+        (three.root / "recs/home/a.md").unlink()
+        await screen.shows("no longer there")
+        await screen.press("s", "d")
+    assert [state(three, id_) for id_ in "bc"] == [("open", None, None)] * 2

@@ -15,6 +15,8 @@ from fenris.values.text import one_line
 from fenris.values.times import seconds
 
 TITLE = "Fenris"
+# In place of receivers, for an alert stored under --now: it is sent only if it still holds.
+AS_OF = ("as of",)
 TEST_MESSAGE = "This is a test. Fenris's alerts will arrive here."
 
 
@@ -28,8 +30,13 @@ def alert(round_: Round) -> None:
         return
     with state.writing() as db:
         for stored in alerts.load(db):
-            gone = (stored.kind, stored.subject) not in holding
-            if stored.ended_at is None and gone and not stored.subject.startswith(report.unsure):
+            if stored.ended_at or stored.subject.startswith(report.unsure):
+                continue
+            holds = (stored.kind, stored.subject) in holding
+            if stored.unsent == AS_OF and not report.as_of:
+                alerts.set_unsent(db, stored.id, _receivers(report.settings) if holds else ())
+            # A look at the past does not end what began after it.
+            if not holds and not (report.as_of and stored.at > seconds(report.now)):
                 alerts.end(db, stored.id, seconds(report.now))
                 round_.did(f"alert ended: {stored.text}")
 
@@ -90,7 +97,9 @@ def send_test(workspace: Workspace, settings: Settings) -> dict[int, str | None]
 
 
 def _start(workspace: Workspace, report: Report, found: Condition) -> None:
-    to = list(_receivers(report.settings))
+    to = list(
+        AS_OF if report.as_of and report.settings.alerts.notify else _receivers(report.settings)
+    )
     with workspace.state.writing() as db:
         alerts.start(db, found.kind, found.subject, one_line(found.text), seconds(report.now), to)
 

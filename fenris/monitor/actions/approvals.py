@@ -6,7 +6,7 @@ from fenris.monitor.workspace import Workspace
 from fenris.recs.proposals import Proposal
 from fenris.store import drives, weights
 from fenris.values.figures import GB, PB, TB
-from fenris.values.problems import FenrisError
+from fenris.values.problems import BadInput, FenrisError
 from fenris.values.text import one_line, quoted
 from fenris.values.times import seconds
 from fenris.wear.baseline import Rating
@@ -15,7 +15,10 @@ PLAUSIBLE_RATINGS = range(GB, 10_000 * PB)
 
 
 def parse_rating(typed: str, source: str | None) -> Rating:
-    rated = parse_size(typed, bare=TB)
+    try:
+        rated = parse_size(typed, bare=TB)
+    except BadInput:
+        rated = 0
     if rated not in PLAUSIBLE_RATINGS:
         raise FenrisError(f"{quoted(typed)} is no drive's endurance; write one like 600TB, or 600")
     return Rating(rated, one_line(source or "").strip() or None)

@@ -132,8 +132,12 @@ class Editor:
         state, overruled, ahead = merge(file.rec.state, row.rec.state, agreed, self.shared)
         if agreed.state and state.disposition and "acted_at" not in self.shared:
             # The table keeps no time, so a decision seen arriving in it dates from now.
-            arrived = state.disposition != file.rec.state.disposition
-            state = state._replace(acted_at=self._workspace.now()) if arrived else state
+            arrived = (
+                agreed.state.disposition is None and state.disposition != held.state.disposition
+            )
+            state = (
+                state._replace(acted_at=self._workspace.now()) if arrived or overruled else state
+            )
         dropped = file.rec.state
         if state != file.rec.state:
             file = self._pull(held, file, state, overruled)

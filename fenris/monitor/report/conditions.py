@@ -15,11 +15,11 @@ from fenris.wear.confidence import Fact
 from fenris.wear.health import describe
 
 RED_ANSWERS_NEEDED = 5
-PREDICTIONS = "predictions/"
+DOORS, PREDICTIONS = "door/", "predictions/"
 
 
 def door_subject(name: str) -> str:
-    return f"door/{name}/"
+    return f"{DOORS}{name}/"
 
 
 def conditions(

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
 from importlib.util import find_spec
+from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from fenris.formats.text import stamp, unreadable
@@ -22,7 +24,8 @@ from fenris.monitor.report.tables import KINDS, from_file
 from fenris.monitor.settings import Loaded, resolve
 from fenris.monitor.workspace import INBOX, DoorSpec, Workspace, tables_in
 from fenris.recs.action_rate import unlock
-from fenris.recs.rec import STORAGE_DOOR
+from fenris.recs.rec import STORAGE_DOOR, Rec
+from fenris.recs.value import Trade, ambiguous
 from fenris.store.weights import NONE_APPROVED
 from fenris.values.figures import count
 from fenris.values.problems import Problem, install_line
@@ -80,11 +83,11 @@ class _Build:
         now, state = self._now, self._stored
         drive_reader = DriveReader(self._memo, state, self._settings.drives.regime_cap_days, now)
         drives = drive_reader.drives(self._workspace)
-        trades = self._table("trades", unsure="door/") or ()
         accuracy = self._detectors.accuracy(self._table("predictions", conditions.PREDICTIONS))
         share = accuracy.drifting_share if accuracy else None
-        specs = self._workspace.doors(self._settings)
-        found = tuple(filter(None, (self._door(spec, trades, share) for spec in specs)))
+        held = [(spec, self._held(spec)) for spec in self._workspace.doors(self._settings)]
+        trades = self._trades([each.recs for _, each in held])
+        found = tuple(filter(None, (self._door(*each, trades, share) for each in held)))
         hypotheses = self._table("hypotheses") or {}
         lift = self._detectors.lift(self._table("verdicts"), self._settings.lift)
         queue, bought = doors.queue_of(self._memo, found, now), self._outcomes(found, drives)
@@ -115,17 +118,42 @@ class _Build:
             valid_until=min(self._memo.finish(), next_midnight(now), *ends),
         )
 
-    def _door(self, spec: DoorSpec, trades: Any, drifting_share: float | None) -> Door | None:
+    def _held(self, spec: DoorSpec) -> recs.Held:
         answer = self._remote.door(spec) if spec.settings.database else None
         agreed = self._stored.agreements.get(spec.name, {})
         held = recs.held(self._memo, spec, answer, agreed, self._now)
-        shift = self._detectors.shift(spec, self._stored.corpora)
         self._problems += (*held.problems, *self._door_faults(spec))
         if held.link:
             subject = conditions.door_subject(spec.name)
             self._heed(answer, f"doors.{spec.name}", subject, "showing its files alone")
             said = () if spec.settings.read_only else _link_notices(held.link)
             self._notices += (f"{spec.name}: {text}" for text in said)
+        return held
+
+    def _trades(self, by_door: list[tuple[Rec, ...]]) -> tuple[Trade, ...]:
+        """A trade that could mean a rec of either of two doors counts for neither."""
+        trades: tuple[Trade, ...] = self._table("trades", conditions.DOORS) or ()
+        find = partial(ambiguous, chain(*by_door), trades)
+        shared = (
+            self._memo.section("shared ids", (by_door, trades), self._now, find) if trades else {}
+        )
+        for id_, names in shared.items():
+            cause = f"{' and '.join(names)} each have a rec {id_}, so its trades count for neither"
+            self._problems.append(Problem("trades", None, f"{cause}; write {names[0]}/{id_}"))
+        return (
+            tuple(t._replace(rec_id=None) if t.rec_id in shared else t for t in trades)
+            if shared
+            else trades
+        )
+
+    def _door(
+        self,
+        spec: DoorSpec,
+        held: recs.Held,
+        trades: tuple[Trade, ...],
+        drifting_share: float | None,
+    ) -> Door | None:
+        shift = self._detectors.shift(spec, self._stored.corpora)
         if spec.name == INBOX and not (held.recs or shift or INBOX in self._settings.doors):
             return None
         approved = self._stored.weights.get(spec.name, NONE_APPROVED)
@@ -140,6 +168,8 @@ class _Build:
             value, problems = (answer and answer.value) or (None, ())
         elif paths := self._files.get(name):
             value, problems = from_file(self._memo, paths, *KINDS[name][:2])
+            # `script > file` empties it first, which is not the end of an alert's condition.
+            self._unsure += [unsure] if unsure and _is_blank(paths[0]) else []
         else:
             return None
         self._problems += problems
@@ -185,6 +215,11 @@ class _Build:
 
     def _in_settings(self, message: str) -> Problem:
         return Problem(str(self._workspace.settings_file), None, message)
+
+
+def _is_blank(path: Path) -> bool:
+    found = stamp(path)
+    return found is None or found[2] == 0
 
 
 def _link_notices(link: Link) -> Iterator[str]:
