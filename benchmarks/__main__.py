@@ -1,5 +1,6 @@
 """Every budget, measured beside its yardstick in one run: python -m benchmarks [PART...]"""
 
+import compileall
 import os
 import re
 import shutil
@@ -9,11 +10,11 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
-from functools import cache
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
+import fenris
 from benchmarks.terminal import Terminal
 from benchmarks.workspaces import LARGE, USUAL, Size, generate, write_rec
 from fenris.monitor.actions import steps
@@ -53,11 +54,12 @@ def ratio(what: str, own: float, yardstick: float, unit: str, budget: float | No
     )
 
 
-@cache
 def workspace(size: Size, *, warm: bool = True) -> Path:
-    root = generate(Path(SCRATCH.name, "-".join(map(str, (*size, warm)))), size)
-    if warm:
-        subprocess.run([FENRIS, "--dir", root, "sync"], check=True, stdout=subprocess.DEVNULL)
+    root = Path(SCRATCH.name, "-".join(map(str, (*size, warm))))
+    if not root.exists():
+        generate(root, size)
+        if warm:
+            subprocess.run([FENRIS, "--dir", root, "sync"], check=True, stdout=subprocess.DEVNULL)
     return root
 
 
@@ -127,10 +129,16 @@ def idle() -> Iterator[Row]:
 
 
 def statuses() -> Iterator[Row]:
-    commands = BARE, status(USUAL), status(LARGE)
-    bare, usual, large = in_turn(*(lambda c=command: run(c)[0] for command in commands))
+    commands = (
+        BARE,
+        status(USUAL),
+        status(LARGE),
+        status(USUAL._replace(day_files=True), warm=False),
+    )
+    bare, usual, large, cold = in_turn(*(lambda c=command: run(c)[0] for command in commands))
     yield ratio("status, usual", usual, bare, "ms", 1.5)
-    yield ratio("status, large, cache warm", large, 1.5 * bare, "ms", 3)
+    yield ratio("status, usual, day files and no cache", cold, bare, "ms", None)
+    yield ratio("status, large, cache warm", large, bare, "ms", 3 * 1.5)
 
 
 def response() -> Iterator[Row]:
@@ -215,6 +223,7 @@ if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - PARTS.keys():
         sys.exit(f"there is no part {', '.join(unknown)}; the parts are {', '.join(PARTS)}")
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the bare import gets the same favour as Fenris
+    compileall.compile_dir(Path(fenris.__file__).parent, quiet=1)  # as installing it does
     with SCRATCH:
         for name in sys.argv[1:] or PARTS:
             for row in PARTS[name]():

@@ -23,12 +23,13 @@ REWRITES_A_DAY = 3 * MB
 PLAIN_TYPES = {
     ("array", "_array_reconstructor"),
     ("array", "array"),
+    ("datetime", "date"),
     ("datetime", "datetime"),
     ("datetime", "timedelta"),
     ("datetime", "timezone"),
     ("fractions", "Fraction"),
 }
-PARSING_LAYERS = ("values", "wear", "recs", "drift", "lift", "formats", "store")
+PARSING_LAYERS = ("values", "wear", "recs", "drift", "lift", "formats", "store", "monitor")
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS entries (key BLOB PRIMARY KEY, code INTEGER, sum INTEGER, value BLOB);
@@ -37,16 +38,18 @@ CREATE TABLE IF NOT EXISTS rewrites (day INTEGER PRIMARY KEY, bytes INTEGER);
 
 
 class _ValuesOnly(pickle.Unpickler):
-    """Builds Fenris's own tuples and enums and runs nothing else: root may be reading a cache
+    """Builds Fenris's own values and runs nothing else: root may be reading a cache
     that another user wrote."""
 
     def find_class(self, module: str, name: str) -> Any:
         if (module, name) in PLAIN_TYPES:
             return super().find_class(module, name)
-        if module.partition(".")[2].partition(".")[0] in PARSING_LAYERS and "." not in name:
-            found = super().find_class(module, name) if module.startswith("fenris.") else None
-            ours = isinstance(found, type) and found.__module__ == module
-            if ours and issubclass(found, tuple | Enum):  # type: ignore[arg-type]
+        package, layer, *_ = *module.split("."), ""
+        if package == "fenris" and layer in PARSING_LAYERS and "." not in name:
+            found = super().find_class(module, name)
+            is_ours = isinstance(found, type) and found.__module__ == module
+            is_frozen = getattr(getattr(found, "__dataclass_params__", None), "frozen", False)
+            if is_ours and (is_frozen or issubclass(found, tuple | Enum)):
                 return found
         raise pickle.UnpicklingError(f"{module}.{name} is not a value")
 

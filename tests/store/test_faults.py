@@ -195,3 +195,14 @@ def test_a_newer_format_is_refused_and_left_alone(space, story):
     assert "a newer Fenris wrote it" in space.problems()[0][2]
     assert "upgrade Fenris" in space.refused("sync")
     assert state.read_bytes() == before
+
+
+def test_settings_are_cached_unless_they_hold_a_url(space):
+    def cached(text):
+        space.settings(text)
+        space.run("sync")
+        return b"marker" in space.workspace().cache.path.read_bytes()
+
+    space.rec("a")
+    assert not cached('[alerts]\nnotify = ["json://marker@127.0.0.1:1"]')
+    assert cached('[alerts]\nnotify = ["env:marker"]')

@@ -1,5 +1,6 @@
 """Doing work once: sections are kept in memory, and parsed inputs on disk as well."""
 
+import math
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from datetime import datetime
@@ -67,13 +68,22 @@ class Memo:
             self._inputs[key] = _Input(self._cache.load(key), 0)
         held = self._inputs[key]
         value, change = advance(held.value)
-        held.unsaved += 1 if held.value is None and change else change
+        held.unsaved = max(0, held.unsaved + (1 if held.value is None and change > 0 else change))
         held.value = value
         return value
 
-    def parsed(self, key: str, fingerprint: object, parse: Callable[[], T]) -> T:
+    def parsed(
+        self,
+        key: str,
+        fingerprint: object,
+        parse: Callable[[], T],
+        may_cache: Callable[[T], bool] = lambda _: True,
+    ) -> T:
         def advance(old: tuple[object, T] | None) -> tuple[tuple[object, T], float]:
-            return (old, 0) if old and old[0] == fingerprint else ((fingerprint, parse()), 1)
+            if old and old[0] == fingerprint:
+                return old, 0
+            value = parse()
+            return (fingerprint, value), 1 if may_cache(value) else -math.inf
 
         return self.evolved(key, advance)[1]
 

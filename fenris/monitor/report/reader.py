@@ -48,7 +48,9 @@ class Reader:
         path = self.workspace.settings_file
         load = partial(settings_file.load, path)
         with self._lock:
-            return self._memo.section("settings", stamp(path), self.workspace.now(), load)
+            # Checking them costs a third of `status`, so the result is cached; but never a URL,
+            # which may hold a password.
+            return self._memo.parsed(str(path), stamp(path), load, lambda it: "://" not in repr(it))
 
     def ask_databases(self, patience: float) -> None:
         """The only slow part, so it is apart from building."""
