@@ -137,7 +137,7 @@ def statuses() -> Iterator[Row]:
     )
     bare, usual, large, cold = in_turn(*(lambda c=command: run(c)[0] for command in commands))
     yield ratio("status, usual", usual, bare, "ms", 1.5)
-    yield ratio("status, usual, day files and no cache", cold, bare, "ms", None)
+    yield ratio("status, usual, files alone and no cache", cold, bare, "ms", 1.5)
     yield ratio("status, large, cache warm", large, bare, "ms", 3 * 1.5)
 
 

@@ -35,9 +35,8 @@ LARGE = Size(recs=10_000, open_recs=200, drives=8, days=3650, predictions=100_00
 def generate(root: Path, size: Size) -> Path:
     now, random = real_time(), Random(0)
     root.mkdir(parents=True)
-    (root / "fenris.toml").write_text(
-        "# Generated for a benchmark.\n[doors.home]\nwindow_days = 60\n"
-    )
+    if not size.day_files:  # which stand for a workspace that Fenris has never written to
+        (root / "fenris.toml").write_text("# Generated.\n[doors.home]\nwindow_days = 60\n")
     for number in range(size.recs):
         write_rec(root, number, f"Advice number {number}", now, is_open=number < size.open_recs)
     for number in range(1, size.drives + 1):

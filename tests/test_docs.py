@@ -34,11 +34,15 @@ def commands(group=fenris, words="fenris"):
         yield from commands(command, f"{words} {name}") if is_group else ()
 
 
-@pytest.mark.parametrize(("words", "command"), list(commands()), ids=lambda each: each if isinstance(each, str) else "")
+@pytest.mark.parametrize(
+    ("words", "command"), list(commands()), ids=lambda each: each if isinstance(each, str) else ""
+)
 def test_every_command_and_option_is_documented(words, command):
     usage = " ".join(re.findall(rf"`{words}(?: [^`]*)?`", page("reference.md")))
     assert usage
-    assert [p.opts[0] for p in command.params if isinstance(p, click.Option) and p.opts[0] not in usage] == []
+    assert [
+        p.opts[0] for p in command.params if isinstance(p, click.Option) and p.opts[0] not in usage
+    ] == []
 
 
 def settings_in(kind, prefix=""):
@@ -51,7 +55,9 @@ def settings_in(kind, prefix=""):
 
 
 def test_the_settings_and_keys_in_the_manual_are_those_that_exist():
-    assert re.findall(r"^\| `([\w.]+)`", page("settings.md"), re.MULTILINE) == list(settings_in(Settings))
+    assert re.findall(r"^\| `([\w.]+)`", page("settings.md"), re.MULTILINE) == list(
+        settings_in(Settings)
+    )
     assert [name for name in KEYS if f"`{name}`" not in page("monitor.md")] == []
 
 
@@ -65,7 +71,9 @@ def test_every_json_key_and_metric_is_documented(space):
     demo.generate(space.root, NOW)
     shown = "rec", "show", space.json("rec", "list")[0]["id"]
     documents = [space.json(*command) for command in (["status"], ["analyze"], ["backtest"], shown)]
-    metrics = re.findall(r"TYPE (?:fenris_d\w+?_)?(\w+)", space.run("status", "--prometheus").stdout)
+    metrics = re.findall(
+        r"TYPE (?:fenris_d\w+?_)?(\w+)", space.run("status", "--prometheus").stdout
+    )
     assert {*keys(documents), *metrics} - set(re.findall(r"\w+", page("reference.md"))) == set()
 
 
@@ -73,21 +81,29 @@ def test_every_json_key_and_metric_is_documented(space):
 def test_every_link_leads_somewhere(path):
     for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", path.read_text()):
         text = (path.parent / unquote(target or path.name)).read_text()
-        headings = [h.lower().replace(" ", "-") for h in re.findall(r"^#+ (.*)", text, re.MULTILINE)]
+        headings = [
+            h.lower().replace(" ", "-") for h in re.findall(r"^#+ (.*)", text, re.MULTILINE)
+        ]
         assert not anchor or anchor in headings
 
 
 def test_every_test_in_the_register_exists():
     source = "".join(path.read_text() for path in (CHECKOUT / "tests").rglob("test_*.py"))
     named = re.findall(r"`([Tt]est\w+)`", page("spec/acceptance.md"))
-    assert [name for name in named if not re.search(rf"def {name}\(|^{name} =", source, re.MULTILINE)] == []
+    assert [
+        name for name in named if not re.search(rf"def {name}\(|^{name} =", source, re.MULTILINE)
+    ] == []
 
 
 def test_the_examples_of_writing_a_rec_and_a_trade_work(space):
     space.write("recs/finance/a.md", blocks("recs.md", "markdown")[0])
     for command in "".join(blocks("recs.md", "sh")).splitlines():
         space.run(*shlex.split(command)[1:])
-    assert (space.door("finance")["open"], space.door("finance")["value"], space.problems()) == (2, 78, [])
+    assert (space.door("finance")["open"], space.door("finance")["value"], space.problems()) == (
+        2,
+        78,
+        [],
+    )
 
 
 def test_the_four_doors_and_the_table_definition_work(space, postgres, tmp_path, monkeypatch):
@@ -99,8 +115,15 @@ def test_the_four_doors_and_the_table_definition_work(space, postgres, tmp_path,
         database.sql(blocks("databases.md", "sql")[0])
     space.write("../notes/team/rx/a.md", "---\nstatus: open\n---\n")
     for door in ("finance", "fitness", "learning"):
-        space.run("rec", "skip", space.run("rec", "new", door, door, "--signal", "s").stdout.strip())
+        space.run(
+            "rec", "skip", space.run("rec", "new", door, door, "--signal", "s").stdout.strip()
+        )
     for database in databases.values():
         assert database.sql("SELECT acted_disposition FROM recommendations") == [("skipped",)]
-    assert [(door["skipped"], door["open"]) for door in space.json()["doors"]] == [(1, 0)] * 3 + [(0, 1)]
-    assert (space.run("sync").output, "read-only" in space.refused("rec", "skip", "a")) == ("nothing to do\n", True)
+    assert [(door["skipped"], door["open"]) for door in space.json()["doors"]] == [(1, 0)] * 3 + [
+        (0, 1)
+    ]
+    assert (space.run("sync").output, "read-only" in space.refused("rec", "skip", "a")) == (
+        "nothing to do\n",
+        True,
+    )

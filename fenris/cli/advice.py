@@ -154,7 +154,7 @@ def weights(ctx: click.Context, as_json: bool) -> None:
 def approve(workspace: "Workspace", id_: str) -> None:
     """Apply a proposal from `fenris analyze`."""
     from fenris.monitor.actions import approvals
-    from fenris.wording.doors import change
+    from fenris.wording.door_pages import change
 
     proposal = approvals.find_proposal(read_report(workspace), id_)
     approvals.approve(workspace, proposal)

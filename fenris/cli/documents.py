@@ -12,7 +12,7 @@ from fenris.monitor.report.sections import Door, Drive, Outcome, Report
 from fenris.recs.rec import Rec, Status
 from fenris.values.times import date_of, iso
 from fenris.wear.health import describe
-from fenris.wording import doors, lift
+from fenris.wording import door_pages, lift
 from fenris.wording.facts import fact_text
 
 SCHEMA = 1
@@ -197,7 +197,7 @@ def _analysed(door: Door) -> Json:
                 "signal": proposal.signal.name,
                 "weight": proposal.weight,
                 "proposed": proposal.proposed,
-                "reason": doors.reason(proposal),
+                "reason": door_pages.reason(proposal),
             }
             for proposal in door.proposals
         ],

@@ -213,11 +213,15 @@ def undo(workspace: "Workspace", id_: str | None) -> None:
 def history(workspace: "Workspace", door: str | None, weeks: int) -> None:
     """Print decisions and the action rate, week by week."""
     from fenris.monitor.report.lookup import find_door
-    from fenris.wording import doors, recs
+    from fenris.wording import door_pages, recs
 
     report = read_report(workspace, patient=False)
     if chosen := [find_door(report, door)] if door else report.doors:
-        show(block for each in chosen for block in doors.history(each, report, weeks, listed=True))
+        show(
+            block
+            for each in chosen
+            for block in door_pages.history(each, report, weeks, listed=True)
+        )
     else:
         say(f"recs: {recs.HINT}")
     warn_of_problems(report)

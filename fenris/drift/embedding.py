@@ -11,7 +11,7 @@ RECENT_DAYS = 7
 EARLIER_DAYS = 28
 CHUNKS_NEEDED = 10
 SHIFTED_ABOVE = 0.15
-# Below this many chunks a side, chance alone moves the means by about the threshold.
+# Below this many chunks a side, one subject can read as shifted (docs/measurements.md).
 RELIABLE_FROM_CHUNKS = 30
 # Vectors that cancel leave rounding error, whose direction means nothing.
 ZERO_MEAN_BELOW = 1e-12

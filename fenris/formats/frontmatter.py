@@ -117,9 +117,9 @@ class _Reader:
             key = self._value(key_event, depth)
             key_end, event = self._end, next(self._events)
             value = self._value(event, depth)
-            places = (key_event.start_mark.index, key_end, event.start_mark.index, self._end)
-            line = self._first_line + key_event.start_mark.line
-            yield Entry(str(key), value, line, *(self._offset + place for place in places))
+            key_mark, at = key_event.start_mark, self._offset
+            places = at + key_mark.index, at + key_end, at + event.start_mark.index, at + self._end
+            yield Entry(str(key), value, self._first_line + key_mark.line, *places)
 
     def _until(self, closing: type) -> Iterator[Any]:
         while not isinstance(event := next(self._events), closing):
@@ -132,6 +132,8 @@ class _Reader:
     def _value(self, event: Any, depth: int) -> Any:
         if isinstance(event, yaml.AliasEvent):
             return self._alias(event, depth)
+        if isinstance(event, yaml.ScalarEvent) and not event.anchor:
+            return self._scalar(event, depth)  # nearly all are, and need none of what follows
         spent, deepest, self._deepest = self._spent, self._deepest, depth
         value: Any
         if isinstance(event, yaml.ScalarEvent):

@@ -90,13 +90,15 @@ class Table:
             remedy = f"the header must name {', '.join(needed)}"
             self.reject(self._grid.header_line, f"no column {', '.join(missing)}; {remedy}")
             return
-        hinted = [(column, self._hints(column.name)) for column in self._columns]
+        present = (c for c in self._columns if self._grid.header is None or c.name in self.header)
+        hinted = [(column, self._hints(column.name)) for column in present]
+        blank = dict.fromkeys(column.name for column in self._columns)
         for line, record in self._grid.records():
             try:
                 if isinstance(record, BadInput):
                     raise record
                 self.header.update(record)
-                yield line, {c.name: _value(c, record.get(c.name), hints) for c, hints in hinted}
+                yield line, blank | {c.name: _value(c, record.get(c.name), h) for c, h in hinted}
             except BadInput as error:
                 self.reject(line, str(error))
 

@@ -78,6 +78,19 @@ def merge(file: State, row: State, agreed: Agreement, shared: Collection[str]) -
     return Merged(bare, overruled=True) if row.disposition else Merged(_beats(file, bare, base))
 
 
+def dated(
+    merged: Merged, file: State, agreed: Agreement, shared: Collection[str], now: datetime
+) -> State:
+    """Where the table keeps no time, a decision that is seen arriving in it dates from now."""
+    was_undecided = agreed.state is not None and agreed.state.disposition is None
+    arrived = was_undecided and merged.state.disposition not in (None, file.disposition)
+    return (
+        merged.state._replace(acted_at=now)
+        if arrived and "acted_at" not in shared
+        else merged.state
+    )
+
+
 def _beats(decided: State, undecided: State, base: State) -> State:
     """The decision, with any note, fit or snooze that the other side gained meanwhile."""
     if base.disposition is not None:

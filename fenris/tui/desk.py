@@ -15,7 +15,7 @@ from fenris.tui.pages import current
 from fenris.values.figures import size
 from fenris.values.problems import FenrisError
 from fenris.values.text import one_line, printable
-from fenris.wording import doors, recs
+from fenris.wording import door_pages, recs
 
 if TYPE_CHECKING:
     from fenris.monitor.actions.decide import Done
@@ -96,7 +96,7 @@ class Desk:
     def approve(self, proposal: Proposal) -> None:
         from fenris.monitor.actions.approvals import approve
 
-        said = f"approved {doors.change(proposal)}"
+        said = f"approved {door_pages.change(proposal)}"
         self._simply(lambda _: approve(self._workspace, proposal), said, proposal.door)
 
     def acknowledge(self, found: Condition) -> None:

@@ -9,7 +9,7 @@ from textual.strip import Strip
 from fenris.monitor.keymap import KEYS, bound
 from fenris.tui.text import Toned
 from fenris.wording.document import Grid, Heading, Page, Span, Tone, line, muted
-from fenris.wording.drives import MEANING
+from fenris.wording.drive_pages import MEANING
 
 SHOWN_AS = {"escape": "esc", "down": "↓", "up": "↑"}
 GAP = "  "

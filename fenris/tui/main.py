@@ -23,7 +23,7 @@ from fenris.tui.prompts import Choice, Field, Form
 from fenris.tui.rows import Rows
 from fenris.tui.sheets import AlertSheet, PageSheet
 from fenris.values.figures import size
-from fenris.wording import doors, overview, recs
+from fenris.wording import door_pages, overview, recs
 from fenris.wording.document import Line, Page, Span, Tone, line, muted
 
 MOST_CHOICES = 9
@@ -59,7 +59,10 @@ class Main(Screen[None]):
         if select:
             self.board.queue.select(select)
         if self.focused not in self.board.lists:
-            self.set_focus(next(iter(self.board.lists), None), scroll_visible=False)
+            lists = sorted(
+                self.board.lists, key=lambda rows: rows in (self.board.doors, self.board.drift)
+            )
+            self.set_focus(next(iter(lists), None), scroll_visible=False)
         self._offer_keys()
 
     def on_descendant_focus(self) -> None:
@@ -208,8 +211,8 @@ class Main(Screen[None]):
         question = [
             line(
                 Span(f"{number} ", Tone.ACCENT),
-                doors.change(each),
-                muted(f": {doors.reason(each)}"),
+                door_pages.change(each),
+                muted(f": {door_pages.reason(each)}"),
                 hang=2,
             )
             for number, each in enumerate(offered, 1)

@@ -6,7 +6,7 @@ from fenris.monitor.report.sections import Door, Drive, Report
 from fenris.monitor.workspace import Workspace
 from fenris.recs.action_rate import Unlock
 from fenris.recs.rec import Rec
-from fenris.wording import doors, drift, drives, recs
+from fenris.wording import door_pages, drift, drift_pages, drive_pages, recs
 from fenris.wording.document import Page
 
 DAYS_SCORED = 120
@@ -38,13 +38,13 @@ def page_of(workspace: Workspace, subject: object, report: Report) -> Page | Non
             from fenris.monitor.report.backtest import replay, scores
 
             writers = details.writers_by_day(workspace, report, drive)
-            return drives.detail(drive, report, writers, scores(replay(drive, DAYS_SCORED)))
+            return drive_pages.detail(drive, report, writers, scores(replay(drive, DAYS_SCORED)))
         case Door() as door:
-            return doors.detail(door, report)
+            return door_pages.detail(door, report)
         case Unlock():
-            return doors.unlock_detail(report.unlock)
+            return door_pages.unlock_detail(report.unlock)
         case drift.Topic() as topic:
-            return drift.detail(topic, report)
+            return drift_pages.detail(topic, report)
     return None
 
 

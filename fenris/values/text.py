@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 # Controls but tab and newline, the bidirectional overrides, and bytes that were not text.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -18,6 +19,7 @@ def one_line(text: str) -> str:
     return text if text.isprintable() else _BREAKS.sub(" ", printable(text))
 
 
+@lru_cache(maxsize=1024)  # the same few keys come up in every file
 def word(text: str) -> str:
     """A key or a keyword however it was typed: `Acted as prescribed` is `acted_as_prescribed`."""
     return re.sub(r"[\W_]+", "_", text.casefold()).strip("_")

@@ -38,6 +38,13 @@ def is_sustained(aggregates: Sequence[Aggregate], change: HabitChange, last: int
     return change.direction is Direction.UP and high >= HIGH_DAYS_NEEDED
 
 
+def is_same_rise(earlier: Sequence[int], change: HabitChange, rate_now: Fraction) -> bool:
+    """Whether a change only repeats an earlier one, given as its day and its rate."""
+    day, rate_then = earlier
+    is_near = change.day - day <= SAME_RISE_DAYS
+    return change.day == day or (is_near and rate_now < DIVERGENCE * rate_then)
+
+
 def saving(aggregates: Sequence[Aggregate], day: int, today: int) -> Saving | None:
     """The week before a day against the week after it. None until both are known."""
     before = between(aggregates, day - OUTCOME_DAYS, day - 1)

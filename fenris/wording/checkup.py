@@ -9,7 +9,13 @@ from fenris.sources.sample import Sample
 from fenris.store.state import DAMAGED
 from fenris.values.figures import count, size
 from fenris.values.problems import install_line
-from fenris.wording import doors, drift, drives, lift, overview
+from fenris.wording import (
+    door_pages,
+    drift_pages,
+    drive_pages,
+    lift,
+    overview,
+)
 from fenris.wording.document import Block, Heading, Line, Span, Tone, bullet, line, muted, strong
 
 if TYPE_CHECKING:
@@ -127,15 +133,18 @@ def _door(door: Door) -> Iterator[Line]:
 
 
 def analysis_blocks(report: Report) -> list[Block]:
-    blocks = [block for door in report.doors if door.recs for block in doors.analysis(door)]
+    blocks = [block for door in report.doors if door.recs for block in door_pages.analysis(door)]
     if any(door.proposals for door in report.doors):
         blocks += [line(), line("To apply a proposal: `fenris weights approve ID`")]
     ids = {name for door in report.doors for rec in door.recs for name in names_of(rec)}
     if stray := [trade.id for trade in report.trades if trade.rec_id and trade.rec_id not in ids]:
         named = f"no door has the rec named by {count(len(stray), 'trade')}"
         blocks += [line(), line(Span(named, Tone.WARN), f": {', '.join(stray[:UNPAIRED_NAMED])}")]
-    blocks += drift.accuracy_blocks(report.accuracy) if report.accuracy else ()
-    blocks += [*drift.preference_blocks(report.doors), *drift.corpus_blocks(report.doors)]
+    blocks += drift_pages.accuracy_blocks(report.accuracy) if report.accuracy else ()
+    blocks += [
+        *drift_pages.preference_blocks(report.doors),
+        *drift_pages.corpus_blocks(report.doors),
+    ]
     blocks += lift.blocks(report.lift) if report.lift else ()
     return blocks or [line("nothing to analyze yet: it needs recs, predictions or verdicts")]
 
@@ -149,4 +158,4 @@ def backtest_blocks(scores: "Sequence[Score]", scored_drives: int) -> list[Block
         "is the usual shortcut; it is scored on the same days, where a drive reports its hours."
     )
     heading = Heading(f"Backtest on {count(scored_drives, 'drive')}")
-    return [heading, drives.score_grid(scores), line(), line(muted(method))]
+    return [heading, drive_pages.score_grid(scores), line(), line(muted(method))]

@@ -4,24 +4,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from fenris.monitor.report.sections import Drive, Outcome, Report
-from fenris.sources.sample import Source
 from fenris.values import figures
-from fenris.values.figures import GB, count, daily, percent, size
-from fenris.values.times import DAY, date_of, moment_at
-from fenris.wear.backtest import Question
+from fenris.values.figures import daily, percent, size
+from fenris.values.times import DAY
 from fenris.wear.confidence import RULES, Confidence, Effect, Fact
 from fenris.wear.health import describe
 from fenris.wear.regime import HabitChange, between, last_whole_day
 from fenris.wear.writers import OTHERS, UNATTRIBUTED, Writer
 from fenris.wording import outcomes
 from fenris.wording.document import (
-    Block,
-    Chart,
-    Grid,
-    Heading,
     Item,
     Line,
-    Page,
     Panel,
     Part,
     Span,
@@ -36,26 +29,15 @@ from fenris.wording.document import (
 from fenris.wording.facts import fact_text
 
 if TYPE_CHECKING:
-    from fenris.monitor.report.backtest import Score
+    pass
 
 LEVELS = {
     Confidence.SUPPORTED: Span("● Supported", Tone.GOOD),
     Confidence.LIMITED: Span("◐ Limited", Tone.WARN),
     Confidence.UNAVAILABLE: Span("○ Unavailable", Tone.MUTED),
 }
-QUESTIONS = {
-    Question.RATE_7: "the rate, 7 days on",
-    Question.RATE_28: "the rate, 28 days on",
-    Question.BYTES_TO_WEAR: "bytes to later wear",
-    Question.TIME_TO_WEAR: "time to later wear",
-}
-MEANING = (
-    "The lifespan is the time until the drive reaches its write endurance at the present habit. "
-    "It is not a failure date."
-)
 TOP_WRITERS = 3
 SPARK_DAYS = 90
-CHART_DAYS = 120
 ROOMY = 72
 NOTABLE_SHARE = 0.1
 
@@ -75,15 +57,15 @@ def panel(report: Report, *, retired: bool = False) -> Panel:
 
 def _lines(drive: Drive, outcome: Outcome | None, *, width: int, expanded: bool) -> Iterator[Line]:
     yield headline(drive, width)
-    yield from _health(drive)
+    yield from health_lines(drive)
     if not expanded:
         return
-    yield line(*joined(_figures(drive, width)))
-    if written := _daily_bytes(drive, min(width - 1, SPARK_DAYS)):
+    yield line(*joined(figures_of(drive, width)))
+    if written := daily_bytes(drive, min(width - 1, SPARK_DAYS)):
         yield line(*_spark(written, drive.projection.evidence.change), crop=True)
     if scenarios := _scenarios(drive, both=width >= ROOMY):
         yield line(*scenarios)
-    yield from _facts(drive)
+    yield from fact_lines(drive)
     if drive.writers.top:
         yield line(*_writers(drive, brief=width < ROOMY), hang=2)
     if outcome:
@@ -101,14 +83,14 @@ def headline(drive: Drive, width: int) -> Line:
     return line(strong(drive.title), removed, right=(lifespan if long else None, level), crop=True)
 
 
-def _health(drive: Drive) -> Iterator[Line]:
+def health_lines(drive: Drive) -> Iterator[Line]:
     for symptom in drive.symptoms:
         yield bullet(
             Span(describe(symptom, drive.history.health), Tone.BAD), mark="▲", tone=Tone.BAD
         )
 
 
-def _figures(drive: Drive, width: int) -> Iterator[Part]:
+def figures_of(drive: Drive, width: int) -> Iterator[Part]:
     history, rate = drive.history, drive.projection.evidence.rate
     yield None if rate is None else daily(rate)
     if history.lifetime_bytes is not None:
@@ -119,7 +101,7 @@ def _figures(drive: Drive, width: int) -> Iterator[Part]:
     yield "healthy" if history.health and not drive.symptoms and (width >= 50 or not rate) else None
 
 
-def _daily_bytes(drive: Drive, days: int) -> dict[int, float | None]:
+def daily_bytes(drive: Drive, days: int) -> dict[int, float | None]:
     """The newest whole days. Today is left out: part of a day would look like a fall."""
     aggregates = drive.history.aggregates
     last = last_whole_day(aggregates, drive.projection.evidence.now // DAY)
@@ -149,7 +131,7 @@ def _scenarios(drive: Drive, *, both: bool) -> list[Part]:
     return parts
 
 
-def _facts(drive: Drive) -> Iterator[Line]:
+def fact_lines(drive: Drive) -> Iterator[Line]:
     for fact in drive.projection.facts:
         grave = fact in (Fact.WEAR_AHEAD, Fact.PAST_ENDURANCE)
         tone = (
@@ -160,10 +142,10 @@ def _facts(drive: Drive) -> Iterator[Line]:
 
 def _writers(drive: Drive, *, brief: bool) -> list[Part]:
     label = "writers since boot: " if drive.writers.since_boot else "writers: "
-    return [muted(label), *joined(_shares(drive.writers.top, NOTABLE_SHARE if brief else 0))]
+    return [muted(label), *joined(writer_shares(drive.writers.top, NOTABLE_SHARE if brief else 0))]
 
 
-def _shares(writers: Sequence[Writer], least: float = 0) -> list[str]:
+def writer_shares(writers: Sequence[Writer], least: float = 0) -> list[str]:
     """The top writers, then the rest if it is over the `least` share. `~` marks an estimate."""
     total = sum(writer.bytes for writer in writers)
     named = [w for w in writers if w.name not in (OTHERS, UNATTRIBUTED)][:TOP_WRITERS]
@@ -176,99 +158,3 @@ def _shares(writers: Sequence[Writer], least: float = 0) -> list[str]:
         for w in shown
         if 200 * w.bytes >= total > 0
     ]
-
-
-def detail(
-    drive: Drive, report: Report, writers: Mapping[int, Sequence[Writer]], record: "Sequence[Score]"
-) -> Page:
-    blocks: list[Block] = [
-        headline(drive, ROOMY),
-        *_health(drive),
-        line(*joined(_figures(drive, ROOMY))),
-    ]
-    if written := _daily_bytes(drive, CHART_DAYS):
-        rate = drive.projection.evidence.rate
-        labels = [f"{date_of(day):%b %d}" for day in written]
-        values = [None if each is None else each / GB for each in written.values()]
-        title = "GB written a day" + ("; the line is the headline rate" if rate else "")
-        blocks.append(Chart(title, labels, values, float(rate / GB) if rate else None))
-    blocks += [Heading(f"Confidence: {drive.projection.confidence.title()}"), *_facts(drive)]
-    blocks += [
-        line(muted(MEANING)),
-        *_scenario_grid(drive),
-        *_writer_blocks(drive, report, writers),
-    ]
-    for outcome in (outcome for outcome in report.outcomes if outcome.drive.id == drive.id):
-        blocks += [Heading(f"After “{outcome.rec.title}”"), *outcomes.full(outcome)]
-    if record:
-        blocks += [Heading("How this drive's forecasts have done"), score_grid(record)]
-    return Page(drive.title, [*blocks, Heading("About"), Grid(("", ""), list(about(drive)), 2)])
-
-
-def _scenario_grid(drive: Drive) -> list[Block]:
-    rows = [
-        (f"the last {days} days", daily(rate), None if span is None else figures.lifespan(span))
-        for days, rate, span in drive.projection.scenarios
-    ]
-    header = ("at the rate of", "rate", "lifespan" if any(row[2] for row in rows) else "")
-    return [Heading("Scenarios"), Grid(header, rows)] if rows else []
-
-
-def _writer_blocks(
-    drive: Drive, report: Report, days: Mapping[int, Sequence[Writer]]
-) -> list[Block]:
-    top = drive.writers.top
-    if not top:
-        return []
-    total = sum(writer.bytes for writer in top)
-    rows = [(w.name, size(w.bytes), f"{'~' * w.estimated}{percent(w.bytes / total)}") for w in top]
-    title = "Writers since boot" if drive.writers.since_boot else "Writers, last 7 days"
-    blocks: list[Block] = [Heading(title), Grid(("program", "written", "share"), rows)]
-    if any(writer.estimated for writer in top):
-        blocks.append(line(muted("~ is an estimate: a process's counter does not name the drive.")))
-    if report.blind_spot and any(writer.name == UNATTRIBUTED for writer in top):
-        blocks.append(line(muted(f"Unattributed: {report.blind_spot}.")))
-    by_day = [
-        (
-            str(date_of(day)),
-            " · ".join(_shares(found)),
-            size(sum(w.bytes for w in found)),
-        )
-        for day, found in sorted(days.items(), reverse=True)
-    ]
-    return [*blocks, Heading("Writers by day"), Grid(("", "", ""), by_day, 2)] if by_day else blocks
-
-
-def score_grid(scores: "Sequence[Score]") -> Grid:
-    rows = [
-        (QUESTIONS[question], f"{n:,}", percent(error), None if other is None else percent(other))
-        for question, n, error, other in scores
-    ]
-    return Grid(("median error in", "forecasts", "Fenris", "lifetime average"), rows)
-
-
-def about(drive: Drive) -> Iterator[tuple[Part, Part]]:
-    history, evidence = drive.history, drive.projection.evidence
-    health = history.health[-1][1] if history.health else None
-    rating, field, left = evidence.rating, evidence.field, evidence.baseline
-    is_place = drive.source is not Source.IMPORT
-    values = {
-        "id": drive.id,
-        "model": drive.model,
-        "serial": drive.serial,
-        "where": " ".join(filter(None, (drive.host, drive.path))) if is_place else None,
-        "source": "; ".join(filter(None, (drive.source, drive.advice))),
-        "newest data": f"{moment_at(history.newest or 0):%Y-%m-%d %H:%M} UTC",
-        "history": count(round(sum(day.span for day in history.aggregates) / DAY), "day"),
-        "rating": rating and f"{size(rating.bytes)} ({rating.source or 'no source given'})",
-        "field endurance": field
-        and f"{size(field.median)}; the middle half of {field.reports} drives lie between "
-        f"{size(field.low_quartile)} and {size(field.high_quartile)}",
-        "left to write": left
-        and left.remaining is not None
-        and f"{size(left.remaining)} ({left.kind})",
-        "before resets": history.carry and size(history.carry),
-        "spare blocks": health and health.spare_threshold and f"{health.spare}%",
-        "media errors": health and health.media_errors is not None and f"{health.media_errors:,}",
-    }
-    return ((muted(name), str(value)) for name, value in values.items() if value)

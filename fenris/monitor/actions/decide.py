@@ -6,7 +6,7 @@ from datetime import timedelta
 from functools import partial
 from typing import NamedTuple
 
-from fenris.monitor.actions.editor import Editor, Held
+from fenris.monitor.actions.editor import UNDO, Editor, Held
 from fenris.monitor.report.sections import Door, Report
 from fenris.monitor.workspace import Workspace
 from fenris.recs.action_rate import ActionRate, action_rate
@@ -98,12 +98,12 @@ def _undo(workspace: Workspace, report: Report, entries: Sequence[journal.Entry]
             changed.append(recs[entry.rec]._replace(state=state))
         except FenrisError as error:
             refused.append(str(error))
-    return _done(workspace, report, "undo", editor, changed, refused)
+    return _done(workspace, report, UNDO, editor, changed, refused)
 
 
 def _revert(editor: Editor, entry: journal.Entry, held: Held) -> State:
     written = entry.before.differences(entry.after)
-    kept = [part for part in written if held.file or part in editor.shared]
+    kept = [part for part in written if held.file or part in editor.rows.shared]
     if all(getattr(held.state, part) == getattr(entry.before, part) for part in kept):
         return held.state  # a crash came before the write, or the user has reverted it by hand
     if since := [part for part in kept if getattr(held.state, part) != getattr(entry.after, part)]:
@@ -111,10 +111,10 @@ def _revert(editor: Editor, entry: journal.Entry, held: Held) -> State:
         raise FenrisError(f"{held.id} can't be undone: its {names} changed since; edit it by hand")
     state = held.state._replace(**{part: getattr(entry.before, part) for part in written})
     if held.file is None or not entry.replaced:
-        editor.write(held, state, "undo")
+        editor.write(held, state, UNDO)
         return state
     reverted = held.file.revert(entry.replaced)
-    editor.write(held, reverted.rec.state, "undo", patch=Patch(reverted.data, {}))
+    editor.write(held, reverted.rec.state, UNDO, patch=Patch(reverted.data, {}))
     if entry.modified_ns:  # its only date
         os.utime(held.file.path, ns=(entry.modified_ns, entry.modified_ns))
     return reverted.rec.state
@@ -135,5 +135,5 @@ def _done(
     now = {rec.id: rec for rec in (*door.recs, *changed)}
     after = action_rate(now.values(), workspace.now(), door.spec.window_days)
     return Done(
-        action, tuple(changed), door.rate, after, editor.batch, editor.row_trouble, tuple(refused)
+        action, tuple(changed), door.rate, after, editor.batch, editor.rows.trouble, tuple(refused)
     )

@@ -8,7 +8,9 @@ from functools import partial
 from pathlib import Path
 
 from fenris.monitor.actions.filing import Filer, filing
-from fenris.monitor.actions.round import Progress, no_progress
+from fenris.monitor.actions.round import Progress, Round, no_progress
+from fenris.monitor.actions.steps import refresh_cache
+from fenris.monitor.report.reader import Reader
 from fenris.monitor.workspace import Workspace
 from fenris.sources import history_files
 from fenris.sources.history_files import Options
@@ -58,6 +60,8 @@ def import_history(
             known = {record.number or 0 for _, s in samples if (record := filer.known(s))}
             for drive, times in _file(filer, samples, readings.counters(db, known), result).items():
                 readings.set_aside(db, drive, at=times)
+        # So that the next `status` need not derive years of readings again.
+        refresh_cache(Round(Reader(workspace)))
     return result
 
 

@@ -32,7 +32,7 @@ def new_rec(
     if not (title := " ".join(title.split())):
         raise FenrisError("a rec needs a title")
     spec, now = workspace.door(door, report.settings), workspace.now()
-    refuse_if_read_only(report, spec.settings.read_only, door)
+    refuse_if_read_only(report, spec)
     existing = report.door(door)
     taken = {rec.id for rec in existing.recs} if existing else set()
     keys = {word(key): value for key, value in (keys or {}).items()}

@@ -81,8 +81,8 @@ def _difference(old: State, new: State) -> str:
 
 def _confirm(editor: Editor, held: Held) -> None:
     """Reading a rec for editing has settled it, unless its row could not be written."""
-    if held.row is None and editor.writes_rows:
-        raise FenrisError(f"{held.id}: {editor.row_trouble}")
+    if held.row is None and editor.rows.is_writable:
+        raise FenrisError(f"{held.id}: {editor.rows.trouble}")
 
 
 def _note_first_contacts(round_: Round, door: str, in_step: dict[str, Agreement]) -> None:

@@ -82,7 +82,7 @@ def _of_door(door: Door, alerted: Container[tuple[str, str]]) -> Iterator[Condit
         fall = f"{-100 * float(trend.slope or 0):.0f} points a week"
         yield alert(AlertKind.PREFERENCE_DRIFT, f"the action rate is falling by {fall}")
     if door.shift and door.shift.state is Drift.SHIFTED:
-        distance = f"distance {door.shift.distance:.2f}"
+        distance = f"distance {door.shift.distance:.2f}{', from few chunks' * door.shift.is_thin}"
         yield alert(AlertKind.EMBEDDING_SHIFT, f"its corpus has changed subject ({distance})")
 
 
