@@ -12,7 +12,8 @@ demo: $(VENV)/.run
 	@$(BIN)/fenris demo
 
 test: $(VENV)/.dev
-	$(BIN)/pytest -q -n auto --maxprocesses 4 $(ARGS)
+	$(BIN)/pytest -q -m alone
+	$(BIN)/pytest -q -m "not alone" -n auto --maxprocesses 4 --dist worksteal
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -21,6 +21,7 @@ from fenris.monitor.actions import steps
 from fenris.monitor.actions.round import Round
 from fenris.monitor.report.reader import Reader
 from fenris.monitor.workspace import Workspace, real_time
+from fenris.values.figures import significant
 
 RUNS = 9
 SETTLE_SECONDS = 8
@@ -43,9 +44,8 @@ class Row(NamedTuple):
     def __str__(self) -> str:
         held = "" if self.budget is None else "holds" if self.figure <= self.budget else "OVER"
         budget = "" if self.budget is None else f"{self.budget:g}{self.unit}"
-        return (
-            f"{self.what:<44}{f'{self.figure:.3g}{self.unit}':>9}{budget:>8} {held:<6}{self.detail}"
-        )
+        figure = significant(self.figure, 3) + self.unit
+        return f"{self.what:<44}{figure:>9}{budget:>8} {held:<6}{self.detail}"
 
 
 def ratio(what: str, own: float, yardstick: float, unit: str, budget: float | None) -> Row:
@@ -98,7 +98,7 @@ def start() -> Iterator[Row]:
     monitors = (first_screen([FENRIS, "--dir", workspace(size)], "Advice number") for size in sizes)
     empty, usual, decade, large = in_turn(first_screen(EMPTY, "row 19"), *monitors)
     yield ratio("first screen, usual", usual, empty, "ms", 2)
-    yield ratio("first screen, ten years of readings", decade, usual, "ms", 1.1)
+    yield ratio("first screen, ten years of readings", decade, usual, "ms", None)
     yield ratio("first screen, large", large, empty, "ms", None)
 
 

@@ -85,7 +85,7 @@ class Kernel:
         device = block / "device"
         model, serial = _text(device / "model") or _text(device / "name"), _text(device / "serial")
         if not block.name.startswith("sd"):
-            return model or f"Virtual disk {block.name}", serial or _text(block / "serial")
+            return model or "Virtual disk", serial or _text(block / "serial")
         udev = _udev(self.root / f"run/udev/data/b{number}")
         page_80 = _ascii(_bytes(device / "vpd_pg80")[4:])
         if _text(device / "vendor") == "ATA" or udev.get("ID_BUS") == "ata":

@@ -43,6 +43,7 @@ class Monitor(App[Exit]):
     def __init__(self, workspace: Workspace, tidy: Callable[[], None] = lambda: None) -> None:
         """`tidy` is what the caller would do after the monitor, had the terminal not closed."""
         super().__init__()
+        terminal.doze_between_keys()
         self._tidy = tidy
         self.animation_level = "none"
         self.session = Session(workspace, lambda report: self.post_message(Reported(report)))
@@ -68,6 +69,7 @@ class Monitor(App[Exit]):
             terminal.exit_on_hangup(0, self.session.finish_actions, self._tidy)
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
             gc.freeze()  # what has been loaded so far stays, so no collection need walk it
+            gc.enable()
 
     def on_unmount(self) -> None:
         self.session.stop()

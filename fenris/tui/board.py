@@ -20,6 +20,8 @@ FRAME = 2
 NOTICES_SHOWN = 2
 LEAST_QUEUE_PANEL = 9
 LEAST_PREVIEW = 3
+ROWS_A_DRIVE, TALLEST_BARS = 9, 5
+WIDEST_RIGHT = 76
 STACKED_ROWS, STACKED_QUEUE = 14, 8
 
 
@@ -34,6 +36,7 @@ class Board(Vertical):
         self.unfolded = False
         self.decided = False
         self._report: Report | None = None
+        self._hidden: Collection[str] = ()
         self._preview = Lines(id="preview")
         self._recs = Vertical(self.queue, self._preview, id="recs", classes="panel")
         self._left = Vertical(self.drives, self._recs, id="left")
@@ -60,17 +63,19 @@ class Board(Vertical):
 
     def show(self, report: Report, hidden: Collection[str] = ()) -> None:
         """`hidden` are recs whose decision is on its way to disk."""
-        self._report = report
+        self._report, self._hidden = report, hidden
+        has_recs = any(door.recs for door in report.doors)
         queue = recs.panel(
             report, unfolded=self.unfolded or bool(self.filter), decided=self.decided
         )
         panels: dict[Widget, Panel] = {
-            self.drives: drives.panel(report, retired=self.decided),
+            self.drives: drives.panel(
+                report, retired=self.decided, bar_rows=self._bar_rows(len(report.drives), has_recs)
+            ),
             self._recs: queue,
             self.doors: doors.panel(report),
             self.drift: drift.panel(report),
         }
-        has_recs = any(door.recs for door in report.doors)
         for frame, panel in panels.items():
             frame.display = has_recs if frame is self._recs else bool(panel.items)
             filtered = self.filter and frame in (self._recs, self.drives)
@@ -90,7 +95,8 @@ class Board(Vertical):
         self.call_after_refresh(self._show_preview)
 
     def on_resize(self) -> None:
-        self._share()
+        if self._report:
+            self.show(self._report, self._hidden)
 
     def on_rows_selected(self) -> None:
         self._share()
@@ -111,6 +117,12 @@ class Board(Vertical):
         self._notices.show(overview.notice(text, more) for text in report.notices[:NOTICES_SHOWN])
         self._folded.show(map(overview.folded, unfed if self._columns.display else ()))
         self._around = 1 + len(report.notices[:NOTICES_SHOWN]) + len(unfed)
+
+    def _bar_rows(self, drives: int, has_recs: bool) -> int:
+        """Where the drives have room to spare, their bars grow into it."""
+        width, height = self.app.size
+        room = 0 if width < STACKED_BELOW else height // 2 if has_recs else height
+        return max(1, min(TALLEST_BARS, room // max(1, drives) - ROWS_A_DRIVE))
 
     def _matching(self, items: Sequence[Item]) -> Sequence[Item]:
         wanted = self.filter.casefold().split()
@@ -152,9 +164,9 @@ class Board(Vertical):
             return
         height -= self._around
         both = self._left.display and self._right.display
-        right = min(76, width * 2 // 5) if both else width
+        right = min(WIDEST_RIGHT, width * 2 // 5) if both else width
         left = width - right if both else width
-        self._right.styles.width = self._right.styles.max_width = right
+        self._right.styles.width = right
         least, most = self._needs(self.drives, left - FRAME)
         if self._recs.display:
             roomy = min(most, height // 2)
@@ -176,7 +188,6 @@ class Board(Vertical):
 
     def _stack(self, width: int, height: int) -> None:
         self._right.styles.clear_rule("width")
-        self._right.styles.clear_rule("max_width")
         used = 0
         for rows in (self.drives, self.doors, self.drift):
             least, most = self._needs(rows, width)

@@ -46,6 +46,7 @@ class Rows(Toned, ScrollView, can_focus=True):
         self._drawn: dict[tuple[str, bool], tuple[Item, int, list[Spans]]] = {}
         self._expanded: set[int] = set()
         self._tops: Sequence[int] = range(1)
+        self._painted: object = None
 
     @property
     def selected(self) -> Item | None:
@@ -108,21 +109,25 @@ class Rows(Toned, ScrollView, can_focus=True):
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
+        self._painted = None
         self._say_what_is_hidden()
 
     def render_line(self, y: int) -> Strip:
-        width, y = self.size.width, y + self.scroll_offset.y
+        is_cursor, row = self._row_at(y)
+        lit = Style(bgcolor=self.tone("selected").bgcolor) if is_cursor and self.has_focus else None
+        idle = "▹" if is_cursor and self._one_line else " "
+        strip = self.strip((Span("▸", Tone.ACCENT) if lit else muted(idle), *row), lit)
+        return strip.adjust_cell_length(self.size.width, self.rich_style + lit)
+
+    def _row_at(self, y: int) -> tuple[bool, Spans]:
+        """Whether the cursor is on a row of the view, and what the row says."""
+        y += self.scroll_offset.y
         at = bisect_right(self._tops, y) - 1
         if at >= len(self.items):
-            return Strip.blank(width, self.rich_style)
-        drawn, depth = self._rows(self.items[at], width, at in self._expanded), y - self._tops[at]
-        is_cursor = at == self._index and depth == 0
-        lit = Style(bgcolor=self.tone("selected").bgcolor) if is_cursor and self.has_focus else None
-        marker = (
-            Span("▸", Tone.ACCENT) if lit else muted("▹" if is_cursor and self._one_line else " ")
-        )
-        strip = self.strip((marker, *(drawn[depth] if depth < len(drawn) else ())), lit)
-        return strip.adjust_cell_length(width, self.rich_style + lit)
+            return False, ()
+        drawn = self._rows(self.items[at], self.size.width, at in self._expanded)
+        depth = y - self._tops[at]
+        return at == self._index and depth == 0, drawn[depth] if depth < len(drawn) else ()
 
     def _go(self, index: int) -> None:
         if self.items and index != self._index:
@@ -148,7 +153,11 @@ class Rows(Toned, ScrollView, can_focus=True):
                 place = Region(0, top, 1, min(height, bottom - top))
                 self.scroll_to_region(place, animate=False, force=True, immediate=True)
             self._say_what_is_hidden()
-        self.refresh()
+        # A rebuilt item often reads the same, and then nothing may reach the terminal.
+        in_view = [self._row_at(y) for y in range(height)] if width else []
+        if (self.has_focus, in_view) != self._painted:
+            self._painted = self.has_focus, in_view
+            self.refresh()
 
     def _fit(self, width: int, height: int) -> list[int]:
         """Expand all items if they fit. Else the selected one, and from the top as many as do."""

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
 from fenris.values.figures import GIB
@@ -97,7 +99,5 @@ def first_sights(wear: Sequence[tuple[int, int]]) -> tuple[tuple[int, int], ...]
 
 
 def health_changes(log: Sequence[tuple[int, Health]]) -> tuple[tuple[int, Health], ...]:
-    last = len(log) - 1
-    return tuple(
-        entry for at, entry in enumerate(log) if at in (0, last) or entry[1] != log[at - 1][1]
-    )
+    changes = [next(run) for _, run in groupby(log, itemgetter(1))]
+    return tuple(dict.fromkeys([*changes, *log[-1:]]))

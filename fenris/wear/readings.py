@@ -158,17 +158,20 @@ def _outside(steps: Iterable[Step], spanned: Sequence[tuple[int, int]]) -> Itera
 
 
 def _aggregate(steps: Iterable[Step]) -> tuple[Aggregate, ...]:
-    totals: dict[int, list[int]] = {}
-    for start, end, written, covered in steps:
-        # Dividing what is left, piece by piece, loses no byte to rounding.
+    aggregates: list[Aggregate] = []
+    day = midnight = day_bytes = day_span = day_covered = 0
+    for start, end, written, covered in sorted(steps):
         while start < end or written:
-            day = start // DAY
-            span = min(end, (day + 1) * DAY) - start
-            piece = written if start + span == end else written * span // (end - start)
-            total = totals.setdefault(day, [day, 0, 0, 0])
-            total[1] += piece
-            total[2] += span
-            total[3] += span if covered else 0
+            if start >= midnight:
+                aggregates.append(Aggregate(day, day_bytes, day_span, day_covered))
+                day, day_bytes, day_span, day_covered = start // DAY, 0, 0, 0
+                midnight = (day + 1) * DAY
+            span = (end if end < midnight else midnight) - start
+            # Dividing what is left, piece by piece, loses no byte to rounding.
+            piece = written if end <= midnight else written * span // (end - start)
+            day_bytes += piece
+            day_span += span
+            day_covered += span * covered
             start += span
             written -= piece
-    return tuple(map(Aggregate._make, sorted(totals.values())))
+    return (*aggregates, Aggregate(day, day_bytes, day_span, day_covered))[1:]

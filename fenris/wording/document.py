@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from fenris.values.text import one_line
 
 DOT = " · "
-SPARKS = "▁▂▃▄▅▆▇█"
+SPARKS = " ▁▂▃▄▅▆▇█"
 
 
 class Tone(StrEnum):
@@ -112,13 +112,10 @@ def bullet(*parts: Part, mark: str = "·", tone: Tone = Tone.MUTED) -> Line:
     return line(Span(f"{mark} ", tone), *parts, hang=2)
 
 
-def sparkline(values: Iterable[float | None], top: float) -> str:
-    """What is unknown stays blank, which is not the same as zero."""
-    steps = len(SPARKS) - 1
-    return "".join(
-        " " if value is None else SPARKS[min(steps, round(steps * value / top)) if top else 0]
-        for value in values
-    )
+def sparkline(values: Iterable[float | None], top: float, row: int = 0, rows: int = 1) -> str:
+    """One of `rows`, counted from the bottom. What is unknown is blank, and zero is not."""
+    eighths = (0 if v is None else 1 + round((8 * rows - 1) * v / (top or 1)) for v in values)
+    return "".join(SPARKS[max(0, min(8, height - 8 * row))] for height in eighths)
 
 
 def words(name: str) -> str:

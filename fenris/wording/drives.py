@@ -27,6 +27,7 @@ from fenris.wording.document import (
     strong,
 )
 from fenris.wording.facts import fact_text
+from fenris.wording.layout import length
 
 if TYPE_CHECKING:
     pass
@@ -37,15 +38,15 @@ LEVELS = {
     Confidence.UNAVAILABLE: Span("○ Unavailable", Tone.MUTED),
 }
 TOP_WRITERS = 3
-SPARK_DAYS = 90
+SPARK_DAYS = 120
 ROOMY = 72
 NOTABLE_SHARE = 0.1
 
 
-def panel(report: Report, *, retired: bool = False) -> Panel:
+def panel(report: Report, *, retired: bool = False, bar_rows: int = 1) -> Panel:
     latest = {outcome.drive.id: outcome for outcome in reversed(report.outcomes)}
     shown = [drive for drive in report.drives if retired or not drive.retired]
-    items = [Item(drive.id, _lines, (drive, latest.get(drive.id))) for drive in shown]
+    items = [Item(drive.id, _lines, (drive, latest.get(drive.id), bar_rows)) for drive in shown]
     if not report.settings.drives.sample:
         hint = "sampling is off; `fenris import` or a file in days/ adds one"
     elif report.sampled_at:
@@ -55,16 +56,20 @@ def panel(report: Report, *, retired: bool = False) -> Panel:
     return Panel("Drives", items, hint)
 
 
-def _lines(drive: Drive, outcome: Outcome | None, *, width: int, expanded: bool) -> Iterator[Line]:
+def _lines(
+    drive: Drive, outcome: Outcome | None, bar_rows: int, *, width: int, expanded: bool
+) -> Iterator[Line]:
     yield headline(drive, width)
     yield from health_lines(drive)
     if not expanded:
         return
     yield line(*joined(figures_of(drive, width)))
     if written := daily_bytes(drive, min(width - 1, SPARK_DAYS)):
-        yield line(*_spark(written, drive.projection.evidence.change), crop=True)
-    if scenarios := _scenarios(drive, both=width >= ROOMY):
-        yield line(*scenarios)
+        yield from _bars(written, drive.projection.evidence.change, bar_rows)
+    if scenarios := line(*_scenarios(drive, both=True)).left:
+        yield (
+            Line(scenarios) if length(scenarios) <= width else line(*_scenarios(drive, both=False))
+        )
     yield from fact_lines(drive)
     if drive.writers.top:
         yield line(*_writers(drive, brief=width < ROOMY), hang=2)
@@ -112,14 +117,17 @@ def daily_bytes(drive: Drive, days: int) -> dict[int, float | None]:
     return {day: known.get(day) for day in range(first, last + 1)}
 
 
-def _spark(written: Mapping[int, float | None], change: HabitChange | None) -> list[Part]:
+def _bars(
+    written: Mapping[int, float | None], change: HabitChange | None, rows: int
+) -> Iterator[Line]:
     known = sorted(filter(None, written.values())) or [0]
     # A steady drive draws at half height, and so does not look like a busy one.
-    bars = sparkline(written.values(), max(known[-1], 2 * known[len(known) // 2]))
-    split = change.day - min(written) if change else 0
-    if split <= 0:
-        return [Span(bars, Tone.ACCENT)]
-    return [muted(bars[:split]), muted("┊"), Span(bars[split:], Tone.ACCENT)]
+    top = max(known[-1], 2 * known[len(known) // 2])
+    split = max(0, change.day - min(written)) if change else 0
+    for row in reversed(range(rows)):
+        bars = sparkline(written.values(), top, row, rows)
+        earlier = muted(f"{bars[:split]}┊") if split else None
+        yield from [line(earlier, Span(bars[split:], Tone.ACCENT), crop=True)] * bool(bars.strip())
 
 
 def _scenarios(drive: Drive, *, both: bool) -> list[Part]:

@@ -85,7 +85,7 @@ SENTENCES: dict[Fact, Callable[[Evidence], str]] = {
     ),
     Fact.BURST: _burst,
     Fact.UNSETTLED: lambda e: (
-        f"may not last: 90-day mean is {daily(e.scenario_rates[LONG_HORIZON])}"
+        f"habit may pass: 90-day mean {daily(e.scenario_rates[LONG_HORIZON])}"
     ),
     Fact.STALE: _stale,
     Fact.YOUNG_REGIME: lambda e: f"new habit is younger than {YOUNG_DAYS} days",

@@ -138,3 +138,22 @@ async def test_a_server_that_hangs_does_not_stall_the_screen(space, postgres):
         os.kill(server, signal.SIGCONT)
     space.run("sync")
     assert app.decision("a") == ("acted", "skipped")
+
+
+@on_screen
+async def test_a_report_that_reads_the_same_repaints_nothing(space, monkeypatch):
+    monkeypatch.setattr(worker, "LOOK_SECONDS", 0.05)
+    space.settings(NO_SAMPLING)
+    space.days([50] * 100)
+    space.rec("a")
+    async with monitor(space, workspace=Workspace(space.root, clock=lambda: space.now)) as screen:
+        await screen.shows("Some advice")
+        await screen.pilot.pause(0.5)
+        painted = []
+        monkeypatch.setattr(
+            screen.app, "_display", lambda _, update: painted.extend([update] * bool(update))
+        )
+        space.now += timedelta(minutes=20)
+        await screen.until(lambda: screen.app.main.report.now == space.now)
+        await screen.pilot.pause(0.3)
+        assert painted == []

@@ -37,7 +37,7 @@ def test_demo(snap, story, size):
 
 
 def test_storage_rec(snap, story):
-    assert snap((110, 32), "jj", shows="went from")
+    assert snap((116, 38), "jj", shows="went from")
 
 
 def test_light(snap, story):

@@ -128,6 +128,7 @@ with tempfile.TemporaryFile(dir=sys.argv[1]) as file:
 """
 
 
+@pytest.mark.alone
 def test_on_this_machine_a_real_writer_is_named_and_counted_once(space, tmp_path):
     need(any(not disk.spins for disk in Kernel().disks().values()), "an SSD or a virtual disk")
     (tmp_path / "scribbler.py").write_text(WRITER)

@@ -28,6 +28,8 @@ def alert(round_: Round) -> None:
             round_.do(f"alert: {found.text}", partial(_start, round_.workspace, report, found))
     if round_.dry_run:
         return
+    if round_.shared and any(found.id is None for found in report.conditions):
+        notify(round_)  # at once: in a monitor, that step's own turn is for retries
     with state.writing() as db:
         for stored in alerts.load(db):
             if stored.ended_at or stored.subject.startswith(report.unsure):
