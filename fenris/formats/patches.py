@@ -88,7 +88,9 @@ def _inline(value: Any) -> str:
 def _escaped(character: str, encoding: str) -> str:
     if character.isascii() and character != "\x7f":
         return json.dumps(character)[1:-1]
-    if character.isprintable() and character.encode(encoding, "ignore"):
+    encoded = character.encode(encoding, "ignore")
+    # In Windows-1252, a byte that could continue a UTF-8 sequence might make the file read as that.
+    if character.isprintable() and encoded and (encoding != "cp1252" or encoded[0] >= 0xC0):
         return character
     return f"\\U{ord(character):08x}"
 

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import stat
 import time
 from pathlib import Path
@@ -84,7 +85,8 @@ def decode(data: bytes) -> Decoded:
             raise BadInput(f"broken {encoding.upper()} text; save it again as UTF-8") from error
     # One stray byte must not turn a UTF-8 file's other characters into Windows-1252.
     lenient = data[len(mark) :].decode("utf-8", "surrogateescape")
-    if mark or not lenient.encode("utf-8", "ignore").isascii():
+    stray, beyond_ascii = (len(re.findall(r, lenient)) for r in ("[\udc80-\udcff]", "[^\0-\x7f]"))
+    if mark or 2 * stray <= beyond_ascii:
         return Decoded(lenient, "utf-8", mark)
     return Decoded(data.decode("cp1252", "surrogateescape"), "cp1252", b"")
 

@@ -100,7 +100,8 @@ ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
     note=st.text(st.characters(exclude_categories=["Cs"]), min_size=1),
     body=st.text("ab-é \n", max_size=20),
 )
-@example(lines=[], newline="\n", encoding="cp1252", note="no", body="")
+@example(lines=["émoji: é"], newline="\n", encoding="cp1252", note="Â¡Â¡Â¡", body="")
+@example(lines=["émoji: é"], newline="\n", encoding="cp1252", note="no", body="“CAFÉ”")
 @example(lines=[], newline="\n", encoding="utf-8", note="\n---\n", body="")
 def test_a_patch_and_its_undo_restore_the_bytes(lines, newline, encoding, note, body):
     data = "\n".join(["---", "id: a", *lines, "---", body]).replace("\n", newline).encode(encoding)

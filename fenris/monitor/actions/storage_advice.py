@@ -14,7 +14,7 @@ from fenris.wear.writers import OTHERS, UNATTRIBUTED, Writer
 WRITERS_NAMED = 3
 NEXT_STEPS = {
     r"Docker": (
-        "See whether it is logs or builds: `sudo du -sh /var/lib/docker/containers/*/*.log` and "
+        "See whether it is logs or builds: `sudo du -hd1 /var/lib/docker/containers` and "
         "`docker stats --no-stream` (BLOCK I/O). For a container that logs heavily, lower its log "
         "level or give it `--log-driver none`; rotating logs saves space, not writes. For builds, "
         "put the steps that change least first, and use `RUN --mount=type=cache` for packages."
