@@ -26,7 +26,8 @@ class Terminal:
             stdin=slave,
             stdout=slave,
             stderr=slave,
-            env={**os.environ, **ENVIRONMENT},
+            env={k: v for k, v in os.environ.items() if k not in ("COLUMNS", "LINES")}
+            | ENVIRONMENT,
         )
         os.close(slave)
 

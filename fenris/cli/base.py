@@ -60,6 +60,10 @@ class Fenris(click.Group):
             return super().invoke(ctx)
         except FenrisError as error:
             fail(str(error))
+        except OSError as error:
+            if error.filename is None:
+                raise  # a closed pipe, which click ends quietly on
+            fail(f"{error.filename}: {error.strerror}; check the path and its permissions")
 
 
 @click.group(

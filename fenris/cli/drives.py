@@ -113,7 +113,7 @@ def import_(
     unit: int | None,
     as_json: bool,
 ) -> None:
-    """Load history: smartctl reports, smartd attribute logs, readings tables."""
+    """Load smartctl reports, smartd logs and readings tables."""
     from fenris.monitor.actions.importing import import_history
     from fenris.sources.history_files import Options
 

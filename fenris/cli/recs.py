@@ -155,15 +155,15 @@ def dismiss(
     **fields: Any,
 ) -> None:
     """Record that you reject it, or all of a door's old recs."""
-    from fenris.monitor.actions.decide import dismiss_old
+    from fenris.monitor.actions.decide import decide_old
     from fenris.monitor.report.lookup import find_door
-    from fenris.recs.decision import Amendment
+    from fenris.recs.decision import checked
 
     if id_ is not None and door is None and older_than is None:
         _decide(workspace, id_, disposition="dismissed", **fields)
     elif id_ is None and door is not None and older_than is not None:
-        report, how = read_report(workspace), Amendment.checked(**fields)
-        _tell(dismiss_old(workspace, report, find_door(report, door), older_than, how))
+        report, how = read_report(workspace), checked(disposition="dismissed", **fields)
+        _tell(decide_old(workspace, report, find_door(report, door), older_than, how))
     else:
         raise click.UsageError("give an ID, or both --door and --older-than")
 
@@ -230,10 +230,9 @@ def history(workspace: "Workspace", door: str | None, weeks: int) -> None:
 def _decide(workspace: "Workspace", id_: str, **fields: Any) -> None:
     from fenris.monitor.actions.decide import decide
     from fenris.monitor.report.lookup import find_rec
-    from fenris.recs.decision import Amendment, Decision, Snooze
+    from fenris.recs.decision import checked
 
-    kind = Decision if "disposition" in fields else Snooze if "days" in fields else Amendment
-    how, report = kind.checked(**fields), read_report(workspace)
+    how, report = checked(**fields), read_report(workspace)
     _tell(decide(workspace, report, [find_rec(report, id_)], how))
 
 

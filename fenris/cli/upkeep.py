@@ -119,7 +119,7 @@ def resume(workspace: "Workspace") -> None:
 )
 @click.pass_obj
 def doctor(workspace: "Workspace", repair: bool) -> None:
-    """Check each drive's source, the service, each door, and every file."""
+    """Check the drives' sources, the service, doors and files."""
     from fenris.monitor.actions import service, upkeep
     from fenris.monitor.report.checkup import checkup
     from fenris.wording.checkup import doctor_blocks

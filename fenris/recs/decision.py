@@ -24,15 +24,6 @@ class Amendment(BaseModel):
     fit: Annotated[int, Field(ge=FITS[0], le=FITS[-1])] | None = None
     note: Annotated[str, Field(max_length=NOTE_LIMIT)] | None = None
 
-    @classmethod
-    def checked(cls, **fields: Any) -> Self:
-        try:
-            return cls(**fields)
-        except ValidationError as error:
-            first = error.errors()[0]
-            remedy = REMEDIES.get(str(first["loc"][0])) if first["loc"] else None
-            raise FenrisError(remedy or first["msg"].removeprefix("Value error, ")) from error
-
     @property
     def name(self) -> str:
         return "amended"
@@ -76,6 +67,17 @@ class Snooze(Amendment):
             snooze_count=state.snooze_count + 1,
             acted_at=now,
         )
+
+
+def checked(**fields: Any) -> Amendment:
+    """The action that the fields describe: a disposition decides, and days snooze."""
+    kind = Decision if "disposition" in fields else Snooze if "days" in fields else Amendment
+    try:
+        return kind(**fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        remedy = REMEDIES.get(str(first["loc"][0])) if first["loc"] else None
+        raise FenrisError(remedy or first["msg"].removeprefix("Value error, ")) from error
 
 
 def _undecided(state: State) -> State:

@@ -16,6 +16,7 @@ from fenris.store import files
 from fenris.store.rec_fields import STATE_KEYS, Fields
 from fenris.values.figures import MB
 from fenris.values.problems import BadInput, FenrisError, Problem
+from fenris.values.text import printable
 from fenris.values.times import moment_at
 
 REC_LIMIT = 5 * MB
@@ -96,7 +97,7 @@ class RecFile:
         return (filled or [key for key in keys if key in self.values] or keys)[0]
 
     def _rec(self) -> Rec | None:
-        stem = os.path.basename(self.path)[:-3]
+        stem = printable(os.path.basename(self.path)[:-3])
         named = date_in(stem)
         default = named or moment_at(self.modified_ns // 10**9)
         rec = self._fields.rec(self._door, stem, self.body, default)

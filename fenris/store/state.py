@@ -67,6 +67,8 @@ class StateFile:
                     db.execute("COMMIT")
             except sqlite3.Error as error:
                 raise FenrisError(f"can't write {self.path}: {_explain(error)}") from error
+            except UnicodeEncodeError as error:
+                raise FenrisError(f"the name {error.object!a} is not text; rename it") from error
 
     def _connect(self, mode: str) -> Connection:
         try:

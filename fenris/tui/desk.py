@@ -40,16 +40,16 @@ class Desk:
         self.pending: set[str] = set()
         self.undoing = 0
 
-    def decide(self, rec: Rec, kind: str, **fields: object) -> None:
-        """`kind` names a class of `recs.decision`. The rec leaves the queue at once."""
+    def decide(self, rec: Rec, **fields: object) -> None:
+        """A rec that is decided or snoozed leaves the queue at once, ahead of its write."""
 
         def action(report: Report) -> "Done":
             from fenris.monitor.actions.decide import decide
-            from fenris.recs import decision
+            from fenris.recs.decision import checked
 
             if (found := current(report, rec)) is None:
                 raise FenrisError(f"{rec.id} is gone or can't be read; nothing was written")
-            how = getattr(decision, kind).checked(**fields)
+            how = checked(**fields)
             done = decide(self._workspace, report, [found], how, self._session.actor)
             self._batches.append(done.batch)
             return done
@@ -62,7 +62,7 @@ class Desk:
                     f"{recs.done_text(done)} · {self.undo_key} undoes", recs.done_subject(done)
                 )
 
-        if kind != "Amendment" and rec.state.disposition is None:
+        if "disposition" in fields or "days" in fields:
             self.pending.add(recs.key(rec))
             self._redraw(None)
         self._run(action, finished)

@@ -112,16 +112,16 @@ class Main(Screen[None]):
             return rec
         return None
 
-    def _decide(self, rec: Rec, kind: str, **fields: object) -> None:
+    def _decide(self, rec: Rec, **fields: object) -> None:
         self._just_decided = rec
-        self._desk.decide(rec, kind, **fields)
+        self._desk.decide(rec, **fields)
 
     async def _ask_fit(self, disposition: Disposition) -> None:
         if rec := self._rec():
             question = _scale(
                 f"{recs.MEANINGS[disposition]}. How well did it fit?", FITS, "poorly", "perfectly"
             )
-            answer = partial(self._decide, rec, "Decision", disposition=disposition)
+            answer = partial(self._decide, rec, disposition=disposition)
             await self.app.push_screen(
                 Choice(rec.title, [question], FITS, lambda fit: answer(fit=fit))
             )
@@ -134,16 +134,16 @@ class Main(Screen[None]):
 
     def action_skip(self) -> None:
         if rec := self._rec():
-            self._decide(rec, "Decision", disposition=Disposition.SKIPPED)
+            self._decide(rec, disposition=Disposition.SKIPPED)
 
     def action_dismiss(self) -> None:  # type: ignore[override]
         if rec := self._rec():
-            self._decide(rec, "Decision", disposition=Disposition.DISMISSED)
+            self._decide(rec, disposition=Disposition.DISMISSED)
 
     async def action_snooze(self) -> None:
         if rec := self._rec():
             question = _scale("snooze. For how many days?", SNOOZE_DAYS)
-            answer = partial(self._decide, rec, "Snooze")
+            answer = partial(self._decide, rec)
             await self.app.push_screen(
                 Choice(rec.title, [question], SNOOZE_DAYS, lambda n: answer(days=n))
             )
@@ -162,7 +162,7 @@ class Main(Screen[None]):
             changed = None if note.split() == shown[0].value.split() else note
             rated = parse_fit(fit) if fit != shown[1].value and fit else None
             if changed is not None or rated:
-                self._desk.decide(rec, "Amendment", note=changed, fit=rated)
+                self._desk.decide(rec, note=changed, fit=rated)
 
         await self.app.push_screen(Form(rec.title, shown, answer))
 

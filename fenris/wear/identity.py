@@ -1,6 +1,7 @@
 """Which drive is which: model and serial, never the device path, firmware or WWN."""
 
 import re
+from functools import lru_cache
 
 PLACEHOLDERS = re.compile(
     r"0*|x+|f{4,}|redacted|removed|unknown|none|null|na|notavailable|notspecified|noserial"
@@ -13,6 +14,7 @@ def letters(text: str | None) -> str:
     return "".join(filter(str.isalnum, (text or "").casefold()))
 
 
+@lru_cache(maxsize=1024)  # an import asks for each of its readings
 def identity_key(model: str | None, serial: str | None) -> str:
     """The key under which a drive is filed; blank if its serial says nothing."""
     return "" if PLACEHOLDERS.fullmatch(letters(serial)) else letters(model) + letters(serial)

@@ -87,7 +87,7 @@ def _drives(report: Report, found: "Checkup") -> Iterator[Line]:
         for disk in (disk for disk in scan.disks.values() if disk.path not in read):
             yield line(muted(f"{disk.path} {disk.model}: a spinning disk, left alone"))
         if scan.samples:
-            yield line(muted(f"writes with no writer: {found.blind_spot}"), hang=2)
+            yield line(muted(f"unattributed writes: {found.blind_spot}"), hang=2)
         else:
             yield line("no SSD answers here; `fenris import` loads saved smartctl reports")
     live = {(sample.host, sample.path) for sample in scan.samples} if scan else set()

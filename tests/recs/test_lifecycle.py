@@ -253,3 +253,11 @@ def test_a_new_rec_reads_back_as_typed_and_stays_in_its_folder(space):
     assert (rec["title"], rec["body"], rec["signals_fired"]) == (title, "# Why", ["heat"])
     assert "can't name a door" in space.refused("rec", "new", "../out", "x")
     assert "not a number" in space.refused("rec", "new", "home", "x", "--set", "drift_score=high")
+
+
+def test_names_that_are_not_text_give_no_traceback(space):
+    space.write("recs/home/caf\udce9.md", "---\nstatus: open\n---\n")
+    space.write("recs/d\udcf6r/other.md", "---\nstatus: open\n---\n")
+    space.run("rec", "skip", "caf")
+    assert "is not text; rename it" in space.refused("rec", "skip", "other")
+    assert "1 open" in space.run("status").stdout

@@ -4,16 +4,16 @@ import json
 import shlex
 import subprocess
 import sys
+import tempfile
 
 import pytest
 
 from fenris.monitor.actions.service import SCRIPT, TEMPLATES
 from fenris.values.figures import MB
-from tests.support import AS_NOBODY, FENRIS, program, shared
+from tests.support import AS_NOBODY, CHECKOUT, FENRIS, program, shared
 
 PRELUDE = f"""
 set -e
-ws=ws
 fenris() {{ {shlex.join(FENRIS)} --dir $ws "$@"; }}
 drive() {{ echo /dev/$(basename $(dirname $(grep -l $1 /sys/class/nvme/*/serial)))n1; }}
 fill() {{ dd if=/dev/zero of=$(drive $1) bs=1000448 count=$2 oflag=direct status=none; }}
@@ -21,18 +21,20 @@ fill() {{ dd if=/dev/zero of=$(drive $1) bs=1000448 count=$2 oflag=direct status
 
 
 @pytest.fixture
-def vm(tmp_path):
+def vm():
+    """The VM has a /tmp of its own, so the checkout is shared with it, wherever that lies."""
     for name in ("qemu-system-x86_64", "smartctl"):
         program(name)
 
     def boot(script, *options):
-        command = [shared("tools/nvme-vm"), "--share", tmp_path, "--timeout", "900", *options]
-        script = f"{PRELUDE}{script}\nfenris status --json"
+        command = [shared("tools/nvme-vm"), "--share", CHECKOUT, "--timeout", "900", *options]
+        script = f"{PRELUDE}ws={scratch}\n{script}\nfenris status --json"
         done = subprocess.run([*command, "--", script], capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return {d["serial"]: d for d in json.loads(done.stdout[done.stdout.index("{") :])["drives"]}
 
-    return boot
+    with tempfile.TemporaryDirectory(prefix=".vm-", dir=CHECKOUT) as scratch:
+        yield boot
 
 
 def test_writes_are_counted_and_each_serial_keeps_its_own_history(vm):

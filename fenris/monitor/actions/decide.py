@@ -10,8 +10,8 @@ from fenris.monitor.actions.editor import UNDO, Editor, Held
 from fenris.monitor.report.sections import Door, Report
 from fenris.monitor.workspace import Workspace
 from fenris.recs.action_rate import ActionRate, action_rate
-from fenris.recs.decision import Amendment, Decision
-from fenris.recs.rec import Disposition, Rec, State
+from fenris.recs.decision import Amendment
+from fenris.recs.rec import Rec, State
 from fenris.store import journal
 from fenris.store.rec_file import Patch
 from fenris.values.problems import FenrisError
@@ -56,14 +56,11 @@ def decide(
     return _done(workspace, report, how.name, editor, changed, refused)
 
 
-def dismiss_old(
-    workspace: Workspace, report: Report, door: Door, days: int, how: Amendment
-) -> Done:
+def decide_old(workspace: Workspace, report: Report, door: Door, days: int, how: Amendment) -> Done:
     old = [rec for rec in door.waiting if report.now - rec.created_at > timedelta(days=days)]
     if not old:
         raise FenrisError(f"{door.name} has no open rec older than {days} days")
-    dismissal = Decision(disposition=Disposition.DISMISSED, note=how.note, fit=how.fit)
-    return decide(workspace, report, old, dismissal)
+    return decide(workspace, report, old, how)
 
 
 def undo(workspace: Workspace, report: Report, batch: str | None = None) -> Done:

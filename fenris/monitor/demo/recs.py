@@ -20,7 +20,7 @@ MARKS = {
 DECISIONS = {
     "finance": "asmasadsaasmsadasasas",
     "fitness": "aamaaasassssssssssssssssdsssssssss",
-    "learning": "asd",
+    "learning": "sad",
 }
 TITLES = {
     "finance": (
