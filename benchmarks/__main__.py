@@ -30,6 +30,15 @@ SOAK_CHANGES = 5000
 FENRIS = Path(sys.executable).with_name("fenris")
 EMPTY = sys.executable, Path(__file__).with_name("empty_app.py")
 BARE = sys.executable, "-c", "import click, pydantic, rich, numpy, frontmatter"
+# A child's peak of memory starts from its parent's, so a small parent has to measure it.
+STOPWATCH = """
+import os, sys, time
+started, quiet = time.perf_counter(), [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+child = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet)
+_, status, usage = os.wait4(child, 0)
+print(time.perf_counter() - started, usage.ru_maxrss)
+sys.exit(status != 0)
+"""
 # On disk, beside the checkout: a temporary folder is often in memory, where writes cost nothing.
 SCRATCH = tempfile.TemporaryDirectory(prefix=".bench-", dir=Path(__file__).parents[1])
 
@@ -76,10 +85,9 @@ def in_turn(*measures: Callable[[], float], runs: int = RUNS) -> list[float]:
 
 def run(command: Sequence[object]) -> tuple[float, float]:
     """Milliseconds, and the peak of memory in MB."""
-    started = time.perf_counter()
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as process:
-        usage = os.wait4(process.pid, 0)[2]
-    return 1000 * (time.perf_counter() - started), usage.ru_maxrss * 1024 / 1e6
+    printed = subprocess.check_output([sys.executable, "-S", "-c", STOPWATCH, *map(str, command)])
+    seconds, kibibytes = map(float, printed.split())
+    return 1000 * seconds, kibibytes * 1024 / 1e6
 
 
 def status(size: Size, *, warm: bool = True) -> Sequence[object]:

@@ -13,7 +13,7 @@ from textual.drivers import linux_driver
 
 HUNG_UP = 128 + signal.SIGHUP
 AWAKE_SECONDS = 3.0
-DOZE_SECONDS = 1.0
+DOZE_SECONDS = 2.0
 
 
 class _DozingSelector(selectors.SelectSelector):

@@ -21,6 +21,7 @@ T = TypeVar("T")
 
 RESCAN_SECONDS = 30.0
 ROUND_SECONDS = 30.0
+DUTY_SECONDS = 60.0  # at the least: any change to the Report brings the duties forward
 RETRY_SECONDS = 2.0
 STOP_SECONDS = 0.5
 PROGRESS_EVERY = 50
@@ -148,7 +149,7 @@ class Session:
             self._say(name, failed)
         if round_.done:
             self._builder.wake()
-        return ROUND_SECONDS
+        return DUTY_SECONDS
 
     def _is_due(self, name: str, every: int, now: datetime) -> bool:
         last = self._ran.get(name)

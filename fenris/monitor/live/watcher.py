@@ -9,10 +9,10 @@ import watchfiles
 
 from fenris.formats.tables import SUFFIXES
 
-QUIET_MS = 70  # also how often watchfiles wakes when idle
+QUIET_MS = 80  # also how often watchfiles wakes when idle
 LONGEST_BURST_MS = 200
-BEAT_MS = 1000
-BEATS_A_RECHECK = 30
+BEAT_MS = 2000
+BEATS_A_RECHECK = 15
 RETRY_SECONDS = 60
 WATCHED_ENDINGS = (".md", ".toml", "state.db", *SUFFIXES)
 
