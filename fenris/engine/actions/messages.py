@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from urllib.parse import unquote
 
 from apprise import Apprise, AppriseAsset, NotifyBase, NotifyFormat, OverflowMode
+from apprise.plugins import url_to_dict
 from apprise.utils.parse import parse_urls
 
 from fenris.engine.receivers import digest
@@ -46,9 +47,8 @@ def send(
         if service is None or digest(url) in reached:
             continue
         # Of a message in pieces, a target may have only some, so it must not be passed over.
-        if service.overflow_mode != OverflowMode.SPLIT:
-            _track_targets(service, url, reached, note)
-        if _notify(service, text):
+        is_split = service.overflow_mode == OverflowMode.SPLIT
+        if _notify(service if is_split else _tracking_targets(service, url, reached, note), text):
             note(digest(url))
         else:
             are_all_taken = False
@@ -67,21 +67,24 @@ def _notify(service: NotifyBase, text: str) -> bool:
     return bool(Apprise(service).notify(title=TITLE, body=text, body_format=NotifyFormat.TEXT))
 
 
-def _track_targets(
+def _tracking_targets(
     service: NotifyBase, url: str, reached: Collection[str], note: Callable[[str], None]
-) -> None:
-    """A service asks `is_delivered` before each target, and calls `mark_delivered` after it.
-    Apprise forgets the marks when the call ends; this carries them from one try to the next."""
-    is_marked, mark = service.is_delivered, service.mark_delivered
+) -> NotifyBase:
+    """Return the same service as a plugin that remembers its targets from one try to the next.
 
-    def is_delivered(key: object, per_message: bool = False) -> bool:
-        return _target(service, url, key) in reached or is_marked(key, per_message)
+    Apprise has every plugin ask `is_delivered` before a target and call `mark_delivered` after
+    it, but forgets the marks when the call ends."""
 
-    def mark_delivered(key: object, per_message: bool = False) -> None:
-        mark(key, per_message)
-        note(_target(service, url, key))
+    class Tracking(type(service)):  # type: ignore[misc]
+        def is_delivered(self, key: object, per_message: bool = False) -> bool:
+            return _target(service, url, key) in reached or super().is_delivered(key, per_message)
 
-    vars(service).update(is_delivered=is_delivered, mark_delivered=mark_delivered)
+        def mark_delivered(self, key: object, per_message: bool = False) -> None:
+            super().mark_delivered(key, per_message)
+            note(_target(service, url, key))
+
+    arguments = url_to_dict(url)  # type: ignore[no-untyped-call]
+    return Tracking(**arguments | {"asset": service.asset})
 
 
 def _target(service: NotifyBase, url: str, key: object) -> str:
