@@ -23,6 +23,8 @@ from fenris.views.document import Block, Grid, bullet
 def alerts(ctx: click.Context, everything: bool, as_json: bool) -> None:
     """List the open alerts, and those that a receiver has yet to take."""
     if ctx.invoked_subcommand is not None:
+        if everything:
+            warn(f"--all only widens the list, not alerts {ctx.invoked_subcommand}; leave it out")
         return
     from fenris.engine.report.details import all_alerts
 
@@ -33,7 +35,7 @@ def alerts(ctx: click.Context, everything: bool, as_json: bool) -> None:
         if everything or _state(alert) == "open" or _unsent(alert, report)
     ]
     if as_json:
-        show_json([_document(alert, report) for alert in listed])
+        show_json([_document(alert, _unsent(alert, report)) for alert in listed])
     elif blocks := _listing(listed, report):
         show(blocks)
     else:
@@ -44,18 +46,25 @@ def alerts(ctx: click.Context, everything: bool, as_json: bool) -> None:
 
 @alerts.command()
 @click.argument("id_", metavar="ID", type=click.IntRange(0, 2**62))
+@json_option
 @click.pass_obj
-def ack(workspace: Workspace, id_: int) -> None:
+def ack(workspace: Workspace, id_: int, as_json: bool) -> None:
     """Acknowledge an alert. It fires again only after its condition has ended."""
     from fenris.engine.actions.alerts import acknowledge_id
+    from fenris.engine.report.details import all_alerts
 
     acknowledge_id(workspace, id_)
-    say(f"acknowledged alert {id_}")
+    if _wants_json(as_json):
+        alert = next(each for each in all_alerts(workspace) if each.id == id_)
+        show_json(_document(alert, unsent=[]))  # an acknowledged alert is sent to nobody
+    else:
+        say(f"acknowledged alert {id_}")
 
 
 @alerts.command()
+@json_option
 @click.pass_obj
-def test(workspace: Workspace) -> None:
+def test(workspace: Workspace, as_json: bool) -> None:
     """Send a test message to each receiver."""
     from fenris.engine.actions.sending import send_tests
 
@@ -65,18 +74,31 @@ def test(workspace: Workspace) -> None:
     failures = [str(each) for each in loaded.problems if each.message.startswith("alerts")]
     if failures and not any(loaded.settings.alerts.notify):
         fail(*failures)
-    for sending in send_tests(workspace, loaded.settings):
+    as_json = _wants_json(as_json)
+    results: list[Json] = []
+    for number, sending in send_tests(workspace, loaded.settings).items():
         try:
             receiver, alert_ids, has_failed = sending.result()
         except FenrisError as error:
             failures.append(str(error))
+            results.append({"receiver": number, "error": str(error), "sent": []})
             continue
-        say(f"receiver {receiver.number} took the test message")
-        for id_ in alert_ids:
-            say(f"sent alert {id_} to receiver {receiver.number}")
+        results.append({"receiver": number, "error": None, "sent": alert_ids})
+        if not as_json:
+            say(f"receiver {number} took the test message")
+            for id_ in alert_ids:
+                say(f"sent alert {id_} to receiver {number}")
         if has_failed:
             warn(f"{receiver.name}: an alert that it had missed failed again; see `fenris alerts`")
+    if as_json:
+        show_json(results)
     fail(*failures)
+
+
+def _wants_json(as_json: bool) -> bool:
+    """Return whether --json stands after the subcommand, or before it."""
+    group = click.get_current_context().parent
+    return as_json or (group is not None and group.params["as_json"])
 
 
 def _listing(listed: list[StoredAlert], report: Report) -> list[Block]:
@@ -98,7 +120,7 @@ def _listing(listed: list[StoredAlert], report: Report) -> list[Block]:
     return [Grid(("id", "since", "alert", "state"), rows, 4), *notes] if rows else []
 
 
-def _document(alert: StoredAlert, report: Report) -> Json:
+def _document(alert: StoredAlert, unsent: list[Unsent]) -> Json:
     return {
         "id": alert.id,
         "kind": alert.kind,
@@ -113,7 +135,7 @@ def _document(alert: StoredAlert, report: Report) -> Json:
                 "next_try": iso_or_none(each.next_try),
                 "given_up": each.given_up,
             }
-            for each in _unsent(alert, report)
+            for each in unsent
         ],
     }
 

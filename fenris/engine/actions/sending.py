@@ -126,8 +126,8 @@ class Sender:
         return seconds(self._workspace.now())
 
 
-def send_tests(workspace: Workspace, settings: Settings) -> list[Future[Sent]]:
-    """One for each receiver. It raises if the test did not arrive."""
+def send_tests(workspace: Workspace, settings: Settings) -> dict[int, Future[Sent]]:
+    """Start a test for each receiver, by its number. A result raises if its test did not arrive."""
     if not settings.alerts.notify:
         raise FenrisError('nothing is configured; set [alerts] notify = ["URL"] in fenris.toml')
     if not workspace.is_real(settings):
@@ -140,7 +140,7 @@ def send_tests(workspace: Workspace, settings: Settings) -> list[Future[Sent]]:
     def test(receiver: Receiver) -> Sent:
         return Sender(workspace, receiver).test()
 
-    return [in_background(partial(test, receiver)) for receiver in receivers.values()]
+    return {each.number: in_background(partial(test, each)) for each in receivers.values()}
 
 
 def in_background(work: Callable[[], T]) -> Future[T]:
