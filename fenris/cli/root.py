@@ -6,18 +6,29 @@ from pathlib import Path
 import click
 
 from fenris import __version__
-from fenris.cli.commands import Commands
+from fenris.cli.commands import Commands, only_looks
 from fenris.cli.options import TIME
-from fenris.cli.output import fail, warn_unless_shown
+from fenris.cli.output import fail, warn, warn_unless_shown
 from fenris.cli.reading import as_shown, default_folder
 from fenris.engine.workspace import Workspace
 from fenris.shell.commands import showing
 from fenris.values.problems import FenrisError
 
 SHOW_ALL_PROBLEMS = (None, "status", "sync", "doctor")  # None is the monitor
+MAY_STORE = "fenris.may_store"  # a key of click's `meta`
+AT_PRESENT = "--now is in the future, and this command stores things, so it runs as of the present"
 
 
 class Fenris(click.Group):
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """Note whether the command may store something, before its workspace is made."""
+        name, command, arguments = super().resolve_command(ctx, args)
+        if name and command:
+            ctx.meta[MAY_STORE] = not only_looks(name, command, arguments)
+        return name, command, arguments
+
     def invoke(self, ctx: click.Context) -> None:
         try:
             super().invoke(ctx)
@@ -50,7 +61,7 @@ class Fenris(click.Group):
     "--now",
     envvar="FENRIS_NOW",
     type=TIME,
-    help="Run as of this moment. Nothing is sampled or sent.",
+    help="Run as of this moment. Nothing is sampled or sent, and no future time is stored.",
 )
 @click.version_option(__version__, message="fenris %(version)s")
 @click.pass_context
@@ -61,6 +72,9 @@ def fenris(ctx: click.Context, folder: Path | None, now: datetime | None) -> Non
     """
     as_of = now.replace(microsecond=0) if now else None
     ctx.obj = Workspace(folder or default_folder(), as_of)
+    if ctx.obj.is_ahead and ctx.meta.get(MAY_STORE):
+        warn(AT_PRESENT)
+        ctx.obj.as_of = ctx.obj.latest_past()
     ctx.with_resource(showing(as_shown(ctx.obj)))
     if ctx.invoked_subcommand is None:
         from fenris.cli.commands.monitor import open_monitor

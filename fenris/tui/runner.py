@@ -54,6 +54,7 @@ class ActionRunner:
         """Every change by the user comes through here, so undo always meets the last one."""
 
         def remembered(report: Report) -> Said:
+            self.session.refuse_if_looking_ahead()
             said = action(report)
             self._done.append(said)
             return said

@@ -4,8 +4,6 @@ import contextlib
 import shutil
 from datetime import timedelta
 
-import pytest
-
 from fenris.engine.actions.sampling import set_paused
 from fenris.engine.live.session import LOOKING_AHEAD, Session
 from fenris.engine.live.ticker import Ticker
@@ -58,16 +56,6 @@ def test_the_timers_sync_does_not_make_a_deleted_workspace_again(space, tmp_path
     (user_units() / SERVICE).write_text(f"[Service]\n{command}")
     assert "moved or deleted" in space.refused("sync")
     assert not space.root.exists()
-
-
-@pytest.mark.parametrize("days_ahead", [-5, 5])
-def test_a_sync_says_so_when_it_ends_a_snooze_before_its_time(space, days_ahead):
-    space.now = real_time() + timedelta(days=days_ahead)
-    path = snoozed(space, space.now - timedelta(days=1))
-    assert space.run("sync", "--dry-run").stderr == ""
-    said = space.run("sync")
-    assert said.stdout == "home/a: its snooze has ended\n" and "status: open" in path.read_text()
-    assert ("open for good" in said.stderr) == ("--dry-run" in said.stderr) == (days_ahead > 0)
 
 
 def test_a_monitor_that_looks_ahead_ends_no_snooze(space):

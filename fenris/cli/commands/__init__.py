@@ -1,6 +1,6 @@
 """The commands. A new one is a function in a module here, and a row of PLACES."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from importlib import import_module
 
 import click
@@ -27,6 +27,20 @@ PLACES = {
     "completion": "workspace:completion",
     "service": "service:service",
 }
+# These store nothing under a future --now. Any other command runs as of the present instead.
+LOOKING = frozenset(
+    {"status", "review", "top", "demo", "backtest", "history", "analyze", "sync", "doctor"}
+    | {"completion", "alerts", "rec list", "rec show", "trade list", "weights", "weights history"}
+)
+STORING_FLAGS = frozenset({"--make-rec", "--repair"})
+
+
+def only_looks(name: str, command: click.Command, arguments: Sequence[str]) -> bool:
+    """Return whether the command, given these arguments, may run as of a future moment."""
+    if isinstance(command, click.Group):
+        subcommand = next((each for each in arguments if each in command.commands), "")
+        name = f"{name} {subcommand}".strip()
+    return name in LOOKING and STORING_FLAGS.isdisjoint(arguments)
 
 
 class Commands(Mapping[str, click.Command]):

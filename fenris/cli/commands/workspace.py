@@ -30,14 +30,13 @@ def sync(workspace: Workspace, dry_run: bool, push: bool) -> None:
 
     run = SyncRun(Reader(workspace), dry_run, push, progress=progress)
     steps.sync(run)
-    cautions = steps.cautions(run)
     failures = (*run.failures, *run.outages)
     if not run.done and not failures:
         run.done.append("nothing to do")
     for text in run.done:
-        say(f"dry run: {text}" if dry_run else text)
-    for text in cautions:
-        warn(text)
+        say(f"dry run: {text}" if run.dry_run else text)
+    if run.dry_run and not dry_run:
+        warn("--now is in the future, so nothing was changed")
     for text in (*run.report.notices, *map(str, run.report.problems)):
         if not any(failure.rpartition(": ")[2] in text for failure in failures):
             warn(text)

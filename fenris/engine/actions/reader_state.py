@@ -12,6 +12,9 @@ from fenris.values.times import day_of, seconds
 
 def ask_databases(reader: Reader) -> None:
     """Also those that have refused a login, if that is due. Other processes learn the result."""
+    if reader.workspace.is_ahead:  # the wait after a refusal is not really over
+        reader.ask_databases(PATIENT_SECONDS)
+        return
     reader.ask_databases(PATIENT_SECONDS, may_retry=True)
     if news := dict(reader.unsaved_refusals):
         with contextlib.suppress(FenrisError):  # then this process still backs off

@@ -31,7 +31,7 @@ STOP_SECONDS = 0.5
 PROGRESS_EVERY = 50
 UNWATCHED = f"file events don't arrive here, so changes show within {RESCAN_SECONDS:.0f} s"
 
-LOOKING_AHEAD = "--now is in the future, so nothing is synced: real snoozes and alerts would end"
+LOOKING_AHEAD = "--now is in the future, so the monitor only looks, and changes nothing"
 
 
 class Session:
@@ -107,6 +107,11 @@ class Session:
             done(result)
 
         self._actions.submit(run)
+
+    def refuse_if_looking_ahead(self) -> None:
+        """Stop a change by the user, which would rest on things that have not happened yet."""
+        if self._is_looking_ahead():
+            raise FenrisError(f"{LOOKING_AHEAD}; open it without --now")
 
     def ask_table(self, name: str) -> None:
         """For an action that has written to it."""

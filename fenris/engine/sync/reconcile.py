@@ -13,7 +13,6 @@ from fenris.rules.recs.queue import revived
 from fenris.rules.recs.rec import State, Status
 from fenris.store import journal
 from fenris.values.problems import FenrisError
-from fenris.values.times import iso
 
 if TYPE_CHECKING:
     from fenris.engine.actions.editor import Editor, LockedRec
@@ -24,13 +23,7 @@ def revive(run: SyncRun) -> None:
 
     def reopen(editor: Editor, locked: LockedRec) -> None:
         if (state := revived(locked.state, report.now)) != locked.state:
-            until = locked.state.snoozed_until
             editor.write(locked, state, "revived")
-            if until and until > run.workspace.latest_past():
-                run.too_soon.append(
-                    f"{editor.door.name}/{locked.id} was snoozed until {iso(until)}, and is now "
-                    "open for good; `fenris rec snooze` snoozes it again"
-                )
 
     for door in _writable(run):
         ended = [rec for rec in door.waiting if rec.state.status is Status.SNOOZED]

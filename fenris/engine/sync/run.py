@@ -27,7 +27,6 @@ class SyncRun:
     done: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     outages: list[str] = field(default_factory=list)  # failures that the Report shows itself
-    too_soon: list[str] = field(default_factory=list)  # snoozes that only --now has ended
     sendings: "list[Future[Sent]]" = field(default_factory=list)  # they outlast the steps
     _report: Report | None = None
 

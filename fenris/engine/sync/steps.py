@@ -18,10 +18,6 @@ SAMPLE_EVERY = 15 * 60
 JUST_SAMPLED = 10 * 60
 RESEND_EVERY = 30
 LOCK_PATIENCE = 120.0
-AHEAD = (
-    "--now is in the future, yet these changes are real, and stay after this run; "
-    "to only look ahead, add --dry-run"
-)
 
 
 class Step(NamedTuple):
@@ -76,6 +72,9 @@ def run_steps(run: SyncRun, steps: Sequence[Step], patience: float) -> dict[str,
 
 
 def sync(run: SyncRun) -> None:
+    """Run every step once. As of a future moment it is a dry run, since a real one would end
+    snoozes before their time and store alerts that have not begun."""
+    run.dry_run = run.dry_run or run.workspace.is_ahead
     _make_root(run)
     with files.never_making(run.workspace.root):
         if run.dry_run:
@@ -85,12 +84,6 @@ def sync(run: SyncRun) -> None:
         run.reader.read_ahead()
         run_steps(run, STEPS, LOCK_PATIENCE)
         alerting.finish_sending(run)
-
-
-def cautions(run: SyncRun) -> list[str]:
-    """What a sync as of the future has to own up to."""
-    is_lasting = run.workspace.is_ahead and run.done and not run.dry_run
-    return [AHEAD, *run.too_soon] if is_lasting else []
 
 
 def _make_root(run: SyncRun) -> None:
