@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from fenris.rules.recs.merge import Agreement
 from fenris.rules.recs.rec import Disposition, Outcome, State, Status
+from fenris.rules.recs.remembered import LastWrite
 from fenris.store.state import Connection, insert, select
 from fenris.values.times import iso, moment_at, seconds
 
@@ -65,14 +66,16 @@ def of_rec(db: Connection, door: str, rec: str) -> list[Entry]:
     return _select(db, "door = :door AND rec = :rec", door=door, rec=rec)
 
 
-def last_decisions(db: Connection, door: str) -> dict[str, State]:
-    """By rec, the decision that Fenris wrote last and has not taken back."""
-    decided: dict[str, State] = {}
-    for entry in _select(db, "door = :door", door=door):
-        known = decided.get(entry.rec, State()).disposition
-        if entry.after.disposition != entry.before.disposition or entry.after.disposition == known:
-            decided[entry.rec] = entry.after
-    return {rec: state for rec, state in decided.items() if state.disposition}
+def last_writes(db: Connection, door: str, rec: str | None = None) -> dict[str, LastWrite]:
+    """Return, by rec, the state that Fenris wrote last. A mere note on a decision that was made
+    elsewhere does not make that decision Fenris's."""
+    last: dict[str, LastWrite] = {}
+    for entry in _select(db, "door = :door", door=door) if rec is None else of_rec(db, door, rec):
+        known = last[entry.rec].state.disposition if entry.rec in last else None
+        decision = entry.after.disposition
+        if decision != entry.before.disposition or decision in (known, None):
+            last[entry.rec] = LastWrite(entry.at, entry.after)
+    return last
 
 
 def outcome_times(db: Connection) -> dict[tuple[str, str], datetime]:

@@ -4,7 +4,7 @@ import contextlib
 import os
 import re
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from fenris.formats import frontmatter, patches
 from fenris.formats.text import decode, read_bytes, unreadable
 from fenris.rules.recs.rec import REC_LIMIT, Rec, State
-from fenris.store import files, subfolders
+from fenris.rules.recs.remembered import LastWrite, remembered
+from fenris.store import files, subfolders, tool_words
 from fenris.store.rec_fields import STATE_KEYS, Fields
 from fenris.store.rec_spelling import misspelled
 from fenris.store.rec_status import FileStatus
@@ -58,6 +59,7 @@ class RecFile:
         self._misspelled = dict(misspelled(self.values))
         self.modified_ns = _modified_ns(path)
         self.found = self._rec() if "id" in self.values or "status" in self.values else None
+        self._written_state = self.found.state if self.found else State()
 
     @classmethod
     def of(cls, rec: Rec, statuses: Mapping[str, str] | None = None) -> "RecFile":
@@ -89,12 +91,30 @@ class RecFile:
             found.append((entry.line, f"{quoted(entry.key)} is given twice; remove one"))
         return tuple(Problem(self.path, line, message) for line, message in found)
 
-    def patch(self, state: State, extra: Mapping[str, patches.Value], now: datetime) -> Patch:
-        changed = self.rec.state.differences(state)
-        if "disposition" in changed:
-            changed = list(dict.fromkeys(("status", *changed)))
+    def remember(self, last: LastWrite | None) -> None:
+        """Give the rec the state whose keys another tool has dropped. A patch writes them again."""
+        self.found = remembered(self.rec, last)
+
+    @property
+    def has_lost_keys(self) -> bool:
+        return self.rec.state != self._written_state
+
+    def patch(
+        self,
+        state: State,
+        extra: Mapping[str, patches.Value],
+        now: datetime,
+        in_use: Sequence[str] = (),
+    ) -> Patch:
+        """Return the file with this state. `in_use` holds the other statuses of its folder."""
+        changed = self._written_state.differences(state)
+        if "disposition" in changed or (state.disposition and self.has_lost_keys):
+            changed = list(dict.fromkeys(("status", "disposition", *changed)))
         own = {self._key_for(part): getattr(state, part) for part in changed}
-        changes = self._status.changes(own, state)
+        is_same_decision = state.disposition == self.rec.state.disposition
+        if not is_same_decision:
+            in_use = tool_words.configured_statuses(self.path) or in_use
+        changes = self._status.changes(own, state, in_use, keep_status=is_same_decision)
         if self._needs_its_date(now):
             changes["created_at"] = self.rec.created_at
         with _named(self.path):
@@ -131,7 +151,8 @@ class RecFile:
 
     def _rec(self) -> Rec | None:
         try:
-            self._status = FileStatus(self.values, self._door, self._statuses)
+            is_bean = tool_words.is_bean(self.decoded.text, self._stem)
+            self._status = FileStatus(self.values, self._door, self._statuses, is_bean)
         except BadInput as error:
             self._fields.faults["status"] = f"status: {error}"
             return None
@@ -148,6 +169,7 @@ class RecFile:
             subfolder=self._subfolder,
             undated=undated,
             doubtful=rec.doubtful or not _STATE_NAMES.isdisjoint(self._misspelled.values()),
+            tool_status=self._status.tool_status,
             stands_for=self._status.stands_for,
             checksum=zlib.crc32(self.data),
         )

@@ -1,6 +1,6 @@
 """A file that another tool keeps: its status in Fenris's terms, and a decision in the tool's."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from fenris.formats import cells
@@ -17,28 +17,38 @@ CLOSED_AT_KEYS = ("completeddate", "completed_date", "completed_at", "completed"
 # `open` is Fenris's word too. These keys show that the file is not Fenris's.
 FOREIGN_KEYS = ("datecreated", DECIDED_AS)
 WITHDRAWN_PARTS = ("disposition", "acted_at", "fit", "snoozed_until")
+SNOOZE_KEYS = (*STATE_KEYS["snoozed_until"], *STATE_KEYS["snooze_count"])
 
 
 class FileStatus:
     """Raises BadInput for a status that nobody has explained."""
 
-    def __init__(self, values: Mapping[str, Any], door: str, custom: Mapping[str, str]) -> None:
+    def __init__(
+        self, values: Mapping[str, Any], door: str, custom: Mapping[str, str], is_bean: bool
+    ) -> None:
         typed = values.get("status")
         self._is_listed = isinstance(typed, list) and len(typed) == 1
         self.values = dict(values)  # as Fenris would have written them
         if isinstance(typed, list) and self._is_listed:
             self.values["status"] = typed[0]
+        self.tool_status: str | None = None
         self.stands_for: tuple[Disposition, ...] = ()
         self._withdrawn: list[str] = []
-        self._vocabulary = self._foreign_vocabulary(custom)
+        self._vocabulary = self._foreign_vocabulary(custom, is_bean)
         if self._vocabulary:
             self._translate(self._vocabulary, door)
 
-    def changes(self, own: Mapping[str, Any], state: State) -> dict[str, Any]:
-        """What to write for `state`, given what Fenris would write in a file of its own."""
+    def changes(
+        self, own: Mapping[str, Any], state: State, in_use: Sequence[str], *, keep_status: bool
+    ) -> dict[str, Any]:
+        """Return what to write for `state`, given what Fenris would write in a file of its own.
+
+        With `keep_status`, another tool's status stays as it is."""
         changes: dict[str, Any] = dict.fromkeys(self._withdrawn) | dict(own)
         if self._vocabulary and "status" in own:
-            status = self._vocabulary.status_for(state.disposition)
+            status = self._vocabulary.status
+            if not keep_status:
+                status = self._vocabulary.status_for(state.disposition, in_use)
             changes["status"] = status
             changes[DECIDED_AS] = status if state.disposition else None
             if status == self._vocabulary.status:
@@ -51,7 +61,7 @@ class FileStatus:
             changes["status"] = [changes["status"]]
         return changes
 
-    def _foreign_vocabulary(self, custom: Mapping[str, str]) -> Vocabulary | None:
+    def _foreign_vocabulary(self, custom: Mapping[str, str], is_bean: bool) -> Vocabulary | None:
         status = self.values.get("status")
         if not isinstance(status, str) or not (status := status.strip()):
             return None
@@ -60,7 +70,7 @@ class FileStatus:
         if plain == Status.OPEN:
             is_foreign |= self._is_listed or any(self.values.get(key) for key in FOREIGN_KEYS)
             is_foreign |= any(meaning != Meaning.OPEN for meaning in custom.values())
-        return vocabulary_of(status, self.values, custom) if is_foreign else None
+        return vocabulary_of(status, self.values, custom, is_bean) if is_foreign else None
 
     def _translate(self, vocabulary: Vocabulary, door: str) -> None:
         meaning = vocabulary.meaning(vocabulary.status)
@@ -72,10 +82,12 @@ class FileStatus:
             self._withdraw_decision()
         if meaning is Meaning.OPEN:
             self.values["status"] = Status.SNOOZED  # which is open, unless it has an end
+            if not self._withdrawn and not any(key in self.values for key in SNOOZE_KEYS):
+                self.tool_status = vocabulary.status
             return
         self.values["status"] = DISPOSITIONS[meaning]
         if not any(self.values.get(key) for key in STATE_KEYS["disposition"]):
-            self.stands_for = vocabulary.stands_for()
+            self.tool_status, self.stands_for = vocabulary.status, vocabulary.stands_for()
             if closed_at := Fields(self.values).get(cells.time, *CLOSED_AT_KEYS):
                 self.values["acted_at"] = iso(closed_at)
 

@@ -1,16 +1,24 @@
-"""Folders that Backlog.md, MADR and Obsidian keep. The files are generated, in their layouts."""
+"""Folders that other tools keep. The files are generated, in those tools' layouts."""
 
 import json
 import re
 import sqlite3
+import tempfile
 import tomllib
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 import yaml
+from click.testing import CliRunner
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from fenris.cli.root import fenris
+from fenris.engine.report.reader import Reader
 from fenris.engine.settings_file import load
-from tests.support import NO_SAMPLING, NOW, ago
+from tests.support import NO_SAMPLING, NOW, Space, ago
+from tests.tables import App
 
 FILES = {
     "backlog": "id: r\nstatus: To Do\nassignee: []\ncreated_date: '2026-06-03 09:15'",
@@ -22,6 +30,8 @@ FILES = {
     "link": 'created: 2026-06-03\nstatus: "[[In progress]]"',
     "tasknotes": "status: open\ndateCreated: 2026-06-03T08:00:00Z",
     "json": '{"status": ["todo"], "created": "2026-06-03"}',
+    "beans": "# r\nstatus: todo\ntype: task\ncreated_at: 2026-06-03T10:00:00Z",
+    "file-todos": 'status: ready\nissue_id: "003"\ncreated: 2026-06-03',
     "own": "status: open\ncreated: 2026-06-03",
 }
 # The status after acting, skipping and dismissing.
@@ -30,14 +40,17 @@ WRITTEN = {
     "started": ("Done", "Done", "Done"),
     "madr": ("accepted", "rejected", "rejected"),
     "capital": ("Accepted", "Rejected", "Rejected"),
-    "list": (["done"], ["done"], ["done"]),
-    "brackets": (["DONE"], ["DONE"], ["DONE"]),
-    "link": ("[[Done]]", "[[Done]]", "[[Done]]"),
+    "list": (["done"], ["cancelled"], ["cancelled"]),
+    "brackets": (["DONE"], ["CANCELLED"], ["CANCELLED"]),
+    "link": ("[[Done]]", "[[Cancelled]]", "[[Cancelled]]"),
     "tasknotes": ("done", "done", "done"),
-    "json": (["done"], ["done"], ["done"]),
+    "json": (["done"], ["cancelled"], ["cancelled"]),
+    "beans": ("completed", "scrapped", "scrapped"),
+    "file-todos": ("complete", "wont_fix", "wont_fix"),
     "own": ("acted", "acted", "dismissed"),
 }
 ACTED = "acted_as_prescribed"
+ACTIONS = ["snooze r --days 2", "amend r --note x", "skip r", "act r --fit 4", "undo", "undo"]
 
 
 def note(space, keys, name="r"):
@@ -91,7 +104,7 @@ def test_a_snooze_and_its_end_leave_the_status_alone(space, tool):
 def test_a_list_keeps_its_layout(space):
     path = note(space, FILES["list"])
     space.run("rec", "skip", "r")
-    assert "status:\n  - done\n" in path.read_text()
+    assert "status:\n  - cancelled\n" in path.read_text()
 
 
 @pytest.mark.parametrize("layout", ["---\n{}\n---\nBody\n", "{}\nBody\n"])
@@ -116,6 +129,8 @@ def test_json_stays_json_through_every_action(space, layout):
         ("Won't Do", "dismissed"),
         ("superseded by [ADR-0005](0005-example.md)", "dismissed"),
         ("in-progress", None),
+        *((status, None) for status in ("new", "Active", "ready")),
+        *((status, "dismissed") for status in ("wont_fix", "Won't Fix", "wontfix", "scrapped")),
         ("[]", None),
     ],
 )
@@ -241,3 +256,118 @@ def test_a_rows_changes_reach_the_file_in_its_own_words(space):
         set_status(path, "Done")
         space.run("sync")
         assert db.execute("SELECT acted_disposition FROM recommendations").fetchall() == [(ACTED,)]
+
+
+@pytest.mark.parametrize(
+    ("tool", "others", "acted", "dismissed"),
+    [
+        ("backlog", ["Done", "Won't Do"], "Done", "Won't Do"),
+        ("backlog", ["accepted"], "Done", "Done"),
+        ("tasknotes", ["finished", "abandoned", "dropped", "dropped"], "finished", "dropped"),
+        ("link", ["'[[Complete]]'", "Declined"], "[[Complete]]", "[[Declined]]"),
+        ("beans", ["done", "cancelled"], "completed", "scrapped"),
+        ("madr", ["done", "cancelled"], "accepted", "rejected"),
+    ],
+)
+def test_a_decision_takes_the_folders_word_unless_the_tools_are_fixed(
+    space, tool, others, acted, dismissed
+):
+    path = note(space, FILES[tool])
+    for number, status in enumerate(others):
+        note(space, f"status: {status}", f"other{number}")
+    for command, status, disposition in (("act", acted, ACTED), ("skip", dismissed, "skipped")):
+        space.run("rec", command, "r", "--fit", 3)
+        assert keys_in(path)["status"] == status
+        assert space.json("rec", "show", "r")["acted_disposition"] == disposition
+        space.run("rec", "undo")
+
+
+@pytest.mark.parametrize(
+    ("name", "statuses", "written"),
+    [
+        ("backlog/config.yml", '["To Do", "Dropped", "Done"]', "Dropped"),
+        ("backlog.config.yml", '["To Do", "Dropped", "Done"]', "Dropped"),
+        ("backlog/config.yml", '["To Do", "Done"]', "Done"),
+        ("backlog/config.yml", "[broken", "Done"),
+    ],
+)
+def test_a_status_that_backlog_offers_is_written_before_any_task_has_it(
+    space, name, statuses, written
+):
+    space.settings('[doors.home]\npath = "project/backlog/tasks"')
+    space.write(f"project/{name}", f'project_name: "demo"\nstatuses: {statuses}\n')
+    path = space.write("project/backlog/tasks/r.md", f"---\n{FILES['backlog']}\n---\n")
+    space.run("rec", "dismiss", "r")
+    assert keys_in(path)["status"] == written
+
+
+def saved_by_its_tool(path):
+    """Drop the keys that the tool does not know, as Backlog.md and Beans do."""
+    known = r"---|#|(id|status|assignee|type|created_date|created_at):"
+    lines = path.read_text().partition("\n\n")[0].splitlines()
+    path.write_text("\n".join(line for line in lines if re.match(known, line)) + "\n\nBody\n")
+
+
+@pytest.mark.parametrize("tool", ["backlog", "beans"])
+def test_a_snooze_outlasts_the_tools_saving_and_ends_on_time(space, tool):
+    space.settings(NO_SAMPLING)
+    path = note(space, FILES[tool])
+    space.run("rec", "snooze", "r", "--days", 3, "--note", "after the move")
+    snoozed = only_rec(space).state
+    saved_by_its_tool(path)
+    set_status(path, "in-progress")
+    saved = path.read_bytes()
+    space.run("sync")
+    assert (only_rec(space).state, path.read_bytes()) == (snoozed, saved)
+    space.now = ago(-4)
+    assert only_rec(space).state.is_waiting(space.now)
+    assert "its snooze has ended" in space.run("sync").stdout
+    saved_by_its_tool(path)
+    assert "nothing to do" in space.run("sync").stdout
+    space.run("rec", "snooze", "r", "--days", 1)
+    state = only_rec(space).state
+    assert (state.snooze_count, state.note) == (2, "after the move")
+
+
+@given(st.lists(st.tuples(st.sampled_from(ACTIONS), st.booleans()), min_size=1, max_size=5))
+@settings(max_examples=25)
+def test_the_tools_saving_changes_no_state_whatever_is_done_before_and_after(steps):
+    with tempfile.TemporaryDirectory() as folder:
+        kept, saved = Space(Path(folder, "kept")), Space(Path(folder, "saved"))
+        note(kept, FILES["started"])
+        path, monitor = note(saved, FILES["started"]), Reader(saved.workspace())
+        for action, is_saved in steps:
+            for space in (kept, saved):
+                words = ["--dir", str(space.root), "--now", str(NOW), "rec", *action.split()]
+                CliRunner().invoke(fenris, words, catch_exceptions=False)  # some are refused
+            if is_saved:
+                saved_by_its_tool(path)
+            (shown,) = monitor.report().door("home").recs
+            assert shown.state == only_rec(kept).state
+            assert keys_in(path)["status"] == keys_in(kept.root / "recs/home/r.md")["status"]
+
+
+def test_a_snooze_that_is_removed_by_hand_has_ended(space):
+    path = note(space, FILES["backlog"])
+    space.run("rec", "snooze", "r", "--days", 3)
+    path.write_text(re.sub(r"snoozed_until: .*\n", "", path.read_text()))
+    assert only_rec(space).state.is_waiting(NOW)
+
+
+def test_a_new_task_with_a_removed_ones_id_is_not_snoozed(space):
+    note(space, FILES["backlog"])
+    space.run("rec", "snooze", "r", "--days", 7)
+    note(space, FILES["backlog"].replace("06-03", "06-16"))
+    space.now = ago(-2)
+    assert only_rec(space).state.is_waiting(space.now)
+
+
+def test_the_tools_saving_does_not_end_the_snooze_of_a_row(space, database):
+    app = App(space, database, "text ids")
+    app.add("r", file=False)
+    path = note(space, FILES["backlog"])
+    space.run("rec", "snooze", "r", "--days", 3)
+    saved_by_its_tool(path)
+    space.run("sync")
+    assert only_rec(space).state.is_snoozed(NOW)
+    assert app.get("r", "status", "snooze_count") == ("snoozed", 1)

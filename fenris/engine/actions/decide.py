@@ -136,9 +136,14 @@ def _revert(editor: Editor, entry: journal.Entry, locked: LockedRec) -> State:
         editor.write(locked, state, UNDO)
         return state
     reverted = locked.file.revert(entry.replaced)
-    editor.write(locked, reverted.rec.state, UNDO, patch=Patch(reverted.data, {}))
+    data = reverted.data
+    if locked.file.has_lost_keys:  # then reverting the keys that are left is not enough
+        data = reverted.patch(state, {}, entry.at).data
+    elif not reverted.rec.tool_status:  # with one, the journal alone held the earlier state
+        state = reverted.rec.state
+    editor.write(locked, state, UNDO, patch=Patch(data, {}))
     restore_file_time(locked, entry)
-    return reverted.rec.state
+    return state
 
 
 def _done(

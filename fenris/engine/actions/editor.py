@@ -3,6 +3,7 @@
 import contextlib
 import os
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -13,6 +14,7 @@ from fenris.engine.workspace import DoorSpec, Workspace
 from fenris.formats.patches import Value
 from fenris.rules.recs.merge import Agreement, dated, merge, restamped, unstamped
 from fenris.rules.recs.rec import Outcome, Rec, State
+from fenris.rules.recs.vocabularies import commonest_first
 from fenris.store import files, journal, notices
 from fenris.store.rec_file import Patch, RecFile
 from fenris.store.rec_rows import Row
@@ -85,7 +87,7 @@ class Editor:
         """Make file and row say `state`. If the row can't be written, it is owed."""
         file = locked.file
         if file and patch is None:
-            patch = file.patch(state, extra or {}, self._workspace.now())
+            patch = file.patch(state, extra or {}, self._workspace.now(), self._statuses_in_use)
         entry = self._journal(locked, state, action, patch, self._undoable_by(action))
         written_row = None
         may_write_row = self._actor or not locked.ahead
@@ -138,6 +140,10 @@ class Editor:
             if entry.action in STAMPING and entry.after.is_pending
         )
 
+    @cached_property
+    def _statuses_in_use(self) -> list[str]:
+        return commonest_first(rec.tool_status for rec in self.door.recorded if rec.tool_status)
+
     def _undoable_by(self, action: str) -> str | None:
         return None if action == UNDO else self._actor
 
@@ -148,6 +154,8 @@ class Editor:
             raise self._only_a_row(rec.id)
         with self._state.writing() as db:
             agreed = journal.agreements(db, rec.door, rec.id).get(rec.id)
+            if file and file.rec.tool_status:
+                file.remember(journal.last_writes(db, rec.door, rec.id).get(rec.id))
         return LockedRec(rec.id, file, row, agreement_for(row, agreed))
 
     def _mended(self, locked: LockedRec) -> LockedRec:
@@ -191,7 +199,7 @@ class Editor:
 
     def _pull(self, locked: LockedRec, file: RecFile, state: State, overruled: bool) -> RecFile:
         now = self._workspace.now()
-        patch = file.patch(state, {"phase_w_synced_at": now}, now)
+        patch = file.patch(state, {"phase_w_synced_at": now}, now, self._statuses_in_use)
         entry = self._journal(locked, state, "overruled" if overruled else "pulled", patch)
         try:
             file.save(patch.data)

@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -11,7 +11,9 @@ from fenris.engine.report.context import Context
 from fenris.engine.report.result import Result, problem_in
 from fenris.engine.report.sections import door_subject
 from fenris.engine.workspace import INBOX, DoorSpec
-from fenris.rules.recs.rec import Rec, State
+from fenris.formats.text import stamp
+from fenris.rules.recs.rec import Rec
+from fenris.rules.recs.remembered import LastWrite
 from fenris.store import subfolders
 from fenris.store.rec_folder import SAMPLED_FOLDERS, Parsed, Scanner
 from fenris.values.problems import FenrisError
@@ -57,25 +59,21 @@ def miscased_recs(context: Context, taken: Collection[Path]) -> dict[Path, Resul
     return found
 
 
-def with_remembered_decisions(
-    context: Context, door: str, recs: tuple[Rec, ...]
-) -> tuple[Rec, ...]:
-    """Backlog.md drops Fenris's keys when it saves a task, which leaves only `Done` of a skip."""
-    decisions: dict[str, State] = {}
-    if any(rec.stands_for for rec in recs):
-        from fenris.store import journal
+def last_writes(context: Context, door: str, scans: Sequence[Files]) -> Mapping[str, LastWrite]:
+    """Return what Fenris last wrote to the door's recs, if some file may have lost that."""
+    state = context.workspace.state
 
-        # A state database that can't be read is among the Report's problems.
-        with contextlib.suppress(FenrisError), context.workspace.state.reading(tolerant=True) as db:
-            decisions = journal.last_decisions(db, door)
-    return tuple(_remembered(rec, decisions.get(rec.id)) for rec in recs) if decisions else recs
+    def load() -> Mapping[str, LastWrite]:
+        if any(file.rec and file.rec.tool_status for scan in scans for file in scan.values()):
+            from fenris.store import journal
 
+            # A state database that can't be read is among the Report's problems.
+            with contextlib.suppress(FenrisError), state.reading(tolerant=True) as db:
+                return journal.last_writes(db, door)
+        return {}
 
-def _remembered(rec: Rec, decided: State | None) -> Rec:
-    if decided is None or decided.disposition not in rec.stands_for:
-        return rec
-    fit, note = rec.state.fit or decided.fit, rec.state.note or decided.note
-    return rec._replace(state=decided._replace(fit=fit, note=note))
+    # An undo may change the journal alone.
+    return context.section(("last writes", door), (scans, stamp(state.path)), load)
 
 
 def _updated(context: Context, key: str, read: Callable[[Mapping[str, Parsed]], Files]) -> Files:

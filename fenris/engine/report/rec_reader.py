@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from fenris.engine.report.answers import Answer, DoorRows
 from fenris.engine.report.context import Context
-from fenris.engine.report.folder_reader import miscased_recs, read_folder, with_remembered_decisions
+from fenris.engine.report.folder_reader import last_writes, miscased_recs, read_folder
 from fenris.engine.report.result import Result, combined
 from fenris.engine.report.sections import Pairing, door_subject
 from fenris.engine.settings import resolve
 from fenris.engine.workspace import DoorSpec
 from fenris.rules.recs.as_of import recs_as_of
 from fenris.rules.recs.rec import Rec
+from fenris.rules.recs.remembered import remembered
 from fenris.shell.extras import install_line, is_installed
 from fenris.store import rec_folder
 from fenris.store.rec_folder import Parsed
@@ -43,11 +44,12 @@ def _read_door(context: Context, spec: DoorSpec, taken: set[Path]) -> Result[Doo
     folders = [read_folder(context, spec, folder, taken) for folder in spec.folders]
     scans = [folder.value for folder in folders]
     answer, agreed = context.answers.door(spec), context.stored.agreements.get(spec.name, {})
-    as_of = context.workspace.as_of
+    as_of, written = context.workspace.as_of, last_writes(context, spec.name, scans)
 
     def build() -> Result[DoorRecs]:
         parsed = {path: file for scan in scans for path, file in scan.items()}
         files, problems = rec_folder.distinct(parsed)
+        files = [remembered(rec, written.get(rec.id)) for rec in files]
         recorded, pairing = tuple(files), None
         if spec.settings.database:
             from fenris.engine.report.pairing import joined, pairing_of
@@ -56,13 +58,12 @@ def _read_door(context: Context, spec: DoorSpec, taken: set[Path]) -> Result[Doo
             recorded = tuple(map(joined, pairing.pairs.values()))
             if pairing.rows:
                 problems += pairing.rows.problems
-        else:
-            recorded = with_remembered_decisions(context, spec.name, recorded)
         recs = recs_as_of(recorded, as_of) if as_of else recorded
         door = DoorRecs(spec, recs, recorded, pairing)
         return Result(door, tuple(problems), (*_encoding_notices(parsed), *_pairing_notices(door)))
 
-    found = context.section(("recs", spec.name), (spec, scans, answer, agreed, as_of), build)
+    inputs = spec, scans, written, answer, agreed, as_of
+    found = context.section(("recs", spec.name), inputs, build)
     return combined(found.value, [found, *folders, *_setting_faults(context, spec, answer)])
 
 

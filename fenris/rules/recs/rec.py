@@ -91,7 +91,8 @@ class Rec(NamedTuple):
     body_length: int = 0
     undated: bool = False  # `created_at` is only the file's modification time
     doubtful: bool = False  # part of its state could not be read
-    # Where another tool's status is all that tells of a decision: those that it could mean.
+    tool_status: str | None = None  # another tool's status, where it is all that tells the state
+    # Where that status closes the rec: the decisions that it could mean.
     stands_for: tuple[Disposition, ...] = ()
 
     @property
