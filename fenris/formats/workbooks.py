@@ -6,13 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from python_calamine import (
-    CalamineError,
-    CalamineWorkbook,
-    PasswordError,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from fenris.formats.dates import is_serial
 from fenris.formats.workbook_xml import (
@@ -37,6 +31,13 @@ FROM_1904 = (
 )
 
 _ERROR = re.compile(r"#(?:N/A|[A-Z/0_]+[!?])")
+# Given bytes and no file name, calamine takes an encrypted workbook for an unknown format.
+ENCRYPTION_MARKS = (
+    "EncryptedPackage\0".encode("utf_16_le"),  # the one stream of an .xlsx or .xlsb
+    rb"<manifest:encryption-data\b",  # in the manifest of an .ods
+    # In an .xls, a FilePass record follows the first record, or a WriteProtect after that.
+    rb"\x09\x08\x10\x00\x00\x06\x05\x00.{12}(?:\x86\x00\x00\x00)?\x2f\x00",
+)
 
 
 class Sheet(NamedTuple):
@@ -51,6 +52,8 @@ def sheet_text(
 ) -> tuple[str, list[str]]:
     """The sheet that fits, and notices of what was not read."""
     spelt = spelt_out(data, limit)
+    if any(re.search(mark, spelt or data, re.DOTALL) for mark in ENCRYPTION_MARKS):
+        raise BadInput("the workbook has a password; save a copy without one")
     sheets = [sheet for sheet in _sheets(spelt or data) if sheet.text.strip(',"\n')]
     if not sheets:
         return "", []
@@ -89,8 +92,6 @@ def _sheets(data: bytes) -> Iterator[Sheet]:
                 if about.typ == SheetTypeEnum.WorkSheet:
                     rows = book.get_sheet_by_name(about.name).to_python(skip_empty_area=False)
                     yield _sheet(about.name, about.visible == SheetVisibleEnum.Visible, rows)
-    except PasswordError as error:
-        raise BadInput("the workbook has a password; save a copy without one") from error
     except BaseException as error:
         # A panic in calamine is no Exception, and its class can't be imported.
         is_panic = type(error).__name__ == "PanicException"
