@@ -11,6 +11,10 @@ SERVICE, TIMER, SCRIPT = "fenris.service", "fenris.timer", "fenris-smart"
 SYSTEM_UNITS = Path("/etc/systemd/system")
 SYSTEM_SCRIPT = Path("/usr/local/libexec") / SCRIPT
 TIME_LIMIT = 30
+STOPPED_BY_SELINUX = (
+    "its Python could not be started, probably because SELinux lets no service run a program "
+    "from that folder"
+)
 ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "%": "%%", "$": "$$"}
 
 

@@ -3,6 +3,7 @@ a service. tests/sources/test_service_vm.py has the real one."""
 
 import getpass
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -15,6 +16,7 @@ from hypothesis import strategies as st
 from fenris.sources import units
 from fenris.sources.linux import Linux
 from fenris.sources.units import SCRIPT, SERVICE, TIMER, user_units
+from fenris.values.text import shell_word
 from tests.support import Space, need, program
 
 SYSTEMCTL = """#!/bin/sh
@@ -275,3 +277,26 @@ def test_a_stale_drive_is_a_problem_though_its_timer_looks_sound(systemd, machin
     said = systemd.doctor()
     assert "the user timer runs, but Test NVMe 1TB has no fresh reading" in said
     assert "No problems" not in said
+
+
+@pytest.mark.parametrize(
+    ("enforce", "status", "is_named"),
+    [("1", 203, True), ("0", 203, False), (None, 203, False), ("1", 1, False)],
+)
+def test_doctor_names_selinux_where_it_keeps_python_from_starting(
+    systemd, tmp_path, enforce, status, is_named
+):
+    real, link = tmp_path / "python3.13", tmp_path / "python"
+    real.touch()
+    link.symlink_to(real)
+    unit = systemd.install_system()
+    unit.write_text(re.sub(r"ExecStart=\S+", f"ExecStart={link}", unit.read_text()))
+    if enforce:
+        systemd.machine.put("sys/fs/selinux/enforce", enforce)
+    systemd.fails(status=status)
+    said = systemd.doctor()
+    assert "last run failed" in said
+    assert ("SELinux" in said) == is_named
+    for path in (link, real):
+        assert (f"sudo restorecon {path} " in said) == is_named
+        assert (f"--type bin_t {shell_word(re.escape(str(path)))} " in said) == is_named

@@ -1,5 +1,6 @@
 """What keeps the timers from feeding a workspace, and the commands that mend it."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from fenris.shell.commands import shell_path
 from fenris.sources import units
 from fenris.sources.platform import Failure, Timer, TimerState
 from fenris.sources.units import SCRIPT, SERVICE, TIMER
+from fenris.values.text import shell_word
 
 SHIPPED_SCRIPT = Path(__file__).parents[1] / "actions/templates" / SCRIPT
 
@@ -105,10 +107,23 @@ def _install_again(timer: Timer, cause: str, root: Path) -> Fault:
 
 def _failed(timer: Timer, failure: Failure) -> Fault:
     cause = f"the {timer.kind} timer's last run failed, on {failure.when}: {failure.cause}"
+    if failure.cause == units.STOPPED_BY_SELINUX and timer.program:
+        remedy = "Label that Python as a program, then run it again"
+        return Fault(
+            cause, remedy, [*_label_as_programs(timer.program), _start(timer)], failure.log
+        )
     if failure.log:
         return Fault(cause, "Mend that, then run it again", [_start(timer)], failure.log)
     remedy = "Read its log, mend the cause, then run it again"
     return Fault(cause, remedy, [_read_log(timer), _start(timer)])
+
+
+def _label_as_programs(python: Path) -> Iterator[str]:
+    """Yield SELinux's commands for the Python, and for the file that it links to."""
+    for path in dict.fromkeys((python.parent.resolve() / python.name, python.resolve())):
+        if not path.is_relative_to("/usr/bin"):  # which has that label already
+            yield f"sudo semanage fcontext --add --type bin_t {shell_word(re.escape(str(path)))}"
+            yield f"sudo restorecon {shell_word(str(path))}"
 
 
 def _start(timer: Timer) -> str:

@@ -9,6 +9,7 @@ from fenris.sources.linux.pseudo_files import read
 from fenris.sources.platform import Failure, Timer, TimerState
 from fenris.sources.units import (
     SERVICE,
+    STOPPED_BY_SELINUX,
     SYSTEM_SCRIPT,
     SYSTEM_UNITS,
     TIMER,
@@ -24,6 +25,8 @@ LINGER = "var/lib/systemd/linger"
 SCRIPTS_PATH = ("usr/sbin", "usr/bin", "sbin", "bin")
 PROPERTIES = "LoadState,ActiveState,Result,ExecMainStatus,InactiveEnterTimestamp,InvocationID"
 LOG_LINES = 5
+SELINUX_ENFORCING = "sys/fs/selinux/enforce"
+NOT_EXECUTED = "203"
 # By the service's Result, or by its exit status: see systemd.exec(5).
 CAUSES = {
     "timeout": "it ran for too long, and was stopped",
@@ -32,7 +35,7 @@ CAUSES = {
     "core-dump": "it crashed",
     "start-limit-hit": "it was started too often",
     "0": "the step before Fenris failed",
-    "203": "its Python could not be started",
+    NOT_EXECUTED: "its Python could not be started",
     "217": "its user is not known",
 }
 
@@ -74,7 +77,7 @@ def state(root: Path, timer: Timer) -> TimerState:
         script=read(root / SYSTEM_SCRIPT.relative_to("/")) or None,
         has_smartctl=any((root / folder / "smartctl").exists() for folder in SCRIPTS_PATH),
         last_success=None if has_failed else service["InactiveEnterTimestamp"] or None,
-        failure=_failure(service) if has_failed else None,
+        failure=_failure(root, service) if has_failed else None,
     )
 
 
@@ -83,9 +86,11 @@ def _properties(scope: str, unit: str) -> dict[str, str]:
     return dict.fromkeys(PROPERTIES.split(","), "") | dict(re.findall(r"(\w+)=(.*)", shown))
 
 
-def _failure(service: dict[str, str]) -> Failure:
+def _failure(root: Path, service: dict[str, str]) -> Failure:
     result, status = service["Result"], service["ExecMainStatus"]
-    if result == "exit-code":
+    if result == "exit-code" and status == NOT_EXECUTED and read(root / SELINUX_ENFORCING) == "1":
+        cause = STOPPED_BY_SELINUX
+    elif result == "exit-code":
         cause = CAUSES.get(status, f"it exited with status {status}")
     else:
         cause = CAUSES.get(result, f"systemd's word for it is {result}")
