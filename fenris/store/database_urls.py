@@ -2,10 +2,12 @@
 
 import os
 import re
+import ssl
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+import certifi
 import sqlalchemy as sa
 
 from fenris.values.problems import FenrisError
@@ -87,11 +89,22 @@ def _with_libpq_tls(url: sa.URL) -> sa.URL:
     # To Prisma `sslcert` is the server's authority. To libpq it is the client's own certificate.
     if "sslaccept" in query and "sslcert" in query:
         query["sslrootcert"] = query.pop("sslcert")
-    if query.get("sslaccept") == "strict":
-        query.setdefault("sslrootcert", "system")
+    if query.get("sslaccept") == "strict" and "sslrootcert" not in query:
+        query |= {"sslrootcert": "system", "sslmode": "verify-full"}
     for (name, value), mode in TLS_MODES.items():
         if query.get(name) == value:
             del query[name]
             if mode and not str(query.get("sslmode")).startswith("verify-"):
                 query["sslmode"] = mode
+    # With `system`, libpq checks the host's name too, and refuses any weaker mode.
+    checks_name = query.get("sslmode", "verify-full") == "verify-full"
+    if query.get("sslrootcert") == "system" and checks_name:
+        query |= {"sslrootcert": _trusted_authorities(), "sslmode": "verify-full"}
     return url.set(query=query)
+
+
+def _trusted_authorities() -> str:
+    """Return the file of the authorities that this machine trusts, or else Mozilla's.
+
+    psycopg's binary wheel brings its own OpenSSL, whose idea of `system` is a missing folder."""
+    return ssl.get_default_verify_paths().cafile or certifi.where()

@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -27,6 +27,9 @@ LOCK_SECONDS = 2
 ANSWER_SECONDS = 15
 SILENT_SECONDS = 8  # then a connection is taken for lost, as after a suspend
 TABLES_NAMED = 12
+CHECK_TENANT = (
+    "check the host, that the user is written USER.PROJECT, and that the project is not paused"
+)
 CHECK_LOGIN = "check the user and the password in the URL, where % is written %25"
 # What the server's words mean for the user. Anything else may pass by itself.
 LOGIN_FAULTS = {
@@ -35,9 +38,12 @@ LOGIN_FAULTS = {
     "not permitted to log in": CHECK_LOGIN,
     "pg_hba.conf": "have the server admit this user from this address, or add sslmode=require",
     "no such user": CHECK_LOGIN,  # PgBouncer
-    "wrong password": CHECK_LOGIN,  # Supabase's pooler, as are the next two
+    "wrong password": CHECK_LOGIN,  # Supabase's pooler, as are all that follow
     "too many authentication": CHECK_LOGIN,
-    "tenant or user not found": "check the host, and that the user is written USER.PROJECT",
+    "tenant or user not found": CHECK_TENANT,
+    "tenant/user": CHECK_TENANT,
+    "no tenant identifier": CHECK_TENANT,
+    "not in tenant allow_list": "add this address to the project's network restrictions",
 }
 SETTINGS_FAULTS = {
     "invalid connection option": "remove that parameter from the URL",
@@ -54,6 +60,15 @@ SETTINGS_FAULTS = {
 
 class Rejected(FenrisError):
     """A constraint or a column's type refused a value."""
+
+
+class _UnfitValue(Exception):
+    """One of a row's values does not fit its column, and PostgreSQL does not say which."""
+
+    def __init__(
+        self, error: sa.exc.DataError, table: sa.TableClause, values: Mapping[str, object]
+    ) -> None:
+        self.error, self.table, self.values = error, table, values
 
 
 class _Server:
@@ -95,6 +110,9 @@ class Database:
         except ImportError as error:
             remedy = install_line("postgres")
             raise FenrisError(f"PostgreSQL needs the driver psycopg; {remedy}") from error
+        except _UnfitValue as unfit:
+            refusal, name = self.run(partial(_unfit_column, unfit), write=True)
+            raise self._explained(refusal, name) from None
         except (sa.exc.SQLAlchemyError, TimeoutError) as error:
             raise self._explained(error) from None
 
@@ -125,12 +143,15 @@ class Database:
             statements.append(f"SET LOCAL search_path={name}")
         connection.exec_driver_sql(";".join(statements))
 
-    def _explained(self, error: Exception) -> FenrisError:
+    def _explained(self, error: Exception, column_name: str | None = None) -> FenrisError:
         cause = str(getattr(error, "orig", None) or error).strip().partition("\n")[0]
         cause = re.sub(r"^connection failed: ", "", cause)
         said = cause.lower()
         # Without the colon between them, the password is a part of the user's name.
         cause = without(self.address.secrets or [f'"{self._url.username}"'], cause)
+        if column_name:
+            remedy = "give one that fits, or change the column's type"
+            return Rejected(f"the column {column_name} can't hold its value: {cause}; {remedy}")
         if isinstance(error, sa.exc.IntegrityError | sa.exc.DataError):
             return Rejected(f"the table refused the row: {cause}")
         for kind, faults in ((LoginRefused, LOGIN_FAULTS), (FenrisError, SETTINGS_FAULTS)):
@@ -138,6 +159,35 @@ class Database:
                 if sign in said:
                     return kind(f"{cause}; {remedy}")
         return Unreachable(cause)
+
+
+def write_row(
+    connection: sa.Connection,
+    table: sa.TableClause,
+    statement: sa.Insert | sa.Update,
+    values: Mapping[str, object],
+) -> sa.CursorResult[Any]:
+    """Run the statement with these values, so that `Database.run` can name a refusing column."""
+    bound = {name: raw(value) for name, value in values.items()}
+    try:
+        return connection.execute(statement.values(bound))
+    except sa.exc.DataError as error:
+        raise _UnfitValue(error, table, values) from None
+
+
+def _unfit_column(unfit: _UnfitValue, connection: sa.Connection) -> tuple[Exception, str | None]:
+    """Find the first column that refuses its value, by updates that match no row."""
+    for name, value in unfit.values.items():
+        trial = connection.begin_nested()
+        try:
+            connection.execute(unfit.table.update().values({name: raw(value)}).where(sa.false()))
+        except sa.exc.DataError as error:
+            return error, name
+        except sa.exc.DBAPIError:
+            pass  # the column can't be updated, or not by this user
+        finally:
+            trial.rollback()  # of whatever a trigger did
+    return unfit.error, None
 
 
 def columns(connection: sa.Connection, table: str) -> dict[str, Mapping[str, Any]]:
@@ -164,14 +214,23 @@ class ColumnFacts(NamedTuple):
     is_text: bool
     is_array: bool
     is_bytes: bool
+    length: int | None  # the most characters that a text column holds
 
 
 def column_facts(connection: sa.Connection, table: str) -> dict[str, ColumnFacts]:
-    kinds = sa.Integer, sa.String, sa.ARRAY, sa.LargeBinary
-    return {
-        name: ColumnFacts(is_required(found), *(isinstance(found["type"], kind) for kind in kinds))
-        for name, found in columns(connection, table).items()
-    }
+    return {name: _facts(found) for name, found in columns(connection, table).items()}
+
+
+def _facts(column: Mapping[str, Any]) -> ColumnFacts:
+    kind = column["type"]
+    return ColumnFacts(
+        is_required=is_required(column),
+        is_integer=isinstance(kind, sa.Integer),
+        is_text=isinstance(kind, sa.String),
+        is_array=isinstance(kind, sa.ARRAY),
+        is_bytes=isinstance(kind, sa.LargeBinary),
+        length=kind.length if isinstance(kind, sa.String) else None,
+    )
 
 
 def is_required(column: Mapping[str, Any]) -> bool:

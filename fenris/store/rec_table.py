@@ -13,7 +13,15 @@ import sqlalchemy as sa
 
 from fenris.formats import cells
 from fenris.rules.recs.rec import Disposition, Outcome, State, Status
-from fenris.store.databases import ColumnFacts, Database, Rejected, clause, column_facts, raw
+from fenris.store.databases import (
+    ColumnFacts,
+    Database,
+    Rejected,
+    clause,
+    column_facts,
+    raw,
+    write_row,
+)
 from fenris.store.rec_fields import STATE_KEYS, Fields
 from fenris.store.rec_rows import Row, Rows
 from fenris.store.row_security import RowsHidden, filter_on
@@ -22,6 +30,7 @@ from fenris.values.problems import FenrisError, Problem, Unreachable
 from fenris.values.text import UUID_PATTERN, word
 from fenris.values.times import moment_at
 
+RANDOM_DIGITS = 6  # at the end of an id that was cut to fit its column
 OWNER = "owner_user_id"
 NEEDED = (("id",), STATE_KEYS["status"], STATE_KEYS["disposition"])
 READ = frozenset(
@@ -112,7 +121,8 @@ class RecTable:
         row = self._row(stored, [])
         if row is None or row.rec.state != State():
             return False
-        return self._if_unchanged(row, self._table.delete())
+        delete = self._table.delete().where(*self._as_read(row))
+        return self._database.run(lambda db: db.execute(delete).rowcount > 0, write=True)
 
     def new_id(self, suggested: str) -> str:
         column = self._columns[self._id]
@@ -123,7 +133,7 @@ class RecTable:
         found = self._database.run(lambda db: self._found(db, query))
         ids = [str(stored[self._id]) for stored in found]
         takes_uuids = not column.is_text or (ids and all(map(UUID_PATTERN.fullmatch, ids)))
-        return str(uuid.uuid4()) if takes_uuids else suggested
+        return str(uuid.uuid4()) if takes_uuids else _shortened(suggested, column.length)
 
     def insert(self, offered: Mapping[str, object], known: Collection[str] = ()) -> None:
         """Add a row from those of the values that the table has columns for. It is refused if a
@@ -133,11 +143,11 @@ class RecTable:
         if missing := [name for name in self._required if values.get(name) is None]:
             remedy = f"give it with --set {missing[0]}=VALUE, or under `match` in fenris.toml"
             raise FenrisError(f"{self._name} needs a value for {', '.join(missing)}; {remedy}")
-        bound = {k: raw(self._stored(v, self._columns[k].is_array)) for k, v in values.items()}
+        new_row = {k: self._stored(v, self._columns[k].is_array) for k, v in values.items()}
         key_column = self._named.get("dedupe_key", "")
 
         def job(db: sa.Connection) -> None:
-            db.execute(self._table.insert().values(bound))
+            write_row(db, self._table, self._table.insert(), new_row)
             if key := values.get(key_column):
                 same_key = self._query(self._table.c[key_column] == raw(key))
                 if not self._database.is_sqlite:  # in SQLite, the insert itself locks others out
@@ -264,19 +274,19 @@ class RecTable:
         file_name = re.split(r"[\\/]", path)[-1] if path else None
         return Row(rec, stored, body, file_name, has_faults=bool(fields.faults))
 
-    def _if_unchanged(self, row: Row, change: sa.Update | sa.Delete) -> bool:
-        """Says whether the row still held what was read, and so took the change."""
-        as_read = [
+    def _as_read(self, row: Row) -> list[sa.ColumnElement[bool]]:
+        """Return the conditions that the row meets only while it holds what was read."""
+        return [
             self._table.c[name].is_(None) if value is None else self._table.c[name] == raw(value)
             for name, value in row.stored.items()
             if name == self._id or name in self._parts.values()
         ]
-        query = change.where(*as_read)
-        return self._database.run(lambda db: db.execute(query).rowcount > 0, write=True)
 
     def _update(self, row: Row, values: Mapping[str, object]) -> bool:
-        bound = {name: raw(value) for name, value in values.items()}
-        return self._if_unchanged(row, self._table.update().values(bound))
+        update = self._table.update().where(*self._as_read(row))
+        return self._database.run(
+            lambda db: write_row(db, self._table, update, values).rowcount > 0, write=True
+        )
 
     def _spellings(
         self, disposition: Disposition | None, others: Sequence[Row]
@@ -298,6 +308,14 @@ class RecTable:
         if isinstance(value, list | dict):
             return json.dumps(value)
         return value.value if isinstance(value, Status | Disposition) else value
+
+
+def _shortened(id_: str, limit: int | None) -> str:
+    """Return an id that fits. A cut one gets a random end, as other titles may start alike."""
+    if limit is None or len(id_) <= limit:
+        return id_
+    start = id_[: limit - RANDOM_DIGITS - 1].rstrip("-") if limit > RANDOM_DIGITS else ""
+    return f"{start}-{uuid.uuid4().hex[:RANDOM_DIGITS]}".lstrip("-")[:limit]
 
 
 def _is_bulk(name: str, column: ColumnFacts) -> bool:

@@ -16,7 +16,7 @@ from fenris.formats.matching import with_clocks
 from fenris.formats.tables import Table
 from fenris.rules.recs.value import Trade
 from fenris.store import databases, whole_rows
-from fenris.store.databases import Database, fills_itself, is_required, raw
+from fenris.store.databases import Database, fills_itself, is_required, raw, write_row
 from fenris.store.row_security import filter_on
 from fenris.store.trade_changes import ColumnsNeeded, Row, Saved, check_unchanged, unreadable
 from fenris.store.trades import SIDES, trades
@@ -93,21 +93,22 @@ class _Rows:
         return dict(found[0]) if found else None
 
     def insert(self, cells: Mapping[str, object]) -> object:
-        statement = self.target.insert().values({name: raw(cell) for name, cell in cells.items()})
+        insert = self.target.insert()
         if self.id.name in cells:
-            self.connection.execute(statement)
+            write_row(self.connection, self.target, insert, cells)
             return cells[self.id.name]
-        return self.connection.execute(statement.returning(self.id)).scalar()
+        return write_row(self.connection, self.target, insert.returning(self.id), cells).scalar()
 
     def update(self, key: object, cells: Mapping[str, object]) -> None:
-        values = {name: raw(cell) for name, cell in cells.items()}
-        self._changing(self.target.update().values(values), key)
+        update = self.target.update().where(self.id == raw(key))
+        self._check_changed(write_row(self.connection, self.target, update, cells), key)
 
     def delete(self, key: object) -> None:
-        self._changing(self.target.delete(), key)
+        delete = self.target.delete().where(self.id == raw(key))
+        self._check_changed(self.connection.execute(delete), key)
 
-    def _changing(self, statement: sa.Update | sa.Delete, key: object) -> None:
-        if not self.connection.execute(statement.where(self.id == raw(key))).rowcount:
+    def _check_changed(self, result: sa.CursorResult[Any], key: object) -> None:
+        if not result.rowcount:
             raise FenrisError(f"the table did not let trade {key} change; check the user's rights")
 
 
