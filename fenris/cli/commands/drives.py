@@ -3,7 +3,7 @@
 import os
 import stat
 import sys
-from datetime import datetime, timedelta, timezone, tzinfo
+from datetime import datetime, tzinfo
 from pathlib import Path
 
 import click
@@ -15,22 +15,15 @@ from fenris.engine import settings_file
 from fenris.engine.workspace import Workspace
 from fenris.formats.numbers import parse_size
 from fenris.values.figures import count, size
-from fenris.values.problems import BadInput
 from fenris.values.times import date_of, seconds
 
 drive_ids = completing(lambda report: (drive.id for drive in report.drives))
 
 
 def parse_zone(name: str) -> tzinfo:
-    from zoneinfo import ZoneInfo
+    from fenris.sources.logs import zones
 
-    try:
-        if name.startswith(("+", "-")):
-            return timezone(datetime.strptime(name, "%z").utcoffset() or timedelta())
-        return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        remedy = "write one like Europe/Berlin or +02:00"
-        raise BadInput(f"there is no time zone {name}; {remedy}") from None
+    return zones.parse_zone(name)
 
 
 ZONE, SIZE = Parsed("zone", parse_zone), Parsed("size", parse_size)

@@ -21,7 +21,7 @@ from fenris.values.times import seconds
 MOTOR = ("smart_3_raw", "smart_10_raw")
 FLASH = tuple(f"smart_{id_}_raw" for id_ in (173, 177, 202, 231, 232, 233))
 HOURS, TEMPERATURE = "smart_9_raw", "smart_194_raw"
-NEEDED = ("date", "serial_number", "model")
+NEEDED = ("date", "serial_number")
 ONLY_HARD_DISKS = "Backblaze's table, but with hard disks only, and Fenris takes only its SSDs"
 
 _LINE = re.compile(r"[^\r\n]+")
@@ -45,7 +45,6 @@ def samples(document: Document) -> Iterator[Found]:
         raise NoReading(f"Backblaze's table, but with no column {', '.join(missing)}; put it back")
     ids = [int(raw[1]) for name in header if (raw := _RAW.fullmatch(name))]
     motor, flash = ([header.index(n) for n in names if n in header] for names in (MOTOR, FLASH))
-    model = header.index("model")
     hard_disks = others = 0
     for line in _LINE.finditer(document.text, start.end()):
         cells = _cells(line[0], delimiter)
@@ -55,7 +54,7 @@ def samples(document: Document) -> Iterator[Found]:
             yield NoReading("a row has more or fewer cells than the header; mend or remove it")
             continue
         has_motor = motor and all(cells[at] for at in motor)
-        if has_motor and not any(cells[at] for at in flash) and "SSD" not in cells[model]:
+        if has_motor and not any(cells[at] for at in flash) and "SSD" not in line[0]:
             hard_disks += 1
             continue
         others += 1
@@ -79,7 +78,7 @@ def _cells(line: str, delimiter: str) -> list[str]:
 
 
 def _report(row: Row, ids: list[int], document: Document) -> Report:
-    names = names_for(row["model"])
+    names = names_for(row.get("model", ""))
     attributes = [
         Attribute(id_, names.get(id_, ""), _whole(row, f"smart_{id_}_normalized"), raw)
         for id_ in ids
@@ -89,7 +88,7 @@ def _report(row: Row, ids: list[int], document: Document) -> Report:
     time = parse_time(row["date"], lambda: "month", document.options.zone or UTC)
     capacity = _WHOLE.fullmatch(row.get("capacity_bytes", ""))  # -1 if unknown
     return ata_sections(attributes, {}) | {
-        "model_name": row["model"],
+        "model_name": row.get("model"),
         "serial_number": row["serial_number"],
         "rotation_rate": 0,
         "user_capacity": {"bytes": int(capacity[1]) if capacity else None},

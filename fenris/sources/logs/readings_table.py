@@ -1,25 +1,51 @@
 """A table of readings that someone kept: a time and a total on each row."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, tzinfo
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from fenris.formats import cells, counters
 from fenris.formats.columns import Column
-from fenris.formats.dates import parse_time
+from fenris.formats.dates import as_written
 from fenris.formats.numbers import lost_digits
 from fenris.formats.tables import Table
 from fenris.rules.wear.readings import Reading
+from fenris.sources.logs import zones
 from fenris.sources.logs.document import Document, Found
 from fenris.sources.origin import Source
 from fenris.sources.sample import NoReading, Sample
+from fenris.sources.smart.json_report import DATA_UNIT
+from fenris.values.figures import GIB, MIB
 from fenris.values.problems import BadInput
+from fenris.values.text import word
 from fenris.values.times import seconds
 
 NO_SERIAL = "no column serial; add one, or give --serial if the table is of one drive"
+NO_UNIT = "drives count this in different units; give the size of one with --unit, like 512 or 1GiB"
+# These columns may stand in for total_bytes. Each has the bytes of one count, if its name tells.
+COUNTS: dict[str, int | None] = {
+    "data_units_written": DATA_UNIT,
+    "host_writes_32mib": 32 * MIB,
+    "host_writes_gib": GIB,
+    "lifetime_writes_gib": GIB,
+    "total_lbas_written": None,
+    "lbas_written": None,
+}
 
 _TOTAL = re.compile(r"total[\W_]{0,3}bytes(?![a-z_])", re.IGNORECASE)
+_TIME_WITH_ZONE = re.compile(
+    r"\b(?i:timestamp|time|date)[ _]?[(\[]?"
+    r"(?P<zone>(?:UTC|GMT)[+-][\d:]+|(?i:utc|gmt)|[A-Z]{3,4}|[A-Z][a-z]+/[\w/+-]+|[+-]\d\d:\d\d)"
+    r"(?:[)\]]|(?<=(?i:utc|gmt))\b)"
+)
+_SIZE_IN_BRACKETS = re.compile(r"\s*[\[(][^\[(]*B[\])]$")  # as smartctl adds it to a count
+
+
+class _Time(NamedTuple):
+    written: datetime
+    zone: str | None  # the name in its cell
 
 
 def is_table(document: Document) -> bool:
@@ -38,16 +64,22 @@ def resembles_table(document: Document) -> bool:
 
 def samples(document: Document) -> Iterator[Found]:
     table, rows = _table(document, document.text), 0
-    lacks_only_serial = {"time", "total_bytes"} <= table.header and "serial" not in table.header
+    has_total = not table.header.isdisjoint(("total_bytes", *COUNTS))
+    lacks_only_serial = has_total and "time" in table.header and "serial" not in table.header
     if lacks_only_serial and not document.options.serial:
         raise NoReading(NO_SERIAL)
+    heading = _TIME_WITH_ZONE.search(document.head)
     for line, row in table.distinct():
         if counters.has_lost_digits(row["serial"] or ""):
             table.reject(line, f"serial: {lost_digits(row['serial'])}")
             continue
+        try:
+            at = seconds(_moment(row, heading["zone"] if heading else None, document.options.zone))
+        except BadInput as error:
+            table.reject(line, f"time: {error}")
+            continue
         rows += 1
-        at, hours = seconds(row["time"]), row["power_on_hours"]
-        reading = Reading(at, row["total_bytes"], row["percent_used"], hours)
+        reading = Reading(at, row["total_bytes"], row["percent_used"], row["power_on_hours"])
         serial = row["serial"] or document.options.serial
         yield Sample(row["model"], serial, reading, Source.IMPORT, power_cycles=row["power_cycles"])
     faults = [f"line {p.line}: {p.message}" if p.line else p.message for p in table.problems]
@@ -58,24 +90,56 @@ def samples(document: Document) -> Iterator[Found]:
         document.note(fault)
 
 
+def _moment(row: Mapping[str, Any], of_heading: str | None, chosen: tzinfo | None) -> datetime:
+    """Use the zone in the cell, else the row's, else the heading's, else the user's, else UTC."""
+    time: _Time = row["time"]
+    if time.written.tzinfo:
+        return time.written
+    if name := time.zone or row["timezone"] or of_heading:
+        return zones.in_zone(time.written, name.upper() if name.isalpha() else name, chosen)
+    return time.written.replace(tzinfo=chosen or UTC)
+
+
 def _table(document: Document, text: str) -> Table:
-    return Table.parse(document.name, _columns(document.options.zone), text)
-
-
-def _columns(zone: tzinfo | None) -> tuple[Column, ...]:
-    """In a table, a time with no zone is UTC, unless the user has named another."""
-
-    def time(cell: Any, hints: cells.Hints) -> datetime:
-        return parse_time(cells.text(cell), hints.order, zone or UTC)
-
-    return (
-        Column("time", time, required=True, aliases=("timestamp", "date"), clocks=("time",)),
+    heading = _TIME_WITH_ZONE.search(document.head)
+    zoned = (word(heading[0]),) if heading else ()
+    clocks = ("time", *(name for name in zoned if name.startswith("time_")))
+    counts = tuple(
+        Column(name, partial(_count, unit or document.options.unit))
+        for name, unit in COUNTS.items()
+    )
+    columns = (
+        Column("time", _time, required=True, aliases=("timestamp", "date", *zoned), clocks=clocks),
+        Column("timezone", aliases=("time_zone", "tz", "utc_offset")),
         Column("serial", aliases=("serial_number",)),
         Column(
-            "total_bytes", counters.total, required=True, near=counters.NEAR_TOTAL, is_size=True
+            "total_bytes",
+            counters.total,
+            required=True,
+            fallbacks=counts,
+            near=counters.NEAR_TOTAL,
+            is_size=True,
         ),
         Column("model"),
         Column("percent_used", counters.percent_used, near=counters.NEAR_PERCENT_USED),
         Column("power_on_hours", counters.hours),
         Column("power_cycles", cells.whole),
     )
+    return Table.parse(document.name, columns, text)
+
+
+def _time(cell: Any, hints: cells.Hints) -> _Time:
+    text, zone = zones.split_zone(cells.text(cell))
+    return _Time(as_written(text, hints.order), zone)
+
+
+def _count(unit: int | None, cell: Any, hints: cells.Hints) -> int:
+    """Return the bytes of a count of writes. A cell may give them with their unit instead."""
+    text = _SIZE_IN_BRACKETS.sub("", cells.text(cell))
+    if text.endswith("B"):
+        return counters.total(text, hints)
+    if unit is None:
+        raise BadInput(NO_UNIT)
+    if counters.has_lost_digits(text):
+        raise lost_digits(text)
+    return cells.whole(text, hints) * unit
