@@ -84,6 +84,16 @@ def by_time(db: Connection, drives: Iterable[int]) -> dict[tuple[int, int], Know
     return {(drive, at): Known(number, _whole(counter)) for drive, at, number, counter in rows}
 
 
+def times(db: Connection, drive: int, between: range) -> list[tuple[int, bool]]:
+    """Return in order when a drive was read in a period, and whether it gave its own counter."""
+    query = (
+        "SELECT at, counter FROM readings "
+        "WHERE drive = ? AND at >= ? AND at < ? AND NOT set_aside ORDER BY at"
+    )
+    rows = sound("readings", db.execute(query, (drive, between.start, between.stop)))
+    return [(at, counter is not None) for at, counter in rows]
+
+
 def last_number(db: Connection) -> int:
     return _last_row(db, LARGEST_INTEGER).number
 

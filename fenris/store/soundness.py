@@ -224,6 +224,7 @@ REMEMBERED: dict[str, Shape] = {
     "deliveries": list_of(record(_DELIVERY)),
     "feeds": map_of(sequence(_MOMENT, optional(_MOMENT))),
     "fleet": TIME,
+    "fleet changes": map_of(sequence(TIME, whole)),
     "fleet labels": map_of(STRINGS),
     "fleet tallies": map_of(sequence(TIME, optional(whole), list_of(whole), FLAG)),
     "imported_trade_ids": map_of(string),

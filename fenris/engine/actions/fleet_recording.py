@@ -1,39 +1,58 @@
 """Storing a fleet's scrapes, with what must be remembered from one read to the next."""
 
+from bisect import bisect_left, insort
 from collections.abc import Sequence
 
 from fenris.engine.actions import corrections
 from fenris.engine.actions.recording import Recorder
+from fenris.rules.wear.confidence import STALE_AFTER
 from fenris.rules.wear.identity import can_be_one_drive
 from fenris.sources.fleet import data_units, hosts, samples
 from fenris.sources.fleet.data_units import Tally
+from fenris.sources.fleet.prometheus import COARSE_STEP
+from fenris.sources.fleet.repeats import LastChange
 from fenris.sources.fleet.scrapes import Scrape
 from fenris.sources.sample import Sample
 from fenris.store import readings
 from fenris.store.drive_records import DriveRecord
 from fenris.store.state import Connection, recall, remember
 
-TALLIES, TELLING_LABELS = "fleet tallies", "fleet labels"
+TALLIES, TELLING_LABELS, CHANGES = "fleet tallies", "fleet labels", "fleet changes"
 
 
 class FleetRecorder:
     def __init__(self, db: Connection, recorder: Recorder, now: int) -> None:
         self._db, self._recorder, self._now = db, recorder, now
         self._tallies = {key: Tally(*each) for key, each in (recall(db, TALLIES) or {}).items()}
+        self._changes = {key: LastChange(*at) for key, at in (recall(db, CHANGES) or {}).items()}
+        self._period = range(0)  # of the scrapes, with a step on each side
+        self._stored_times: dict[int, list[tuple[int, bool]]] = {}  # by the drive's number
         self.added = 0
+        self.frozen: list[Scrape] = []  # those that repeat a report of an SSD from days ago
         self.corrections: list[str] = []
 
     def record(self, found: Sequence[tuple[Scrape, Sample]]) -> None:
         known = recall(self._db, TELLING_LABELS) or {}
         telling = hosts.telling_labels(known, ((s.target, sample) for s, sample in found))
+        if found:
+            self._period = range(found[0][0].at - COARSE_STEP, found[-1][0].at + COARSE_STEP)
         for scrape, sample in found:
             *former, host = hosts.names(sample.host or "", scrape.target, telling)
             placed = sample._replace(host=host)
             if not sample.key and not self._recorder.occupant(placed):
                 self._follow_renaming(placed, former)
-            self._take(scrape, placed)
+            if not self._is_repeat(scrape, placed):
+                self._take(scrape, placed)
         remember(self._db, TELLING_LABELS, telling)
         remember(self._db, TALLIES, self._tallies)
+        remember(self._db, CHANGES, self._changes)
+
+    def _is_repeat(self, scrape: Scrape, sample: Sample) -> bool:
+        key = f"{sample.key} {sample.host} {sample.path}"
+        change = self._changes[key] = self._changes.get(key, LastChange()).after(scrape)
+        if scrape.at - change.at > STALE_AFTER and not sample.spins:  # hard disks sleep for weeks
+            self.frozen.append(scrape)
+        return change.at < scrape.at
 
     def _follow_renaming(self, sample: Sample, former_hosts: Sequence[str]) -> None:
         """A drive with no serial is known by its place, so its record follows to the new name."""
@@ -72,8 +91,7 @@ class FleetRecorder:
 
     def _store(self, sample: Sample) -> None:
         record, at = self._recorder.find(sample), sample.reading.at
-        # A drive that is sampled here has finer readings than the fleet's.
-        if record and (record.attached or at <= (record.newest or 0)):
+        if record and not self._adds_to(record, sample):
             return
         occupant = self._recorder.occupant(sample)
         if occupant and at < (occupant.newest or 0):  # the place has since passed to that drive
@@ -82,6 +100,26 @@ class FleetRecorder:
             sample = sample._replace(path=None)
         self._recorder.record(sample)
         self.added += 1
+
+    def _adds_to(self, record: DriveRecord, sample: Sample) -> bool:
+        """Return whether the sample is the drive's newest, or fills a gap in its readings."""
+        at, number = sample.reading.at, record.number or 0
+        if at > (record.newest or 0):
+            return not record.attached  # a drive that is sampled here is read more finely
+        if at == record.newest or not sample.key:
+            return False
+        if number not in self._stored_times:
+            self._stored_times[number] = readings.times(self._db, number, self._period)
+        # A scrape may be up to a step older than its time, so it is not put beside a reading.
+        times = self._stored_times[number]
+        start, end = (
+            bisect_left(times, (edge,)) for edge in (at - COARSE_STEP + 1, at + COARSE_STEP)
+        )
+        has_counter = self._recorder.reading(sample).counter is not None
+        if any(is_counted or not has_counter for _, is_counted in times[start:end]):
+            return False
+        insort(times, (at, has_counter))
+        return True
 
     def _mend(self, record: DriveRecord, scrape: Scrape, total: int) -> None:
         """Earlier releases stored an old exporter's counts as they came."""

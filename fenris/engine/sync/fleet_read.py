@@ -33,6 +33,10 @@ NO_IDS = (
     "Prometheus has SMART attributes with no attribute_id for {}, so they can't be read; "
     "keep that label in its metric_relabel_configs"
 )
+FROZEN = (
+    "smartctl_exporter has repeated one report of {} for over 2 days, as it does when a drive "
+    "sleeps or no longer answers; its log says which"
+)
 WARNED = 'Prometheus warned "{}", so some readings may be missing; see its log'
 
 
@@ -65,11 +69,12 @@ class _Read:
         self._cursor = f"fleet {digest(url.origin + url.path)}"
         self.now = seconds(run.workspace.latest_past())
         self.added = 0
-        # These four are of the newest time that was asked about.
+        # These five are of the newest time that was asked about.
         self.has_series = False
         self._unreadable: list[Labels] = []
         self._clashing: list[Labels] = []
         self._without_ids: list[Labels] = []
+        self._frozen: list[Labels] = []
 
     def due(self) -> list[range]:
         with self._run.workspace.state.writing() as db:
@@ -78,7 +83,7 @@ class _Read:
     def take(self, times: range, *, moves_cursor: bool = True) -> None:
         scraped, self._clashing = scrapes.read(self._server, times)
         newest = times[-1] if self._clashing else max((each.at for each in scraped), default=None)
-        self.has_series, self._unreadable = newest == times[-1], []
+        self.has_series, self._unreadable, self._frozen = newest == times[-1], [], []
         self._without_ids = [
             each.labels for each in scraped if each.lacks_attribute_ids and each.at == times[-1]
         ]
@@ -92,6 +97,7 @@ class _Read:
                 remember(db, self._cursor, newest)
         self.added += fleet.added
         self._unreadable = [each.labels for each in unreadable if each.at == times[-1]]
+        self._frozen = [each.labels for each in fleet.frozen if each.at == times[-1]]
         for text in fleet.corrections:
             self._run.note_change(text)
 
@@ -101,6 +107,7 @@ class _Read:
             "no values": (NO_VALUES, _named(self._unreadable)),
             "clash": (CLASH, _named(self._clashing)),
             "no ids": (NO_IDS, _named(self._without_ids)),
+            "frozen": (FROZEN, _named(self._frozen)),
             "warning": (WARNED, self._server.warning),
         }
         return {key: text.format(subject) for key, (text, subject) in subjects.items() if subject}
