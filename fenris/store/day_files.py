@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from itertools import pairwise
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from fenris.formats.tables import Table
 from fenris.rules.wear.baseline import Rating
 from fenris.rules.wear.days import DayRow
 from fenris.rules.wear.health import UNREPORTED, Health
-from fenris.rules.wear.identity import identity_key
+from fenris.rules.wear.identity import identity_key, letters
 from fenris.values.problems import Problem
 from fenris.values.times import DAY, date_of, day_of
 
@@ -77,6 +78,12 @@ class DayFile(NamedTuple):
 
     def label_on(self, day: int) -> Label:
         return next((label for since, label in reversed(self.labels) if since <= day), Label())
+
+    def serial_since(self, day: int) -> int:
+        """Return the day on which the serial last changed, up to a day; 0 if it never did."""
+        labels = [(since, letters(each.serial)) for since, each in self.labels if since <= day]
+        changes = (since for (_, old), (since, new) in pairwise(labels) if old and new != old)
+        return max(changes, default=0)
 
 
 def read(path: Path) -> DayFile:

@@ -17,7 +17,7 @@ from fenris.sources.origin import Source
 from fenris.sources.sample import Sample
 from fenris.sources.smart.ata import models
 from fenris.values.figures import GB, GIB, TB
-from fenris.values.times import DAY, HOUR, seconds
+from fenris.values.times import DAY, HOUR, iso, moment_at, seconds
 from tests.exporter import Fleet
 from tests.hardware import ata_report, nvme_report
 from tests.servers import prometheus_with
@@ -325,3 +325,53 @@ def test_a_warning_that_comes_with_an_answer_is_a_notice(space, serve):
     space.run("sync")
     assert list(by_serial(space)) == ["A"]
     assert re.match('Prometheus warned ".*refused', space.json()["notices"][0])
+
+
+def test_a_report_that_the_exporter_only_repeats_is_no_reading(space, serve):
+    fleet, last = Fleet(), TIMES[1]
+    for at in TIMES:
+        fleet.scrape(at, nvme("dead", min(at, last)), instance="a")
+        hours = {"power_on_time": {"hours": at // HOUR % 1000}}
+        fleet.scrape(at, nvme("idle", last, **hours), instance="b")
+        # Some drives count no hours while they save power.
+        degrees = {"temperature": {"current": 30 + at // DAY % 2}}
+        fleet.scrape(at, nvme("dozing", last, **degrees), instance="c")
+        fleet.scrape(at, nvme("woken", at if at > END - DAY else last), instance="d")
+        disk = ata_report([(5, "Reallocated_Sector_Ct", 100, 0)], serial="parked", **PASSED)
+        fleet.scrape(at, disk | {"rotation_rate": 7200}, instance="e")
+    serve(fleet)
+    for days in (5, 0):
+        space.now = ago(days)
+        space.run("sync")
+    drives, status = by_serial(space), space.json()
+    healthy = {serial: drive["healthy"] for serial, drive in drives.items()}
+    assert healthy == {"dead": None, "idle": True, "dozing": True, "woken": True}
+    assert drives["dead"]["read_at"] == iso(moment_at(last))
+    assert status["hard_disks"][0]["health"] == []
+    [notice] = status["notices"]
+    assert "repeated one report of Test NVMe 1TB dead (nvme0 on a) for" in notice
+    said = space.refused("status", "--check")
+    assert (said.count("has sent nothing"), "on a has sent nothing for 9 days" in said) == (1, True)
+
+
+def test_an_imported_report_does_not_hide_the_fleets_earlier_readings(space, serve):
+    fleet = Fleet()
+    for at in TIMES:
+        fleet.scrape(at, nvme("S1", at))
+    serve(fleet)
+    report = nvme("S1", END, local_time={"time_t": END})
+    space.run("import", space.write("one.json", json.dumps(report)))
+    space.run("sync")
+    assert_true_history(space, ["S1"])
+
+
+def test_a_drive_that_is_sampled_here_gains_its_past_from_the_fleet(machine, serve):
+    fleet = Fleet()
+    for at in TIMES:
+        fleet.scrape(at, nvme("S1", at))
+    machine.nvme(0, "S1", units_at(END))
+    machine.collect(hours=0)
+    serve(fleet)
+    machine.space.run("sync")
+    assert_true_history(machine.space, ["S1"])
+    assert machine.space.drive()["source"] == "smartctl"

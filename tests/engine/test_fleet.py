@@ -37,7 +37,7 @@ def test_an_export_carries_history_carry_rating_and_health_to_another_machine(ma
 
 
 @pytest.mark.parametrize("serial", ["A", ""])
-def test_a_day_file_of_a_drive_with_readings_here_is_passed_over(machine, serial):
+def test_a_drives_own_export_makes_no_second_drive(machine, serial):
     for day in range(4):
         machine.nvme(0, serial, 1000 + day)
         machine.collect(days=1)
@@ -147,9 +147,7 @@ def test_promtool_accepts_the_metrics_whatever_a_drive_is_called(space):
     assert 'fenris_door_action_ratio{door="home"} 0.6' in metrics
 
 
-def test_an_export_shows_a_reset_as_the_source_does_and_its_conflict_copy_counts_once(
-    space, tmp_path
-):
+def test_an_export_shows_a_reset_as_the_source_does_and_a_copy_of_it_counts_once(space, tmp_path):
     totals = [TB + 10 * GB * n for n in range(30)] + [10 * GB * n for n in range(1, 6)]
     rows = (f"{ago(34 - n):%F},S1,M,{total},4\n" for n, total in enumerate(totals))
     space.run(
@@ -158,12 +156,12 @@ def test_an_export_shows_a_reset_as_the_source_does_and_its_conflict_copy_counts
     )
     there = Space(tmp_path / "there")
     space.run("export", there.root / "days")
-    there.write("days/m-s1.sync-conflict-1.csv", (there.root / "days/m-s1.csv").read_bytes())
+    there.write("days/m-s1-old.csv", (there.root / "days/m-s1.csv").read_bytes())
     [sent], own = there.json()["drives"], space.drive()
     assert all(
         sent[key] == own[key] for key in ("lifetime_bytes", "baseline", "confidence", "facts")
     )
-    assert "m-s1 is the same drive" in there.problems()[0][2]
+    assert (sent["id"], there.problems()) == ("m-s1", [])
 
 
 def test_a_sync_as_of_the_past_does_not_cut_an_exported_file_back(space):

@@ -9,9 +9,10 @@ from fenris.engine.report.sections import Drive
 from fenris.rules.drift.predictions import relative_error
 from fenris.rules.wear.backtest import Moment, Question, Trial, trials
 from fenris.rules.wear.confidence import Evidence
-from fenris.rules.wear.days import DayRow, current_rows
+from fenris.rules.wear.days import DayRow
 from fenris.rules.wear.history import History
 from fenris.rules.wear.own_record import band_for, outcomes
+from fenris.rules.wear.possible import believed, capacity_in_name, possible_hours
 from fenris.rules.wear.projection import project
 from fenris.rules.wear.ranges import Band
 from fenris.rules.wear.readings import Reading, steps_of
@@ -40,6 +41,7 @@ def replay(drive: Drive, newest: int | None = None) -> list[Trial]:
     if not moments:
         return []
     cap, is_server = drive.projection.evidence.cap_days, drive.kind.is_server
+    capacity = drive.capacity or capacity_in_name(drive.model)
     table = bands(is_server=is_server)
     record = outcomes(drive.history.aggregates, moments[0].at // DAY, moments[-1].at // DAY, cap)
 
@@ -47,8 +49,12 @@ def replay(drive: Drive, newest: int | None = None) -> list[Trial]:
         _, fitted = band_for(evidence, record, table, is_server=is_server)
         return fitted.band
 
+    def evidence_at(moment: Moment, history: History) -> Evidence:
+        possible = believed(history, moment.power_on_hours, capacity).history
+        return project(possible, moment.at, cap_days=cap).evidence
+
     days = (
-        (moment, project(history, moment.at, cap_days=cap).evidence)
+        (moment, evidence_at(moment, history))
         for moment, history in zip(moments, histories, strict=True)
     )
     return list(trials(days, band_of, table))
@@ -88,7 +94,7 @@ def _width(band: Band) -> float:
 def _past(drive: Drive, newest: int | None) -> tuple[list[Moment], Iterator[History]]:
     """Each day's last moment, and the history as it stood then."""
     today = drive.projection.evidence.now // DAY
-    rows = [row for row in current_rows(drive.rows) if row.day < today]
+    rows = [row for row in drive.rows if row.day < today]
     moments = _of_rows(rows) if drive.rows else _of_readings(drive.readings)
     ends = list(moments)[-newest:] if newest else list(moments)
     histories = (
@@ -105,14 +111,17 @@ def _of_readings(readings: Sequence[Reading]) -> dict[int, Moment]:
         spanned += step.end - step.start
         sums[step.end] = written, spanned
     last_of_day = {r.at // DAY: (index, r) for index, r in enumerate(readings) if r.at in sums}
-    return {i: Moment(r.at, *sums[r.at], r.power_on_hours) for i, r in last_of_day.values()}
+    return {
+        index: Moment(reading.at, *sums[reading.at], possible_hours(reading.power_on_hours))
+        for index, reading in last_of_day.values()
+    }
 
 
 def _of_rows(rows: Sequence[DayRow]) -> dict[int, Moment]:
-    """By the index of the row, which dates from the last second of its day."""
+    """Return the last second of each day on which the drive was read, by the index of its row."""
     moments, written = {}, 0
     for index, row in enumerate(rows):
         written += row.bytes
-        at = (row.day + 1) * DAY - 1
-        moments[index] = Moment(at, written, (index + 1) * DAY)
+        if row.covered:
+            moments[index] = Moment((row.day + 1) * DAY - 1, written, (index + 1) * DAY)
     return moments

@@ -1,31 +1,34 @@
-"""The drives that have a day file."""
+"""The day files are read, and each is assigned to its drive."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 from fenris.engine.report.context import Context
-from fenris.engine.report.outlook import with_outlook
-from fenris.engine.report.projecting import drive_kind, expiry, projection_of
-from fenris.engine.report.result import Result, combined, problem_in
-from fenris.engine.report.sections import Drive
+from fenris.engine.report.drive_sources import DriveSources, SentFile
+from fenris.engine.report.result import Result, combined
 from fenris.engine.report.table_reader import passed_over
 from fenris.formats.table_files import is_secondary
 from fenris.formats.text import stamp
-from fenris.rules.wear.days import current_rows, history_of_days
-from fenris.rules.wear.identity import letters
+from fenris.rules.wear.days import current_rows
+from fenris.rules.wear.identity import identity_key, letters
+from fenris.rules.wear.masks import is_unnamed
+from fenris.rules.wear.merging import have_other_totals
 from fenris.sources.origin import Source
 from fenris.store import day_files
 from fenris.store.day_files import DayFile
-from fenris.values.times import day_of, seconds
+from fenris.store.drive_records import DriveRecord
+from fenris.values.times import day_of
 
 
-def read_day_files(
-    context: Context, files: Mapping[str, list[Path]], sampled_keys: set[str]
-) -> Result[list[Drive]]:
-    drives: dict[str, Drive] = {}
+def with_day_files(
+    context: Context, files: Mapping[str, list[Path]], stored: Sequence[DriveSources]
+) -> Result[list[DriveSources]]:
+    """Add each day file to the sources of its drive, which may be a new one."""
+    today, drives = day_of(context.now), _Drives(stored)
     parts: list[Result[object]] = []
-    # A sync tool's conflict copy has the longer name.
+    # A drive with several files takes its id from the first.
     for stem in sorted(files, key=lambda stem: (is_secondary(files[stem][0]), len(stem))):
         path = files[stem][0]
         file = context.memo.parsed(str(path), stamp(path), partial(day_files.read, path))
@@ -33,54 +36,102 @@ def read_day_files(
             *passed_over(files[stem]),
             Result(None, file.problems, file.notices, accounts=(file.account,)),
         ]
-        drive = _from_day_file(context, stem, path, file)
-        if drive is None or sampled_keys & _spellings(drive):
-            continue
-        first = drives.setdefault(drive.rating_key if drive.serial else stem, drive)
-        if first is not drive:
-            message = f"{first.name} is the same drive, and is read instead; remove one"
-            parts.append(problem_in(path, message))
-    return combined(list(drives.values()), parts)
+        build = partial(_as_of, stem, path, file, today)
+        if sent := context.section(("day file", stem), (path, file, today), build):
+            drives.add(sent)
+    return combined(drives.listed, parts)
 
 
-def _from_day_file(context: Context, stem: str, path: Path, file: DayFile) -> Drive | None:
-    today = day_of(context.now)
-
-    def build() -> Drive | None:
-        rows = [row for row in file.rows if row.day <= today]
-        if not rows:
-            return None
-        label = file.label_on(today)
-        key = rows[-1].key or f"{stem}, blank since day {current_rows(rows)[0].day}"
-        rating = context.stored.ratings.get(key) or label.rating
-        history = history_of_days(rows, seconds(context.now))
-        kind = drive_kind(label.model, label.capacity_bytes, history)
-        drive = Drive(
-            id=stem,
-            name=stem,
-            title=label.model or stem,
-            model=label.model,
-            serial=label.serial,
-            host=label.host,
-            path=str(path),
-            capacity=label.capacity_bytes,
-            rating_key=key,
-            source=Source.DAY_FILE,
-            advice=None if history.counter is not None else "add a total_bytes column",
-            projection=projection_of(
-                context, history, rating, label.model, label.capacity_bytes, kind
-            ),
-            rows=rows,
-            firmware=label.firmware,
-            temperature_limit=label.temperature_limit_c,
-            kind=kind,
-        )
-        return with_outlook(drive)
-
-    inputs = file, context.stored.ratings, context.settings.drives.regime_cap_days, today
-    return context.section(("day file", stem), inputs, build, lambda d: expiry(context, d))
+def _as_of(stem: str, path: Path, file: DayFile, today: int) -> SentFile | None:
+    rows = [row for row in file.rows if row.day <= today]
+    if not rows:
+        return None
+    label, since = file.label_on(today), file.serial_since(today)
+    current = [row for row in current_rows(rows) if row.day >= since]
+    record = DriveRecord(
+        number=None,
+        id=stem,
+        key=rows[-1].key or f"{stem}, blank since day {current[0].day}",
+        model=label.model,
+        serial=label.serial,
+        host=label.host,
+        path=str(path),
+        capacity=label.capacity_bytes,
+        source=Source.DAY_FILE,
+        replaces=len(current) < len(rows),
+        firmware=label.firmware,
+        temperature_limit=label.temperature_limit_c,
+    )
+    return SentFile(record, current, label.rating)
 
 
-def _spellings(drive: Drive) -> set[str]:
-    """The keys under which a day file's drive might have readings here too."""
-    return {drive.rating_key, letters(drive.model) + drive.rating_key, letters(drive.name)}
+class _Drives:
+    """This index finds the drive that a day file is of."""
+
+    def __init__(self, stored: Sequence[DriveSources]) -> None:
+        self.listed = list(stored)
+        self._by_name: dict[str, list[int]] = defaultdict(list)
+        for index, drive in enumerate(stored):
+            for record in drive.records:
+                self._note(index, record)
+                self._by_name[_as_stem(record.id)].append(index)
+
+    def add(self, file: SentFile) -> None:
+        index = self._find(file)
+        if index is None:
+            index = len(self.listed)
+            self.listed.append(DriveSources())
+        drive = self.listed[index]
+        self.listed[index] = drive._replace(files=(*drive.files, file))
+        self._note(index, file.record)
+
+    def _note(self, index: int, record: DriveRecord) -> None:
+        for name in _names(record):
+            self._by_name[name].append(index)
+
+    def _find(self, file: SentFile) -> int | None:
+        """Return the one drive that fits the file's most exact name."""
+        for name in (*_names(file.record), _as_stem(file.record.id)):
+            fitting = {at for at in self._by_name.get(name, ()) if _fits(file, self.listed[at])}
+            if len(fitting) == 1:
+                return fitting.pop()
+        return None
+
+
+def _names(record: DriveRecord) -> Iterator[str]:
+    """Yield the names under which another source may know the drive, the most exact first."""
+    serial = _serial(record)
+    if serial:
+        yield identity_key(record.model, serial)
+    if record.key:
+        yield record.key
+        if record.number is None:
+            yield letters(record.model) + record.key  # an `identity` may be the serial alone
+    if serial:
+        yield serial
+
+
+def _as_stem(id_: str) -> str:
+    """An export is named by its drive's id, which is all that a drive with no serial has."""
+    return f"stem {letters(id_)}"
+
+
+def _fits(file: SentFile, drive: DriveSources) -> bool:
+    """An `identity` that is only a serial may be a label, so the totals must bear it out."""
+    if any(_differ(file.record, other) for other in drive.records):
+        return False
+    is_label = not file.record.serial and file.record.key == _serial(drive.records[0])
+    return not (is_label and have_other_totals(drive.readings, file.rows))
+
+
+def _differ(one: DriveRecord, other: DriveRecord) -> bool:
+    """Return whether two sources that share a name say that they are of different drives."""
+    serials, models = (_serial(one), _serial(other)), (letters(one.model), letters(other.model))
+    if any(all(pair) and pair[0] != pair[1] for pair in (serials, models)):
+        return True
+    # With no serial, an identity such as `ssd1` may be in use on each machine.
+    return not any(serials) and bool(one.host and other.host) and one.host != other.host
+
+
+def _serial(record: DriveRecord) -> str:
+    return "" if is_unnamed(record.serial) else letters(record.serial)

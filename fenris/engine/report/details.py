@@ -12,7 +12,6 @@ from fenris.formats import cells
 from fenris.rules.recs import hypotheses
 from fenris.rules.recs.rec import OUTCOME_KEYS, Rec
 from fenris.rules.recs.value import Trade, trades_by_rec
-from fenris.rules.wear.days import current_rows
 from fenris.rules.writers.shares import Writer
 from fenris.store import alerts, journal, temperatures, writers
 from fenris.store.rec_fields import CREATED_KEYS, STATE_KEYS
@@ -90,14 +89,17 @@ def temperatures_by_day(
     workspace: Workspace, report: Report, drive: Drive, days: int
 ) -> dict[int, temperatures.Range]:
     """Of the drive's newest days. A day file has one temperature for each."""
-    if drive.number is None:
-        rows = [row for row in current_rows(drive.rows) if row.day > drive.rows[-1].day - days]
-        given = {row.day: row.temperature for row in rows if row.temperature is not None}
-        return {day: temperatures.Range(celsius, celsius) for day, celsius in given.items()}
-    first = (drive.history.newest or 0) // DAY - days + 1
-    with contextlib.suppress(BadInput), workspace.state.reading(tolerant=True) as db:
-        return temperatures.by_day(db, drive.number, first * DAY, seconds(report.now))
-    return {}
+    last = drive.rows[-1].day if drive.rows else (drive.history.newest or 0) // DAY
+    first = last - days + 1
+    by_day = {
+        row.day: temperatures.Range(row.temperature, row.temperature)
+        for row in drive.rows
+        if row.day >= first and row.temperature is not None
+    }
+    if drive.number is not None:
+        with contextlib.suppress(BadInput), workspace.state.reading(tolerant=True) as db:
+            by_day |= temperatures.by_day(db, drive.number, first * DAY, seconds(report.now))
+    return dict(sorted(by_day.items()))
 
 
 def outcome_times(workspace: Workspace) -> dict[tuple[str, str], datetime]:

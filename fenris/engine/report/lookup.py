@@ -59,7 +59,10 @@ def find_drive(report: Report, typed: str) -> Drive:
     """By id, name, serial, device or model, or by any part of one."""
 
     def names(drive: Drive) -> list[str]:
-        return [letters(n) for n in (drive.id, drive.name, drive.serial, drive.model) if n]
+        known = drive.id, drive.name, drive.serial, drive.model
+        # `import` names a drive by its model and serial, also where a day file gives it its id.
+        joined = [f"{drive.model} {drive.serial}"] if drive.model and drive.serial else []
+        return [letters(name) for name in (*known, *joined) if name]
 
     wanted = letters(typed)
     tests: list[Callable[[Drive], bool]] = [

@@ -9,8 +9,10 @@ from fenris.rules.wear.confidence import STALE_AFTER
 from fenris.rules.wear.health import UNREPORTED
 from fenris.rules.wear.history import History
 from fenris.rules.wear.kind import Interface, Kind, kind_of
+from fenris.rules.wear.possible import Believed, Figure
 from fenris.rules.wear.projection import Projection, project
 from fenris.sources import field
+from fenris.store.drive_records import DriveRecord
 from fenris.values.times import moment_at, seconds
 
 # Today's row of a day file spans up to now, so time alone moves its rate.
@@ -27,17 +29,13 @@ def drive_kind(
 
 
 def projection_of(
-    context: Context,
-    history: History,
-    rating: Rating | None,
-    model: str | None,
-    capacity: int | None,
-    kind: Kind,
+    context: Context, figures: Believed, rating: Rating | None, record: DriveRecord, kind: Kind
 ) -> Projection:
-    endurance = None if rating else field.endurance(model, capacity, kind)
-    return project(
-        history, seconds(context.now), rating, endurance, context.settings.drives.regime_cap_days
-    )
+    # Where the wear and the total contradict each other, the total may be the wrong one.
+    goes_by_others = rating is None and Figure.WEAR not in figures.impossible
+    endurance = field.endurance(record.model, record.capacity, kind) if goes_by_others else None
+    cap_days = context.settings.drives.regime_cap_days
+    return project(figures.history, seconds(context.now), rating, endurance, cap_days)
 
 
 def expiry(context: Context, drive: Drive | None) -> datetime:

@@ -1,6 +1,6 @@
 """The Report and its sections: all that the screen, the text and the JSON are made from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from enum import StrEnum, auto
 from fractions import Fraction
@@ -17,13 +17,15 @@ from fenris.rules.recs.cross_door import Advice
 from fenris.rules.recs.proposals import Proposal, Revert
 from fenris.rules.recs.rec import Rec
 from fenris.rules.recs.value import Signal, Trade, Value
-from fenris.rules.wear.days import DayRow, current_rows
+from fenris.rules.wear.confidence import Fact
+from fenris.rules.wear.days import DayRow
 from fenris.rules.wear.first_look import FirstLook, Uptime
 from fenris.rules.wear.health import Symptom
 from fenris.rules.wear.heat import RECENT_SECONDS
 from fenris.rules.wear.history import History
 from fenris.rules.wear.kind import Kind
 from fenris.rules.wear.peers import Peers
+from fenris.rules.wear.possible import Figure
 from fenris.rules.wear.projection import Projection
 from fenris.rules.wear.ranges import Range
 from fenris.rules.wear.readings import Reading
@@ -62,8 +64,11 @@ class Drive(NamedTuple):
     source: Source
     advice: str | None
     projection: Projection
-    readings: Sequence[Reading] = ()  # thinned; a day file has rows instead
-    rows: Sequence[DayRow] = ()
+    readings: Sequence[Reading] = ()  # thinned
+    rows: Sequence[DayRow] = ()  # if a day file is among its sources, the days of all of them
+    files: tuple[str, ...] = ()  # the paths of the day files that add to its history
+    impossible: Mapping[Figure, int] = {}  # figures that were given, and are not believed
+    power_on_hours: int | None = None
     number: int | None = None  # in the state database
     writers: Writers = Writers()
     retired: bool = False  # sampled here, and since replaced or removed
@@ -91,8 +96,7 @@ class Drive(NamedTuple):
             history=self.history,
             model=self.model,
             firmware=self.firmware,
-            # Only the firmware's rule needs them, and a drive that has none is searched whole.
-            power_on_hours=self.power_on_hours if self.firmware else None,
+            power_on_hours=self.power_on_hours,
             own_limit=self.temperature_limit,
             spins=self.spins,
         )
@@ -105,16 +109,27 @@ class Drive(NamedTuple):
     def is_healthy(self) -> bool:
         """It is there, its newest day's readings hold its own verdict, and nothing is wrong."""
         recent = [entry.health for entry in self.history.health[-1:]]
-        if self.readings:
+        if self.is_read_last:
             oldest = self.readings[-1].at - DAY
             newest = takewhile(lambda reading: reading.at >= oldest, reversed(self.readings))
             recent = [reading.health for reading in newest]
         is_checked = any(h.failing is not None or h.critical_warning is not None for h in recent)
-        return is_checked and not self.retired and not self.symptoms
+        return is_checked and not self.retired and not self.is_silent and not self.symptoms
+
+    @property
+    def is_read_last(self) -> bool:
+        """Its newest data is a reading, and not a day file's row."""
+        return bool(self.readings) and self.readings[-1].at == self.history.newest
+
+    @property
+    def is_silent(self) -> bool:
+        """It is another machine's, and that has stopped sending news of it."""
+        return self.is_remote and Fact.STALE in self.projection.facts
 
     @property
     def is_remote(self) -> bool:
-        return self.source in (Source.DAY_FILE, Source.PROMETHEUS) and self.host is not None
+        is_sent = self.source in (Source.DAY_FILE, Source.PROMETHEUS) or bool(self.files)
+        return is_sent and self.source not in LOCAL_SOURCES and self.host is not None
 
     @property
     def is_local(self) -> bool:
@@ -139,18 +154,12 @@ class Drive(NamedTuple):
     @property
     def temperature(self) -> int | None:
         """The newest, unless later readings have given none for a day."""
-        if self.rows:
+        if self.rows and not self.is_read_last:
             return self.rows[-1].temperature
         oldest = (self.history.newest or 0) - RECENT_SECONDS
         return next(
             (t.celsius for t in reversed(self.history.temperatures) if t.at >= oldest), None
         )
-
-    @property
-    def power_on_hours(self) -> int | None:
-        past: Sequence[Reading | DayRow] = self.readings or current_rows(self.rows)
-        reported = (each.power_on_hours for each in reversed(past))
-        return next((hours for hours in reported if hours is not None), None)
 
 
 class Pair(NamedTuple):

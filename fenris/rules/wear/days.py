@@ -1,7 +1,9 @@
-"""From a day file's rows, which are aggregates already, to a history."""
+"""A day file's rows are aggregates already. They give a history, and a history gives rows."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from fractions import Fraction
+from operator import attrgetter
 from typing import NamedTuple
 
 from fenris.rules.wear.health import UNREPORTED, Health
@@ -15,6 +17,7 @@ from fenris.rules.wear.history import (
     warm_days,
     without_glitches,
 )
+from fenris.rules.wear.readings import Reading, history_of
 from fenris.values.times import DAY
 
 
@@ -52,7 +55,7 @@ def history_of_days(rows: Sequence[DayRow], now: int) -> History:
     if not current:
         return History()
     aggregates = [Aggregate(row.day, row.bytes, DAY, row.covered) for row in current]
-    aggregates[-1] = aggregates[-1]._replace(span=min(DAY, now - current[-1].day * DAY))
+    aggregates[-1] = aggregate_of(current[-1], now)
     counters, segment_start, carry = _counters(current)
     counter = counters[-1]
     included = min(current[-1].carry, counter or 0)
@@ -80,6 +83,53 @@ def history_of_days(rows: Sequence[DayRow], now: int) -> History:
         ),
         hot_hours=current[-1].hot_hours,
     )
+
+
+def aggregate_of(row: DayRow, now: int) -> Aggregate:
+    """Return the row's aggregate. That of today spans the time up to now."""
+    return Aggregate(row.day, row.bytes, min(DAY, now - row.day * DAY), row.covered)
+
+
+def whole_days(readings: Sequence[Reading], history: History) -> list[DayRow]:
+    """Return a row for each date of the history that has a full span."""
+    totals, times = _totals(readings, history), [reading.at for reading in readings]
+    rows: list[DayRow] = []
+    for day in history.aggregates:
+        if day.span < DAY:
+            continue
+        end = (day.day + 1) * DAY
+        last = readings[bisect_right(times, end) - 1]
+        reports = bisect_right(history.health, end, key=attrgetter("at"))
+        # Growth is measured from the first report, so the first row has that one.
+        entry = history.health[reports - 1 if rows else 0] if reports else None
+        row = DayRow(
+            day=day.day,
+            bytes=day.bytes,
+            covered=day.covered,
+            total=totals.get(day.day),
+            percent_used=last.percent_used,
+            health=entry.health if entry else UNREPORTED,
+            carry=history.carry if day.day >= (history.restarted_on or 0) else 0,
+            power_on_hours=last.power_on_hours,
+            temperature=last.temperature,
+        )
+        rows.append(row)
+    return rows
+
+
+def _totals(readings: Sequence[Reading], history: History) -> dict[int, int]:
+    """Count each date's total back from the lifetime bytes, so that it includes the carry."""
+    if (total := history.lifetime_bytes) is None:
+        return {}
+    own = [reading._replace(boot=None) for reading in readings if reading.counter is not None]
+    days, totals = history_of(own).aggregates, {}
+    for day in reversed(days):
+        if day.span == DAY:
+            totals[day.day] = total
+        total -= day.bytes
+    if own and own[0].at % DAY == 0:
+        totals[own[0].at // DAY - 1] = total
+    return totals
 
 
 def _counters(rows: Sequence[DayRow]) -> _Counters:

@@ -53,20 +53,18 @@ class _OwnSteps(NamedTuple):
     carry: int
 
 
-def history_of(
-    readings: Sequence[Reading], *, blank: bool = False, quarantined: bool = False
-) -> History:
+def history_of(readings: Sequence[Reading]) -> History:
     """`readings` are one drive's, in order of time."""
     if not readings:
-        return History(blank=blank, quarantined=quarantined)
-    own = _own(readings)
+        return History()
+    own = counted(readings)
     steps, segment_start, carry = _own_steps(own)
     steps += _kernel_steps_between(steps, readings)
-    aggregates = segment_days = _aggregate(steps)
+    aggregates = segment_days = aggregates_of(steps)
     segment, recent, restarted_on = own[segment_start:], readings, None
     if segment_start:
         since = segment[0].at
-        segment_days = _aggregate(step for step in steps if step.start >= since)
+        segment_days = aggregates_of(step for step in steps if step.start >= since)
         recent = [reading for reading in readings if reading.at >= since]
         restarted_on = since // DAY
     percentages = (r.percent_used for r in reversed(recent) if r.percent_used is not None)
@@ -82,8 +80,6 @@ def history_of(
         first_sights=first_sights(wear, counters),
         health=health_changes((reading.at, reading.health) for reading in readings),
         newest=readings[-1].at,
-        blank=blank,
-        quarantined=quarantined,
         temperatures=tuple(
             Temperature(reading.at, reading.temperature)
             for reading in readings[_first_recent(readings) :]
@@ -94,7 +90,7 @@ def history_of(
 
 def steps_of(readings: Sequence[Reading]) -> list[Step]:
     """What the aggregates are made of, in order of time."""
-    steps = _own_steps(_own(readings)).steps
+    steps = _own_steps(counted(readings)).steps
     return sorted([*steps, *_kernel_steps_between(steps, readings)], key=attrgetter("start"))
 
 
@@ -145,7 +141,8 @@ def _counter(reading: Reading) -> int:
     return reading.counter or 0
 
 
-def _own(readings: Sequence[Reading]) -> list[Reading]:
+def counted(readings: Sequence[Reading]) -> list[Reading]:
+    """Return the readings that have the drive's own counter, and are no glitch."""
     return without_glitches([r for r in readings if r.counter is not None], attrgetter("counter"))
 
 
@@ -211,7 +208,7 @@ def _within(steps: Iterable[Step], gaps: Sequence[Step]) -> Iterator[Step]:
             yield Step(start, end, share, step.is_covered)
 
 
-def _aggregate(steps: Iterable[Step]) -> tuple[Aggregate, ...]:
+def aggregates_of(steps: Iterable[Step]) -> tuple[Aggregate, ...]:
     aggregates: list[Aggregate] = []
     day = midnight = day_bytes = day_span = day_covered = 0
     for step in sorted(steps, key=attrgetter("start")):

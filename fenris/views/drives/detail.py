@@ -178,8 +178,7 @@ def _about(drive: Drive) -> Iterator[tuple[str, str | None]]:
         yield "serial", drive.serial
     if drive.source is not Source.IMPORT and not drive.is_remote:
         yield "machine", drive.host
-    if drive.source is Source.DAY_FILE:
-        yield "file", drive.path
+    yield "file", ", ".join(drive.files) or None
     yield "mounted at", ", ".join(drive.mount_points) or None
     if drive.space:
         yield "file systems", f"{size(drive.space.used)} used of {size(drive.space.size)}"

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from rich.cells import cell_len
 
 from fenris.engine.report.sections import Drive
+from fenris.sources.origin import Source
 from fenris.values.figures import daily, duration, percent, size
 from fenris.values.times import HOUR, date_of, moment_at
 from fenris.views.document import DOT, Line, Part, Span, Tone, joined, line, muted
@@ -56,8 +57,9 @@ def origin(drive: Drive, width: int) -> str:
 
 def last_read(drive: Drive) -> str:
     """The time of day and not an age, which would repaint an idle screen."""
-    if drive.rows:
-        return f"up to {date_of(drive.rows[-1].day)}, from {drive.source}"
+    if drive.source is Source.DAY_FILE and drive.history.aggregates:
+        last_day = drive.history.aggregates[-1].day
+        return f"up to {date_of(last_day)}, from {drive.source}"
     read = moment_at(drive.history.newest or 0).astimezone()
     now = moment_at(drive.projection.evidence.now).astimezone()
     when = f"{read:%H:%M}" if read.date() == now.date() else f"{read:%Y-%m-%d %H:%M}"
