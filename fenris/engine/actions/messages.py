@@ -84,7 +84,7 @@ def _tracking_targets(
             note(_target(service, url, key))
 
     arguments = url_to_dict(url)  # type: ignore[no-untyped-call]
-    return Tracking(**arguments | {"asset": service.asset})
+    return Tracking(**arguments | {"asset": service.asset, "tag": service.tags})
 
 
 def _target(service: NotifyBase, url: str, key: object) -> str:
