@@ -62,7 +62,7 @@ DRIVE_GAUGES: dict[str, tuple[str, Callable[[Drive], Figure]]] = {
     ),
     "lifetime_written_bytes": ("Bytes written in all.", lambda drive: drive.history.lifetime_bytes),
     "wear_ratio": (
-        "The drive's own Percentage Used, where 1 is 100%.",
+        "The drive's own Percentage Used, where 1 is 100%; for an eMMC, its range's low end.",
         lambda drive: _scaled(drive.history.percent_used, 0.01),
     ),
 }

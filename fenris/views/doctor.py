@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from fenris.engine.report.reader import PAUSED
 from fenris.engine.report.sections import Drive, Report
+from fenris.rules.wear.worn import worn
 from fenris.rules.writers.shares import BlindSpot
 from fenris.shell.commands import runnable
 from fenris.shell.extras import install_command
@@ -44,8 +45,8 @@ def sample_lines(sample: Sample) -> Iterator[Line]:
         known.append(f"{size(reading.counter)} written")
     elif reading.boot:
         known.append(f"{size(reading.boot_bytes)} written since boot")
-    if reading.percent_used is not None:
-        known.append(f"{reading.percent_used}% used")
+    if used := worn(reading.percent_used, sample.firmware):
+        known.append(f"{used.text} used")
     known = known or ["a hard disk" if sample.spins else "no count of writes"]
     if reading.temperature is not None:
         known.append(f"{reading.temperature} °C")

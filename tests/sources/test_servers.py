@@ -9,6 +9,7 @@ from datetime import timedelta
 import pytest
 
 from fenris.engine.actions.service import SCRIPT, TEMPLATES
+from fenris.sources.smart.unsafe import UNSAFE_MODELS
 from fenris.values.figures import GB, GIB
 from tests.hardware import DENIED, ata_report
 
@@ -83,6 +84,7 @@ class Server:
         for real, made_up in {
             "/sys/": f"{machine.root}/sys/",
             "=/run/fenris": f"={self.spool}",
+            "=/run/udev": f"={machine.root}/run/udev",
             "PATH=/": f"PATH={machine.root}/root:/",
             "-o root -g root": "",
         }.items():
@@ -256,3 +258,41 @@ def test_a_drive_that_root_cannot_read_either_is_not_said_to_need_root(server):
     plug_in_usb_ssd(server.machine, seconds_ago=8000)
     server.drives["/dev/sdb", "scsi"] = refusal("/dev/sdb: Unknown USB bridge [0x04e8:0x4001]")
     assert "Unknown USB bridge" in str(by_serial(server.sync())["T7"]["facts"])
+
+
+def test_the_script_spares_the_same_models_as_fenris():
+    assert f"unsafe='{UNSAFE_MODELS.pattern}'" in (TEMPLATES / SCRIPT).read_text()
+
+
+@pytest.mark.parametrize("rotates", [1, 0])
+@pytest.mark.parametrize("model", ["SAMSUNG HD204UI", "SAMSUNG HD155UI", "ST2000DL004 HD20"])
+def test_nothing_asks_a_disk_that_can_lose_data_by_it(server, model, rotates):
+    machine = server.machine
+    for name, address, its_model in (("sda", "1:0:0:0", model), ("sdb", "2:0:0:0", "HD103SJ")):
+        server.disk(name, address, its_model, name, rotates=rotates)
+        server.drives[f"/dev/{name}", "scsi"] = ata_report(serial=name, **SPINS)
+    machine.put("sys/block/sda/device/hwmon/hwmon1/temp1_input", 30_000)
+    assert [call.split()[-1] for call in server.run_script()] == ["/dev/sdb"]
+    assert [sample.path for sample in machine.collect(seconds=1).samples] == ["/dev/sdb"]
+    assert not any(call.endswith("/dev/sda") for call in machine.calls())
+    assert "can lose data" in machine.workspace().platform.scan(0).resting["/dev/sda"]
+
+
+def test_such_a_disk_is_known_by_udev_where_a_bridge_has_its_own_name(server):
+    server.disk("sda", "1:0:0:0", "USB Bridge", "S1", vendor="Acme", rotates=1)
+    server.machine.put("run/udev/data/b8:0", "E:ID_BUS=ata\nE:ID_MODEL_ENC=SAMSUNG\\x20HD204UI\n")
+    server.drives["/dev/sda", "scsi"] = ata_report(**SPINS)
+    assert server.run_script() == []
+    assert server.machine.collect().samples == []
+    assert not any(call.endswith("/dev/sda") for call in server.machine.calls())
+
+
+def test_the_script_asks_such_a_disk_only_once_where_a_controller_hides_its_model(server):
+    server.volume()
+    server.behind("megaraid,0", "HDD1", model="SAMSUNG HD204UI", **SPINS)
+    asked = [sum("megaraid,0" in call for call in server.run_script()) for _ in range(3)]
+    assert asked == [1, 0, 0]
+    server.machine.collect(seconds=1)
+    later = int(server.machine.now.timestamp()) + 3600
+    [why] = server.machine.workspace().platform.scan(later).resting.values()
+    assert "can lose data" in why

@@ -14,7 +14,8 @@ from tests.hardware import DENIED
 from tests.support import NOW, program
 
 CONFIG = """<busconfig><listen>unix:tmpdir=/tmp</listen><policy context="default">
-<allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>"""
+<allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy>
+<servicedir>{folder}</servicedir></busconfig>"""
 UPDATED = int(NOW.timestamp()) + 3000
 ATTRIBUTES = {
     "avail_spare": ("y", 100),
@@ -37,8 +38,17 @@ OBJECTS = {
 
 
 @pytest.fixture
-def bus(tmp_path, monkeypatch):
-    (tmp_path / "bus.conf").write_text(CONFIG)
+def started(tmp_path):
+    """The bus makes this file if it starts udisks. The start then fails, so no call waits."""
+    marker = tmp_path / "started"
+    service = f"[D-BUS Service]\nName={SERVICE}\nExec=/bin/sh -c 'touch {marker}; exit 1'\n"
+    (tmp_path / f"{SERVICE}.service").write_text(service)
+    return marker
+
+
+@pytest.fixture
+def bus(tmp_path, monkeypatch, started):
+    (tmp_path / "bus.conf").write_text(CONFIG.format(folder=tmp_path))
     command = [program("dbus-daemon"), f"--config-file={tmp_path}/bus.conf", "--print-address"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as daemon:
         address = daemon.stdout.readline().strip()
@@ -152,3 +162,18 @@ def test_a_sleeping_hard_disk_has_the_health_that_udisks_last_saw(machine, udisk
 def test_a_bus_with_no_udisks_is_no_error(bus, machine):
     machine.nvme(0, "A", 0, root=False)
     assert machine.collect().samples[0].source.name == "KERNEL"
+
+
+@pytest.mark.parametrize(
+    ("model", "rotates", "is_started"),
+    [("Test SSD", 0, True), ("Test disk", 1, False), ("QEMU HARDDISK", 1, True)],
+)
+def test_udisks_is_not_started_where_a_disk_rotates(
+    bus, started, machine, model, rotates, is_started
+):
+    machine.nvme(0, "A", 0, root=False)
+    machine.block("sda", number="8:0", rotates=rotates, vendor="ATA", model=model)
+    machine.smart("sda", DENIED)
+    machine.collect()
+    assert started.exists() is is_started
+    assert machine.drives()["A"]["source"] == "kernel"

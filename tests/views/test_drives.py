@@ -124,7 +124,7 @@ def test_a_worn_out_drive_says_so_even_with_no_lifespan(machine):
 def test_a_reading_says_when_it_was_taken_and_not_when_it_was_fetched(machine, monkeypatch):
     taken = NOW + timedelta(minutes=51)
     sample = sample_of(nvme_report(at=taken), Source.UDISKS)
-    monkeypatch.setattr(udisks, "samples", lambda: [sample])
+    monkeypatch.setattr(udisks, "samples", lambda may_start: [sample])
     machine.nvme(0, "S1", 1000, root=False)
     machine.collect()
     assert listed(machine.space)[0].endswith("nvme0 · read 12:51, from udisks")

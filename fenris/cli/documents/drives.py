@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from fenris.cli.documents.common import Json, float_or_none
 from fenris.engine.report.sections import Drive, Outcome
+from fenris.rules.wear.health import ERROR_COUNTS
 from fenris.rules.wear.peers import Peers
 from fenris.rules.wear.ranges import Range
 from fenris.rules.writers.pace import Pace
@@ -13,12 +14,13 @@ from fenris.views.drives.facts import fact_text
 HARD_DISK_KEYS = (
     *("id", "name", "host", "model", "serial", "source", "removed", "device", "read_at"),
     *("power_on_hours", "temperature_c", "firmware", "health", "healthy"),
-    *("title", "mount_points"),
+    *("title", "mount_points", "errors"),
 )
 
 
 def drive_document(drive: Drive) -> Json:
     projection, history, space = drive.projection, drive.history, drive.space
+    health, worn = drive.vitals.health, drive.vitals.worn
     baseline, habit_change = None, None
     if found := projection.evidence.baseline:
         baseline = {"kind": found.kind, "remaining_bytes": found.remaining}
@@ -36,6 +38,7 @@ def drive_document(drive: Drive) -> Json:
         "removed": drive.retired,
         "lifetime_bytes": history.lifetime_bytes,
         "percent_used": history.percent_used,
+        "percent_used_range": worn._asdict() if worn and worn.low != worn.high else None,
         "device": drive.path if drive.is_local else None,
         "mount_points": list(drive.mount_points),
         "read_at": iso(moment_at(drive.readings[-1].at)) if drive.readings else None,
@@ -49,6 +52,7 @@ def drive_document(drive: Drive) -> Json:
         "file_system_lifetime_bytes": space.written if space else None,
         "health": [{"code": code, "text": found.text} for code, found in drive.symptoms.items()],
         "healthy": False if drive.symptoms else drive.is_healthy or None,
+        "errors": {name: getattr(health, name) for name in (*ERROR_COUNTS, "crc_errors")},
         "writers": [writer._asdict() for writer in drive.writers.top],
         "confidence": projection.confidence,
         "facts": [{"code": fact, "text": fact_text(fact, drive)} for fact in projection.facts],

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from fenris.rules.wear.feed import Feed, Moment
 from fenris.sources.origin import Source
 from fenris.sources.sample import Asleep
+from fenris.sources.smart.virtual import is_virtual
 from fenris.store import feeds
 from fenris.store.drive_records import DriveRecord
 from fenris.store.state import Connection
@@ -27,7 +28,7 @@ def note_feeds(
             continue
         fell_back = None
         # Only a reading with no total has advice: udisks gives all of an NVMe drive's figures.
-        if record.source not in AS_ROOT and record.advice:
+        if record.source not in AS_ROOT and record.advice and not is_virtual(record.model):
             earlier = known.get(record.id, Feed(now)).fell_back
             fell_back = now if record.id in were_read_by_root else earlier
         known[record.id] = Feed(now, fell_back)

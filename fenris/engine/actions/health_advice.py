@@ -39,6 +39,13 @@ def _full_report(drive: Drive) -> str:
     return f"`sudo smartctl -x {slot}{device['path']}`"
 
 
+def _plan_replacement(_drive: Drive) -> str:
+    return (
+        f"{BACK_UP} Then plan its replacement. A drive may work on past its endurance, but its "
+        "maker no longer promises that it keeps data, and some drives turn read-only."
+    )
+
+
 def _cool(drive: Drive) -> str:
     means = "room around it" if drive.spins else "a heatsink"
     return (
@@ -68,6 +75,7 @@ def _update(drive: Drive) -> str:
 
 NEXT_STEPS: dict[Cause, Callable[[Drive], str]] = {
     Cause.DRIVE: _replace,
+    Cause.WEAR: _plan_replacement,
     Cause.HEAT: _cool,
     Cause.LINK: _reseat,
     Cause.FIRMWARE: _update,

@@ -17,6 +17,13 @@ class Health(NamedTuple):
 
 
 UNREPORTED = Health()
+# These fields count faults of the drive itself. Each has its name in the singular.
+ERROR_COUNTS = {
+    "media_errors": "media error",
+    "uncorrectable": "uncorrectable sector",
+    "pending": "pending sector",
+    "reallocated": "reallocated sector",
+}
 
 
 class HealthEntry(NamedTuple):
@@ -31,6 +38,7 @@ class Symptom(StrEnum):
     SPARE_FALLING = "spare_falling"
     MEDIA_ERRORS = "media_errors"
     SECTORS_GROWING = "sectors_growing"
+    WORN = "worn"
     HOT = "hot"
     LINK_ERRORS = "link_errors"
     FIRMWARE = "firmware"

@@ -10,6 +10,7 @@ from fenris.rules.wear.growth import growth, since
 from fenris.rules.wear.health import UNREPORTED, Health, Symptom
 from fenris.rules.wear.heat import heat_limit, hot_seconds
 from fenris.rules.wear.history import History
+from fenris.rules.wear.worn import WORN_OUT, Worn, worn
 from fenris.values.figures import count, duration
 from fenris.values.times import DAY, HOUR
 
@@ -18,6 +19,7 @@ NEW_BAD_SECTORS = 3  # flash retires a block now and then, and an MX500's pendin
 PENDING_CLEARS_IN = DAY
 MANY_PENDING = 20  # so many are not waited for
 SPARE_POINTS = 5
+NEARLY_WORN_OUT = 90  # percent
 LINK_DAYS = 7  # short, so that a new cable soon shows as the cure
 NEW_LINK_ERRORS = 5  # plugging a drive in can cause a few
 TEMPERATURE_BIT = 0b10
@@ -36,6 +38,7 @@ class Cause(StrEnum):
     """Where the fault lies, which decides the advice. Each is the signal of its recs."""
 
     DRIVE = "bad_health"
+    WEAR = "worn"
     HEAT = "hot"
     LINK = "link_errors"
     FIRMWARE = "firmware"
@@ -60,6 +63,10 @@ class Vitals(NamedTuple):
     @property
     def health(self) -> Health:
         return self.history.health[-1].health if self.history.health else UNREPORTED
+
+    @property
+    def worn(self) -> Worn | None:
+        return worn(self.history.percent_used, self.firmware)
 
     @property
     def limit(self) -> int:
@@ -147,6 +154,15 @@ def _sectors_growing(vitals: Vitals) -> Finding | None:
     return Finding(f"bad sectors are growing: {', '.join(said)}", total)
 
 
+def _worn(vitals: Vitals) -> Finding | None:
+    used = vitals.worn
+    if used is None or used.low < NEARLY_WORN_OUT:
+        return None
+    if used.low < WORN_OUT:
+        return Finding(f"nearly worn out: {used.text} of its endurance is used", 1, Cause.WEAR)
+    return Finding(f"worn out: {used.text} of its endurance is used", 2, Cause.WEAR)
+
+
 def _hot(vitals: Vitals) -> Finding | None:
     if not (seconds := vitals.hot_seconds):
         return None
@@ -184,6 +200,7 @@ RULES: dict[Symptom, Callable[[Vitals], Finding | None]] = {
     Symptom.MEDIA_ERRORS: _media_errors,
     Symptom.SECTORS_GROWING: _sectors_growing,
     Symptom.SPARE_FALLING: _spare_falling,
+    Symptom.WORN: _worn,
     Symptom.HOT: _hot,
     Symptom.LINK_ERRORS: _link_errors,
     Symptom.FIRMWARE: _firmware,

@@ -5,14 +5,10 @@ from fenris.sources.linux.timers import has_systemd, timers
 from fenris.sources.platform import Bus, Disk
 from fenris.sources.units import TIMER
 
-VIRTUAL = "a virtual disk hides its wear; run Fenris on its host"
-
 
 def why_unread(kernel: Kernel, disk: Disk | None, refusal: Exception | None) -> str:
     """Why a drive's own figures can't be read, with one remedy that can work on this machine."""
     reason = str(refusal or "smartctl does not list it")
-    if disk is not None and disk.bus is Bus.VIRTUAL:
-        return VIRTUAL
     lacks_smartctl = "not installed" in reason
     if not (lacks_smartctl or "Permission denied" in reason or "not permitted" in reason):
         return reason

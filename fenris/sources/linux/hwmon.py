@@ -6,6 +6,7 @@ from typing import NamedTuple
 from fenris.sources.linux.pseudo_files import read
 from fenris.sources.platform import Disk
 from fenris.sources.smart import temperatures
+from fenris.sources.smart.unsafe import is_unsafe
 
 KEPT_SECONDS = 60  # each read is a command to the drive, and takes it out of its power saving
 # NVMe's, SATA's (drivetemp), an older kernel's NVMe, and multipath NVMe.
@@ -25,7 +26,7 @@ class Sensors:
 
     def heat(self, disk: Disk, at: int) -> Heat:
         """A disk that may spin is not asked: that would wake some, and keep others awake."""
-        if disk.rotates:
+        if disk.rotates or is_unsafe(disk.model):
             return Heat(at)
         key = disk.path, disk.serial
         last = self._last.get(key)

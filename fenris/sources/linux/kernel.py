@@ -10,13 +10,13 @@ from fenris.rules.wear.readings import Reading
 from fenris.sources.linux import raid
 from fenris.sources.linux.pseudo_files import names_in, read_bytes
 from fenris.sources.platform import Bus, Disk
+from fenris.sources.smart.virtual import is_virtual
 
 SECTOR = 512  # in /sys/block, whatever the drive's own sector size
 SECTORS_WRITTEN = 6  # its place in a block device's `stat`
 BOOT_ID_LENGTH = 13
 NOT_DRIVES = re.compile(r"(?:loop|zram|ram|dm-|md|sr|fd|nbd|rbd)\d|.*(?:boot\d|rpmb)$")
-# These claim to rotate, whatever they are stored on.
-VIRTUAL = re.compile(r"^x?vd|qemu|vbox|vmware|virtual|msft|google|amazon|xen|bhyve", re.IGNORECASE)
+VIRTUAL_BLOCKS = ("vd", "xvd")  # virtio's and Xen's
 REMOTE = re.compile(r"/(?:session\d+|rport-[\d:-]+|nvme-fabrics)/")  # iSCSI, Fibre Channel, NVMe-oF
 # Where the ATA Information page holds the IDENTIFY data's serial and model.
 VPD_SERIAL, VPD_MODEL = slice(80, 100), slice(114, 154)
@@ -130,10 +130,10 @@ def _controller(block: Path) -> str:
 
 
 def _bus(root: Path, block: Path, model: str) -> Bus:
+    if block.name.startswith(VIRTUAL_BLOCKS) or is_virtual(model):
+        return Bus.VIRTUAL
     if block.name.startswith("nvme"):
         return Bus.NVME
-    if VIRTUAL.search(f"{block.name} {_text(block / 'device/vendor')} {model}"):
-        return Bus.VIRTUAL
     if re.search(r"/usb\d", str(block.resolve())):
         return Bus.USB
     return Bus.RAID if raid.is_volume(root, block, model) else Bus.OTHER

@@ -1,12 +1,12 @@
 """This machine's drives, each from the best source that answers."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import cached_property, partial
 
 from fenris.rules.wear.identity import letters
 from fenris.rules.wear.readings import Reading
-from fenris.sources.linux import raid, space, spool, udisks
-from fenris.sources.linux.advice import VIRTUAL, why_unread
+from fenris.sources.linux import emmc, raid, space, spool, udisks
+from fenris.sources.linux.advice import why_unread
 from fenris.sources.linux.hwmon import Sensors
 from fenris.sources.linux.kernel import Kernel
 from fenris.sources.linux.spool import Saved
@@ -14,6 +14,8 @@ from fenris.sources.origin import Source, host_name, is_behind_controller
 from fenris.sources.platform import Bus, Disk, Scan
 from fenris.sources.sample import Asleep, NoReading, Passing, Sample
 from fenris.sources.smart import smartctl
+from fenris.sources.smart.unsafe import Unsafe, is_unsafe
+from fenris.sources.smart.virtual import HIDES_WEAR
 from fenris.store.deadlines import all_within
 from fenris.values.times import moment_at
 
@@ -29,10 +31,18 @@ NONE_LISTED = "smartctl lists no drive behind its controller; import reports mad
 Answers = dict[str, Sample | Exception]  # by path
 
 
-def scan(kernel: Kernel, sensors: Sensors, at: int, known_ssds: Collection[str]) -> Scan:
+def scan(
+    kernel: Kernel,
+    sensors: Sensors,
+    at: int,
+    known_ssds: Collection[str],
+    known_models: Mapping[str, str] | None = None,
+) -> Scan:
+    """Read each drive. `known_models` are by path, and name drives that the kernel can't see."""
     disks = kernel.disks()
-    answers = _ask_smartctl(kernel, disks, at, known_ssds)
-    unprivileged = _Unprivileged(kernel, sensors, at)
+    settled = _settled_by_kernel(kernel, disks, at)
+    answers = _ask_smartctl(kernel, disks, at, known_ssds, known_models or {}, settled) | settled
+    unprivileged = _Unprivileged(kernel, sensors, at, disks)
     if not any(map(is_behind_controller, answers)):  # only root can list those
         answers |= unprivileged.behind_controllers()
     are_listed = any(map(is_behind_controller, answers))
@@ -45,8 +55,11 @@ def scan(kernel: Kernel, sensors: Sensors, at: int, known_ssds: Collection[str])
             why = None if are_listed else unprivileged.why_unlisted(disk, answer)
             found = found._replace(unlisted=why)
             answer = _of_volume(disk, at, why)
-        elif not isinstance(answer, Sample | Passing | TimeoutError):
+        elif not isinstance(answer, Sample | Passing | Unsafe | TimeoutError):
             answer = unprivileged.best(path, disk, answer)
+        if isinstance(answer, Sample) and disk and disk.bus is Bus.NVME:
+            # Older versions of smartctl leave the drive's own limit out of their JSON.
+            answer = _with_heat(sensors, answer, disk, at)
         if isinstance(answer, Sample):
             sample = _completed(kernel, answer, disk, at) if disk else answer
             found.samples.append(sample._replace(host=host))
@@ -55,6 +68,34 @@ def scan(kernel: Kernel, sensors: Sensors, at: int, known_ssds: Collection[str])
         else:
             found.passed_over[path] = str(answer)
     return found
+
+
+def _settled_by_kernel(kernel: Kernel, disks: dict[str, Disk], at: int) -> Answers:
+    """Answer for the disks that no other source may be asked about, or knows anything true of."""
+    answers: Answers = {}
+    for path, disk in disks.items():
+        if is_unsafe(disk.model):
+            answers[path] = Unsafe()
+        elif disk.bus is Bus.VIRTUAL:
+            answers[path] = _counted_by_kernel(disk, at, HIDES_WEAR)
+        elif sample := emmc.sample(kernel.root, disk, at):
+            answers[path] = sample
+    return answers
+
+
+def _counted_by_kernel(disk: Disk, at: int, advice: str | None = None) -> Sample:
+    return Sample(disk.model, disk.serial, Reading(at), Source.KERNEL, disk.path, advice=advice)
+
+
+def _with_heat(sensors: Sensors, sample: Sample, disk: Disk, at: int) -> Sample:
+    if sample.spins or (sample.reading.temperature and sample.temperature_limit):
+        return sample
+    heat = sensors.heat(disk, at)
+    temperature = sample.reading.temperature or heat.temperature
+    return sample._replace(
+        reading=sample.reading._replace(temperature=temperature),
+        temperature_limit=sample.temperature_limit or heat.limit,
+    )
 
 
 def _once_each(answers: Answers, disks: dict[str, Disk]) -> Answers:
@@ -73,10 +114,12 @@ def _once_each(answers: Answers, disks: dict[str, Disk]) -> Answers:
 def _of_volume(disk: Disk, at: int, why_unlisted: str | None) -> Sample:
     """Only the kernel's counter: the health that a controller makes up for it is no drive's."""
     advice = f"{VOLUME}; {why_unlisted}" if why_unlisted else DRIVES_LISTED
-    return Sample(disk.model, disk.serial, Reading(at), Source.KERNEL, disk.path, advice=advice)
+    return _counted_by_kernel(disk, at, advice)
 
 
 def _rests(path: str, disk: Disk | None, answer: Exception | None) -> bool:
+    if isinstance(answer, Unsafe):
+        return True
     if disk is None:
         return is_behind_controller(path) and isinstance(answer, Asleep)
     return disk.spins and not isinstance(answer, TimeoutError)
@@ -94,9 +137,8 @@ def _completed(kernel: Kernel, sample: Sample, disk: Disk, at: int) -> Sample:
     if sample.ata:
         sample = sample._replace(ata=sample.ata._replace(is_late=is_late))
     if sample.reading.counter is None:
-        advice = VIRTUAL if disk.bus is Bus.VIRTUAL else sample.advice
         # Its rates come from the kernel's counter, and that is of this moment.
-        sample = sample.dated(at)._replace(advice=advice)
+        sample = sample.dated(at)
     elif sample.source is not Source.SMARTCTL and (is_late or not sample.ata):
         return sample
     # With the kernel's counter too, no time is lost if the next sample has no other.
@@ -104,13 +146,19 @@ def _completed(kernel: Kernel, sample: Sample, disk: Disk, at: int) -> Sample:
 
 
 def _ask_smartctl(
-    kernel: Kernel, disks: dict[str, Disk], at: int, known_ssds: Collection[str]
+    kernel: Kernel,
+    disks: dict[str, Disk],
+    at: int,
+    known_ssds: Collection[str],
+    known_models: Mapping[str, str],
+    left_out: Collection[str],
 ) -> Answers:
     try:
         devices = smartctl.scan()
     except NoReading as error:
         return {path: NoReading(str(error)) for path in disks}
     asleep: Answers = {path: Asleep() for path, d in disks.items() if d.spins and d.is_suspended}
+    unasked = {*left_out, *asleep}
     jobs = {}
     for device in devices:
         disk = disks.get(device.name)
@@ -118,7 +166,9 @@ def _ask_smartctl(
             device = device._replace(spins=True)
         elif device.name in known_ssds or (disk and not disk.rotates):
             device = device._replace(may_spin=False)
-        if device.name not in asleep and not raid.is_passed_through(kernel.root, device):
+        if disk is None or not disk.is_internal:  # a controller or a bridge may hide the model
+            device = device._replace(model=known_models.get(device.name))
+        if device.name not in unasked and not raid.is_passed_through(kernel.root, device):
             jobs[device.name] = partial(smartctl.read, device, at)
     return all_within(smartctl.TIME_LIMIT + GRACE_SECONDS, jobs) | asleep
 
@@ -126,14 +176,15 @@ def _ask_smartctl(
 class _Unprivileged:
     """The sources that need no privilege. Each is asked only if some drive needs it."""
 
-    def __init__(self, kernel: Kernel, sensors: Sensors, at: int) -> None:
+    def __init__(self, kernel: Kernel, sensors: Sensors, at: int, disks: dict[str, Disk]) -> None:
         self._kernel = kernel
+        self._disks = disks
         self._sensors = sensors
         self._at = at
 
     def best(self, path: str, disk: Disk | None, refusal: Exception | None) -> Sample | NoReading:
         saved = self._saved(path, disk)
-        if isinstance(saved, Sample):
+        if isinstance(saved, Sample | Unsafe):
             return saved
         if not isinstance(saved, Asleep):
             refusal = saved or refusal  # root's reason is the real one
@@ -145,10 +196,12 @@ class _Unprivileged:
         sample = self._cached_by_udisks(disk)
         if sample is None and disk.spins:
             return NoReading(advice)
-        sample = sample or Sample(disk.model, disk.serial, Reading(self._at), Source.KERNEL)
+        sample = sample or _counted_by_kernel(disk, self._at)
         if sample.reading.counter is None:
             sample = sample._replace(advice=sample.advice or advice)
-        return self._with_heat(sample, disk)._replace(path=path, model=disk.model)
+        return _with_heat(self._sensors, sample, disk, self._at)._replace(
+            path=path, model=disk.model
+        )
 
     def behind_controllers(self) -> Answers:
         """The script removes the report of a drive that is gone, so an old one is of a drive
@@ -171,8 +224,12 @@ class _Unprivileged:
     def _saved(self, path: str, disk: Disk | None) -> Sample | NoReading | None:
         """The service's report, if it is fresh and of the drive that has this name now."""
         saved = self._spooled.get(path)
-        if saved is None or self._at - saved.at > FRESH_SECONDS:
+        if saved is None:
             return None
+        if self._at - saved.at > FRESH_SECONDS:
+            # The script keeps the one report that showed such a model, and asks for no other.
+            is_spared = isinstance(saved.answer, Sample) and is_unsafe(saved.answer.model)
+            return Unsafe() if is_spared and not (disk and disk.is_internal) else None
         if disk is None:
             return saved.answer
         is_another = isinstance(saved.answer, Sample) and not disk.may_be(saved.answer.serial)
@@ -193,19 +250,12 @@ class _Unprivileged:
                 return sample
         return None
 
-    def _with_heat(self, sample: Sample, disk: Disk) -> Sample:
-        if sample.spins or (sample.reading.temperature and sample.temperature_limit):
-            return sample
-        heat = self._sensors.heat(disk, self._at)
-        temperature = sample.reading.temperature or heat.temperature
-        return sample._replace(
-            reading=sample.reading._replace(temperature=temperature),
-            temperature_limit=sample.temperature_limit or heat.limit,
-        )
-
     @cached_property
     def _from_udisks(self) -> list[Sample]:
-        return udisks.samples()
+        """Once started, udisks polls every disk for good, which wakes those that sleep."""
+        real = (disk for disk in self._disks.values() if disk.bus is not Bus.VIRTUAL)
+        is_harmful = any(disk.rotates or is_unsafe(disk.model) for disk in real)
+        return udisks.samples(may_start=not is_harmful)
 
     @cached_property
     def _spooled(self) -> dict[str, Saved]:

@@ -10,6 +10,7 @@ from fenris.sources.sample import Sample
 from fenris.sources.smart import ata_health, power_cycles, temperatures
 from fenris.sources.smart.ata import Attribute
 from fenris.sources.smart.json_report import NO_NVME_TOTAL
+from fenris.sources.smart.spindle import has_spindle
 from fenris.values.times import HOUR
 
 SERVICE = "org.freedesktop.UDisks2"
@@ -41,14 +42,19 @@ class AtaRow(NamedTuple):
         return Attribute(self.id, "", self.value if self.value >= 0 else None, raw)
 
 
-def samples() -> list[Sample]:
-    """What udisks has cached. It is never asked to update: that can prompt for a password."""
-    from jeepney import DBusAddress, DBusErrorResponse, new_method_call
+def samples(*, may_start: bool) -> list[Sample]:
+    """Return what udisks has cached. It is never asked to update, which can prompt for a password.
+
+    The bus starts udisks for whoever calls it, unless the call forbids that.
+    """
+    from jeepney import DBusAddress, DBusErrorResponse, MessageFlag, new_method_call
     from jeepney.io.blocking import open_dbus_connection
     from jeepney.wrappers import unwrap_msg
 
     def call(path: str, interface: str, method: str, *body: Any) -> Any:
         message = new_method_call(DBusAddress(path, SERVICE, interface), method, *body)
+        if not may_start:
+            message.header.flags |= MessageFlag.no_auto_start
         try:
             return unwrap_msg(bus.send_and_get_reply(message, timeout=TIME_LIMIT))[0]
         except DBusErrorResponse:
@@ -109,7 +115,8 @@ def _ata(properties: Mapping[str, Any], rows: Iterable[Sequence[Any]]) -> Sample
     attributes = [AtaRow(*row).attribute() for row in rows]
     reading = ata_health.with_attributes(sample.reading, attributes, sample.model)
     sample = sample._replace(power_cycles=power_cycles.among(attributes))
-    return sample._replace(reading=reading, spins=properties.get("RotationRate", 0) > 0)
+    spins = properties.get("RotationRate", 0) > 0 or has_spindle(attributes)
+    return sample._replace(reading=reading, spins=spins)
 
 
 def _sample(properties: Mapping[str, Any], reading: Reading) -> Sample:

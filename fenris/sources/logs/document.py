@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from fenris.formats.text import decode
 from fenris.sources.origin import Source
 from fenris.sources.sample import NoReading, Note, Sample
-from fenris.sources.smart.json_report import NVME_LOG, Report, sample_of
+from fenris.sources.smart.json_report import NO_TIME, NVME_LOG, Report, sample_of
 from fenris.values.problems import BadInput
 
 HEAD = 20_000  # characters, within which a table or a log shows what it is
@@ -89,6 +89,15 @@ class Document:
         if self.piped_at and not self.options.time and not _has_time(report):
             self.note(OF_NOW)
         return sample._replace(advice=NO_NVME_COUNT) if is_cut else sample
+
+    def dated(self, sample: Sample) -> Found:
+        """Give a time to the sample of a format that states none."""
+        if self.options.time:
+            return sample.dated(self.options.time)
+        if not self.piped_at:
+            return NoReading(NO_TIME)
+        self.note(OF_NOW)
+        return sample.dated(self.piped_at)
 
     def _json_values(self) -> Iterator[Any]:
         text, decoder = self.plain, json.JSONDecoder()

@@ -8,6 +8,7 @@ from fenris.sources.logs import (
     attrlog,
     backblaze,
     crystal_text,
+    mmc_utils,
     nvme_cli,
     readings_table,
     scrutiny,
@@ -77,6 +78,7 @@ FORMATS = (
     Format("smartctl's JSON", smartctl_reports.is_json, smartctl_reports.from_json, mixes=True),
     Format("smartctl's text", smartctl_reports.is_text, smartctl_reports.from_text, mixes=True),
     Format("nvme-cli's health log", nvme_cli.is_output, nvme_cli.samples, mixes=True),
+    Format("mmc-utils' EXT_CSD", mmc_utils.is_output, mmc_utils.samples, mixes=True),
     Format("CrystalDiskInfo's text", crystal_text.is_text, crystal_text.samples, mixes=True),
     Format("Scrutiny's JSON", scrutiny.is_answer, scrutiny.samples, mixes=True),
     Format(

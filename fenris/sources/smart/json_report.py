@@ -11,6 +11,8 @@ from fenris.sources.origin import Source
 from fenris.sources.sample import Asleep, NoReading, Passing, Sample
 from fenris.sources.smart import ata, ata_health, power_cycles, temperatures
 from fenris.sources.smart.choice import SECTOR
+from fenris.sources.smart.spindle import has_spindle
+from fenris.sources.smart.virtual import HIDES_WEAR, is_virtual
 from fenris.values.figures import GB
 
 DATA_UNIT = 512_000  # whatever the sector size
@@ -24,8 +26,10 @@ TEMPERATURE_PAGE, CURRENT_TEMPERATURE, HIGHEST_ALLOWED = 5, 8, 88  # in the devi
 SLEEPS = re.compile(r"Device is in [^;,]+ mode, exit")
 ASKS_FOR_VALUES = re.compile(r"-[a-zA-Z]*[aAx][a-zA-Z]*|--(?:all|xall|attributes)")
 ASKS_FOR_STATISTICS = re.compile(r"-[a-zA-Z]*x[a-zA-Z]*|--xall|.*devstat.*")
+NVME_LIMIT = re.compile(r"Warning +Comp\. Temp\. Threshold: +(\d{1,3}) Celsius")
 STATISTICS_ASKED = "statistics_asked"  # a key for text, which does not give smartctl's options
 NO_NVME_TOTAL = "the drive reports 0 data units written: it is unused, or it does not count them"
+NO_TIME = "the report has no time; give one with --time"
 NO_TOTAL = "its report holds no count of writes"
 NO_ID = "one of its attributes has no number as its id; make it again with smartctl -x --json"
 NO_SCSI_TOTAL = "its error counter log gives no gigabytes written"
@@ -41,7 +45,7 @@ def sample_of(report: Report, source: Source, at: int | None = None) -> Sample:
         raise NoReading("JSON, but not smartctl's; make it with smartctl -x --json") from error
     at = _whole(report, "local_time", "time_t") or at
     if at is None or at > LATEST_TIME:
-        raise NoReading("the report has no time; give one with --time")
+        raise NoReading(NO_TIME)
     return sample.dated(at)
 
 
@@ -124,6 +128,8 @@ def _sample(report: Report, source: Source) -> Sample:
         temperature_limit=_temperature_limit(report),
         power_cycles=_power_cycles(report),
     )
+    if is_virtual(sample.model):
+        raise NoReading(HIDES_WEAR)
     if NVME_LOG in report:
         log = report[NVME_LOG]
         if not any(_whole(log, key) for key in log if key not in ("nsid", "temperature")):
@@ -172,11 +178,18 @@ def _temperature(report: Report) -> int | None:
 def _temperature_limit(report: Report) -> int | None:
     return temperatures.limit(
         _whole(report, "nvme_composite_temperature_threshold", "warning"),
+        _limit_in_text(report),
         _whole(report, "temperature", "op_limit_max"),
         _whole(report, "temperature", "drive_trip"),
         _temperature_statistic(report, HIGHEST_ALLOWED),
         spins=_spins(report),
     )
+
+
+def _limit_in_text(report: Report) -> int | None:
+    """Before 7.5, smartctl gives an NVMe drive's limit only in the text that `--json=o` adds."""
+    lines = _dig(report, "smartctl", "output") or ()
+    return next((int(found[1]) for line in lines if (found := NVME_LIMIT.match(line))), None)
 
 
 def _temperature_statistic(report: Report, offset: int) -> int | None:
@@ -241,9 +254,11 @@ def _attributes(report: Report) -> list[ata.Attribute]:
 
 
 def _spins(report: Report) -> bool:
-    if (rate := _whole(report, "rotation_rate")) is not None:
+    """Old disks state no rate. Programs other than smartctl then give 0, as they do for an SSD."""
+    rate = _whole(report, "rotation_rate")
+    if rate or (rate == 0 and "smartctl" in report):
         return rate > 0
-    return sum(bool(ata.SPINDLE.fullmatch(a.name)) for a in _attributes(report)) >= 2
+    return has_spindle(_attributes(report))
 
 
 def _dig(node: Any, *keys: str) -> Any:

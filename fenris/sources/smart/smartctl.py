@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from fenris.sources.origin import Source
 from fenris.sources.sample import NoReading, Passing, Sample
 from fenris.sources.smart.json_report import sample_of
+from fenris.sources.smart.unsafe import Unsafe, is_unsafe
 
 TIME_LIMIT = 15.0
 ASLEEP_STATUS = 3
@@ -23,6 +24,7 @@ class Device(NamedTuple):
     type: str
     may_spin: bool = True
     spins: bool = False  # for certain
+    model: str | None = None  # where it is known without asking the drive
 
     @property
     def name(self) -> str:
@@ -45,6 +47,8 @@ def scan() -> list[Device]:
 
 
 def read(device: Device, at: int) -> Sample:
+    if is_unsafe(device.model):
+        raise Unsafe
     # A hard disk keeps its logs on its platters, and would load its heads to read them.
     logs = () if device.type == "nvme" or device.spins else ("-l", "devstat", "-l", "error")
     standby = ("-n", f"standby,{ASLEEP_STATUS}") if device.may_spin else ()
@@ -58,7 +62,7 @@ def _run(*arguments: str) -> dict[str, Any]:
         raise NoReading("smartctl is not installed")
     try:
         process = subprocess.Popen(
-            [executable, "--json", *arguments],
+            [executable, "--json=o", *arguments],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

@@ -2,26 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from datetime import datetime, timedelta, timezone, tzinfo
+from datetime import tzinfo
 from typing import Any
 
 from fenris.sources.sample import Note
 from fenris.sources.smart.ata import Attribute
 from fenris.sources.smart.json_report import NVME_LOG, SCSI_WEAR, STATISTICS_ASKED, ata_sections
+from fenris.sources.smart.local_time import local_time
 from fenris.sources.smart.text_parts import parts
 from fenris.values.figures import count
 from fenris.values.text import word
-from fenris.values.times import seconds
 
-# Hours east of UTC.
-ZONES = {
-    **{"UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "MET": 1, "MEST": 2},
-    **{"EET": 2, "EEST": 3, "MSK": 3, "SAST": 2, "IDT": 3, "IST": 5.5, "PKT": 5, "WIB": 7},
-    **{"HKT": 8, "JST": 9, "KST": 9, "AWST": 8, "ACST": 9.5, "ACDT": 10.5, "AEST": 10, "AEDT": 11},
-    **{"NZST": 12, "NZDT": 13, "HST": -10, "AKST": -9, "AKDT": -8, "PST": -8, "PDT": -7},
-    **{"MST": -7, "MDT": -6, "CST": -6, "CDT": -5, "EST": -5, "EDT": -4, "AST": -4, "ADT": -3},
-}
-SHARED_ABBREVIATIONS = frozenset({"CST", "IST"})
 ATA_VERDICT = "smart overall-health self-assessment test result"
 INFORMATION = "=== START OF INFORMATION SECTION ==="
 IDENTITY_ONLY = "it ends before the SMART data section; import all that smartctl -x prints"
@@ -45,6 +36,7 @@ TEMPERATURE_ATTRIBUTES = ("Temperature_Celsius", "Temperature_Internal", "Airflo
 
 _DEGREES = re.compile(r"(-?\d{1,3}) C")
 _BANNER = re.compile(r"^smartctl \d+\.\d+ ", re.MULTILINE)
+_WINDOWS = re.compile(r"^smartctl \d.*\[\S*mingw", re.MULTILINE)
 _SECTION = re.compile(r"^=== START OF [A-Z ]+ SECTION ===", re.MULTILINE)
 _NVME_VALUE = re.compile(r"^(?:Data Units Written|Percentage Used):[ \t]+\d", re.MULTILINE)
 _FIELD = re.compile(r"^([A-Z][^:\n]{1,49}[^:\s]):[ \t]+(\S.*)$", re.MULTILINE)
@@ -70,8 +62,6 @@ _COMPLAINT = re.compile(
 _ONLY_WITH_X = re.compile(r"Device Statistics|General Purpose Log Directory|SATA Phy Event")
 _SCSI_LOG = re.compile(r"^(read|write|verify): +(?:\d+ +){5}(\d+[.,]\d+) +(\d+)", re.MULTILINE)
 _SCSI_HOURS = re.compile(r"(?:hours:minutes |number of hours powered up = )(\d{1,9})")
-_TIME = re.compile(r"\w+ (?P<local>\w{3} +\d{1,2} \d\d:\d\d:\d\d \d{4}) ?(?P<zone>\S*)")
-_OFFSET = re.compile(r"([+-])(\d\d):?(\d\d)?")
 
 
 def is_report(text: str) -> bool:
@@ -105,6 +95,8 @@ def _report(text: str, zone: tzinfo | None, note: Note) -> dict[str, Any]:
     verdict = fields.get(ATA_VERDICT) or fields.get("smart health status")
     rotation, used = fields.get("rotation rate"), fields.get("percentage used endurance indicator")
     hours = _SCSI_HOURS.search(text)
+    is_windows = bool(_WINDOWS.search(text))
+    at = local_time(fields.get("local time is", ""), zone, note, is_windows=is_windows)
     report: dict[str, Any] = {
         "model_name": fields.get("model number") or fields.get("device model"),
         "model_family": fields.get("model family", ""),
@@ -120,7 +112,7 @@ def _report(text: str, zone: tzinfo | None, note: Note) -> dict[str, Any]:
         "rotation_rate": (digits(rotation) or 0) if rotation else None,
         "user_capacity": {"bytes": number(*CAPACITIES)},
         "logical_block_size": number("sector size", "sector sizes"),
-        "local_time": {"time_t": _time(fields.get("local time is", ""), zone, note)},
+        "local_time": {"time_t": at},
         "smart_status": {"passed": verdict.startswith(("PASSED", "OK")) if verdict else None},
         "power_on_time": {"hours": int(hours[1]) if hours else None},
         "power_cycle_count": number("accumulated start-stop cycles"),
@@ -189,32 +181,3 @@ def digits(value: str | None) -> int | None:
     """The whole number at the start of a value, however the locale groups its digits."""
     found = re.match(r"[0-9]+(?:[^0-9A-Za-z\[(%]{1,3}[0-9]{2,3}(?![0-9]))*", (value or "")[:60])
     return int(re.sub(r"[^0-9]", "", found[0])) if found else None
-
-
-def _time(text: str, zone: tzinfo | None, note: Note) -> int | None:
-    written = _TIME.match(text)
-    if written is None:
-        return None
-    try:
-        local = datetime.strptime(written["local"], "%b %d %H:%M:%S %Y").replace(tzinfo=zone)
-        return seconds(_zoned(local, written["zone"], note))
-    except (ValueError, OverflowError):
-        return None
-
-
-def _zoned(local: datetime, name: str, note: Note) -> datetime:
-    """`local` is in the zone that the user chose, else in this machine's."""
-    for fold in (0, 1):
-        if (here := local.replace(fold=fold).astimezone(local.tzinfo)).tzname() == name:
-            return here
-    if offset := _OFFSET.fullmatch(name):
-        sign, hours, minutes = offset.groups(default="0")
-        east = timedelta(hours=int(hours), minutes=int(minutes))
-        return local.replace(tzinfo=timezone(-east if sign == "-" else east))
-    if name in ZONES:
-        if name in SHARED_ABBREVIATIONS:
-            note(f"{name} was read as UTC{ZONES[name]:+g}; if it means another zone, give --tz")
-        return local.replace(tzinfo=timezone(timedelta(hours=ZONES[name])))
-    if local.tzinfo is None:
-        note(f"the time zone {name or '(none)'} was read as this machine's; else give --tz")
-    return local

@@ -25,6 +25,7 @@ class HardDiskItem(Item):
         said = joined([_verdict(disk), health.temperature(disk), _age(disk)])
         yield first_line(disk, said, width, "hard disk")
         yield from summary.health_lines(disk)
+        yield from health.old_error_lines(disk)
 
     def explain(self, report: Report) -> list[Block]:
         return [glossary(hard_disk_meanings(self.disk))]
@@ -41,6 +42,7 @@ class HardDiskItem(Item):
         blocks: list[Block] = [
             line(*joined(about)),
             *summary.health_lines(disk),
+            *health.old_error_lines(disk),
             line(muted(origin(disk, OPENING_WIDTH))),
             labelled([("serial", disk.serial), ("mounted at", ", ".join(disk.mount_points))]),
             *health.health_sections(disk, heat),
@@ -57,7 +59,7 @@ class HardDiskItem(Item):
 def _verdict(disk: Drive) -> str | None:
     if disk.symptoms:
         return None
-    return "healthy" if disk.is_healthy else "health unknown"
+    return health.healthy(disk) or "health unknown"
 
 
 def _age(disk: Drive) -> str | None:

@@ -7,10 +7,22 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from fenris.engine.report.sections import Drive
-from fenris.rules.wear.health import Health
+from fenris.rules.wear.health import ERROR_COUNTS, Health, Symptom
 from fenris.values.figures import count
 from fenris.values.times import DAY, date_of
-from fenris.views.document import Chart, Grid, Part, Section, Span, Tone, labelled, line, muted
+from fenris.views.document import (
+    Chart,
+    Grid,
+    Line,
+    Part,
+    Section,
+    Span,
+    Tone,
+    bullet,
+    labelled,
+    line,
+    muted,
+)
 
 if TYPE_CHECKING:
     from fenris.store.temperatures import Range
@@ -44,6 +56,29 @@ def temperature(drive: Drive) -> Span | None:
         return None
     is_over = drive.temperature >= drive.vitals.limit
     return Span(f"{drive.temperature} °C", Tone.WARN if is_over else Tone.PLAIN)
+
+
+def old_errors(drive: Drive) -> list[str]:
+    """Name the counts of errors that are not growing, which no symptom shows."""
+    symptoms, health = drive.symptoms, drive.vitals.health
+    counts = []
+    for field, noun in ERROR_COUNTS.items():
+        growing = Symptom.MEDIA_ERRORS if field == "media_errors" else Symptom.SECTORS_GROWING
+        if (errors := getattr(health, field)) and growing not in symptoms:
+            counts.append(count(errors, noun))
+    return counts
+
+
+def old_error_lines(drive: Drive) -> Iterator[Line]:
+    if counts := old_errors(drive):
+        yield bullet(Span(f"{', '.join(counts)} so far", Tone.WARN))
+
+
+def healthy(drive: Drive) -> str | None:
+    """Return the word for a drive with no symptom, which is never plain beside old errors."""
+    if not drive.is_healthy:
+        return None
+    return "otherwise healthy" if old_errors(drive) else "healthy"
 
 
 def health_sections(drive: Drive, temperatures: "Mapping[int, Range]") -> Iterator[Section]:

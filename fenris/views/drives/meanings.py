@@ -7,7 +7,7 @@ from fenris.rules.wear.confidence import Confidence
 from fenris.rules.writers.shares import UNATTRIBUTED
 from fenris.values.figures import daily, duration, lifespan, size
 from fenris.views.document import Meaning
-from fenris.views.drives import outlook, summary
+from fenris.views.drives import health, outlook, summary
 from fenris.views.drives.missing import missing
 
 LEVELS = {
@@ -25,8 +25,8 @@ HARD_DISK = "It has no write endurance, so Fenris follows only its health and te
 
 def drive_meanings(drive: Drive) -> Iterator[Meaning]:
     yield from _lifespan(drive)
-    if (used := drive.history.percent_used) is not None:
-        yield f"Wear {used}%", "The drive's own estimate of how much of its endurance is used."
+    if used := drive.vitals.worn:
+        yield f"Wear {used.text}", "The drive's own estimate of how much of its endurance is used."
     yield "endurance", ENDURANCE
     if (written := drive.history.lifetime_bytes) is not None:
         yield f"{size(written)} written", "All that it has taken since it was new."
@@ -73,6 +73,8 @@ def _pace(drive: Drive) -> Iterator[Meaning]:
 
 
 def _health(drive: Drive) -> Iterator[Meaning]:
+    if health.old_errors(drive):
+        yield "so far", "Errors that it has counted. They raise an alert only when they grow."
     if drive.symptoms:
         yield "▲", "A sign of trouble in its own health figures (SMART). Keep backups current."
     elif drive.is_healthy:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from fenris.engine.report.sections import Drive, Outcome, Report
 from fenris.engine.workspace import Workspace
 from fenris.views.document import Block, Line, Page, glossary, line, muted
-from fenris.views.drives import outlook, summary
+from fenris.views.drives import health, outlook, summary
 from fenris.views.drives.known import chief_figure, known_lines, last_read, origin
 from fenris.views.drives.missing import Missing, missing
 from fenris.views.drives.names import first_line, says_where, whereabouts
@@ -43,6 +43,7 @@ class DriveItem(Item):
         yield from summary.health_lines(drive)
         if not expanded:
             return
+        yield from health.old_error_lines(drive)
         if answer := outlook.answer(drive):
             yield answer
         yield from known_lines(drive, width)

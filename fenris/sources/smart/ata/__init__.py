@@ -1,6 +1,5 @@
 """SATA has no one counter and no one wear figure, so the witnesses in a report are weighed."""
 
-import re
 from typing import NamedTuple
 
 from fenris.sources.smart.ata import counters, models, wear
@@ -10,10 +9,9 @@ from fenris.sources.smart.ata.hours import power_on_hours
 from fenris.sources.smart.ata.limits import is_stuck, limits
 from fenris.sources.smart.choice import Ata, Choice
 
-__all__ = ["ATTRIBUTE_IDS", "SPINDLE", "Attribute", "Evidence", "interpret", "values_of"]
+__all__ = ["ATTRIBUTE_IDS", "Attribute", "Evidence", "interpret", "values_of"]
 
 ATTRIBUTE_IDS = frozenset({*counters.IDS, *wear.IDS, *models.OUTLINE_IDS})
-SPINDLE = re.compile(r"Spin_Up_Time|Spin_Retry_Count|Seek_Error_Rate|Free_Fall_Sensor")
 REASONS = {
     Doubt.NO_COUNTER: "none of its SMART values counts host writes",
     Doubt.UNIT: "it counts its writes in a unit that it does not state",

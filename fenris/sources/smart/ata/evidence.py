@@ -6,6 +6,13 @@ from typing import NamedTuple
 
 from fenris.sources.smart.choice import SECTOR
 
+# smartctl gives each of these attributes to the drives of one maker or controller only.
+TELLING_NAMES = {
+    (235, "POR_Recovery_Count"): "Samsung",
+    (233, "SandForce_Internal"): "SandForce",
+    (218, "CRC_Error_Count"): "Phison",
+}
+
 
 class Attribute(NamedTuple):
     id: int
@@ -26,10 +33,14 @@ class Evidence(NamedTuple):
     sector_size: int = SECTOR
     statistics_asked: bool = False  # if so and there are none, the drive has none
 
+    @property
+    def has_model(self) -> bool:
+        return bool(self.model or self.family)
+
     def is_by(self, maker: str) -> bool:
-        """`maker` is a pattern. A table pasted alone still has names that only Samsung uses."""
-        is_samsung = any(each.name == "POR_Recovery_Count" for each in self.attributes)
-        described = f"{self.family} {self.model} {'Samsung' if is_samsung else ''}"
+        """Return whether the pattern fits the family, the model, or a maker's own attribute."""
+        told = (TELLING_NAMES.get((each.id, each.name), "") for each in self.attributes)
+        described = " ".join((self.family, self.model, *filter(None, told)))
         return bool(re.search(maker, described, re.IGNORECASE))
 
     def named(self, id_: int, name: str) -> Attribute | None:

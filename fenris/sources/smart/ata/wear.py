@@ -1,5 +1,6 @@
 """Which of a SATA report's values is its wear."""
 
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from fenris.sources.smart.ata.evidence import Attribute, Evidence
@@ -21,6 +22,22 @@ class Gauge(NamedTuple):
     maker: str = ""
     part: str = "normalised"
     outranks: bool = False  # the statistic, which on these drives can be stuck or a placeholder
+    fits: Callable[[int, int], bool] | None = None  # tests its normalised and its raw value
+
+
+def _has_no_raw_value(left: int, raw: int) -> bool:
+    """Other makers count flash writes in the raw value, under the same default name."""
+    return left > 0 and raw == 0
+
+
+def _has_moved(left: int, _raw: int) -> bool:
+    """An attribute that a drive does not use as a gauge stays at 100, or at 0."""
+    return 0 < left < 100
+
+
+def _has_moved_in_step(left: int, raw: int) -> bool:
+    """Where the two values differ, which of them is the life left depends on the maker."""
+    return left == raw and _has_moved(left, raw)
 
 
 MICRON = Gauge(202, r"Percent_Lifetime_(Remain|Used)|Perc_Rated_Life_Used", outranks=True)
@@ -33,6 +50,12 @@ GAUGES = (
     Gauge(169, r"Remaining_Lifetime_Perc", part="raw"),
     Gauge(231, r"SSD_Life_Left", maker="phison|ironwolf", part="raw"),
     Gauge(231, r"SSD_Life_Left", maker="sandforce|UV400|nytro|SKC600"),
+)
+# A report with no model names no maker, so the values must show that the attribute is a gauge.
+GAUGES_WITH_NO_MODEL = (
+    Gauge(233, r"Media_Wearout_Indicator", fits=_has_no_raw_value),
+    Gauge(231, r"SSD_Life_Left", fits=_has_moved_in_step),
+    Gauge(177, r"Wear_Leveling_Count", fits=_has_moved),
 )
 IDS = frozenset({ERASE_COUNT, *(gauge.id for gauge in GAUGES)})
 
@@ -57,10 +80,7 @@ def weigh(evidence: Evidence) -> Finding | None:
 
 
 def _gauged(evidence: Evidence) -> Finding | None:
-    for gauge in GAUGES:
-        attribute = evidence.named(gauge.id, gauge.name)
-        if attribute is None or not evidence.is_by(gauge.maker):
-            continue
+    for gauge, attribute in _gauges_in(evidence):
         if gauge is MICRON and _raw_counts_up(attribute):
             wear = Wear(f"{gauge.id} raw", counts_down=False)
             return Finding(wear, attribute.raw or 0, outranks=gauge.outranks)
@@ -69,6 +89,16 @@ def _gauged(evidence: Evidence) -> Finding | None:
             wear = Wear(f"{gauge.id} {gauge.part}", counts_down=True)
             return Finding(wear, 100 - left, outranks=gauge.outranks)
     return None
+
+
+def _gauges_in(evidence: Evidence) -> Iterator[tuple[Gauge, Attribute]]:
+    """Yield each gauge that applies to this drive with its attribute, the most trusted first."""
+    for gauge in GAUGES if evidence.has_model else GAUGES + GAUGES_WITH_NO_MODEL:
+        attribute = evidence.named(gauge.id, gauge.name)
+        if attribute is None or not evidence.is_by(gauge.maker):
+            continue
+        if gauge.fits is None or gauge.fits(attribute.normalised or 0, attribute.raw or 0):
+            yield gauge, attribute
 
 
 def _statistic(evidence: Evidence) -> Finding | None:
