@@ -129,5 +129,6 @@ def test_root_judges_an_nvme_drive_by_its_own_limit(machine, stated_by):
     for _ in range(3):
         machine.collect()
     [drive] = machine.space.report().drives
+    assert " -c " in machine.calls()[-1], "smartctl states the limit only with -c"
     assert (drive.source, drive.temperature) == ("smartctl", 75)
     assert (drive.vitals.limit, list(drive.symptoms)) == ((85, []) if stated_by else (70, ["hot"]))

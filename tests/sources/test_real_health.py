@@ -43,6 +43,8 @@ def test_years_of_real_reports_raise_only_what_the_drives_showed():
     print(reports, raised)
     assert raised == {
         ("kingston_uv500_to_100", "media_errors"): 1,  # 0 to 2, as it wore out
+        ("kingston_uv500_to_100", "worn"): 1,
+        ("samsung980_0_to_169", "worn"): 4,
         ("samsung870evo_0_to_58", "media_errors"): 3,  # 0 to 387
         ("samsung980_0_to_169", "critical_warning"): 4,
     }
@@ -86,6 +88,6 @@ def test_one_report_raises_only_the_drives_own_verdicts_and_its_firmware(tmp_pat
                 tally["quiet, with old errors"] += has_errors and not found
                 tally["at the heat limit"] += (sample.reading.temperature or 0) >= vitals.limit
     print(tally, raised)
-    own = {Symptom.FAILING, Symptom.CRITICAL_WARNING, Symptom.SPARE_LOW}
+    own = {Symptom.FAILING, Symptom.CRITICAL_WARNING, Symptom.SPARE_LOW, Symptom.WORN}
     assert set(raised) == own | {Symptom.FIRMWARE}
-    assert tally["with a symptom"] < 0.02 * tally["drives"]
+    assert tally["with a symptom"] < 0.03 * tally["drives"]

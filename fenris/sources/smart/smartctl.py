@@ -52,7 +52,8 @@ def read(device: Device, at: int) -> Sample:
     # A hard disk keeps its logs on its platters, and would load its heads to read them.
     logs = () if device.type == "nvme" or device.spins else ("-l", "devstat", "-l", "error")
     standby = ("-n", f"standby,{ASLEEP_STATUS}") if device.may_spin else ()
-    report = _run("-i", "-H", "-A", *logs, *standby, "-d", device.type, device.path)
+    # An NVMe drive's own temperature limit is among its capabilities (-c).
+    report = _run("-i", "-c", "-H", "-A", *logs, *standby, "-d", device.type, device.path)
     return sample_of(report, Source.SMARTCTL, at).dated(at)._replace(path=device.name)
 
 
