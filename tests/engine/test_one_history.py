@@ -138,6 +138,12 @@ def test_a_burst_that_one_file_saw_and_the_other_spread_counts_once(space):
     assert gigabytes(space) == [10, 10, 100, 5, 5, 10]
 
 
+def test_a_reading_within_an_even_spread_shows_when_its_bytes_were_written(space):
+    space.days([7, 30, 30, 30, 30, 9], total=TB, coverage=0, **NAMED)
+    import_totals(space, {ago(3.5): TB - 19 * GB})
+    assert (gigabytes(space), space.problems()) == ([7, 55, 55, 5, 5, 9], [])
+
+
 def test_rows_from_before_a_change_of_serial_are_not_this_drives(space):
     space.days([90] * 5 + [10] * 5, **NAMED | {"serial": ["S0"] * 5 + ["S1"] * 5})
     assert gigabytes(space) == [10] * 5

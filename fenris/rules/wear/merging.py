@@ -7,12 +7,13 @@ one series of readings, and the counter's growth gives the time that no row stat
 
 from bisect import bisect_right
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from itertools import groupby, pairwise, starmap
+from itertools import pairwise, starmap
 from operator import attrgetter
 from typing import NamedTuple
 
 from fenris.rules.wear.days import DayRow, aggregate_of, whole_days
 from fenris.rules.wear.history import Aggregate, History, is_decrease, warm_days
+from fenris.rules.wear.ranges import SPREAD_ROUNDING_BYTES
 from fenris.rules.wear.readings import (
     COVERED_GAP,
     Reading,
@@ -39,14 +40,15 @@ class Merged(NamedTuple):
 def merged(readings: Sequence[Reading], files: Sequence[Sequence[DayRow]], now: int) -> Merged:
     """Merge the sources. Where they are equally good, readings count first, then earlier files."""
     own = history_of(readings)
-    claims = _claims(own.aggregates, files, now)
+    claims = _claims(readings, own.aggregates, files, now)
     timeline, disputed = list(readings), []
     for index, rows in enumerate(files):
         known = counted(timeline)
         closings = [_closing(row, now) for row in _telling_rows(rows, claims, known)]
         clashes = _clashes(counted(closings), known)
         unfit = {closing for closing, _ in clashes}
-        if any(starmap(_is_refuted, clashes)):
+        measured = {_closing(row, now).at for row in rows if row.covered}
+        if any(_is_refuted(closing, other) for closing, other in clashes if closing.at in measured):
             disputed.append(index)
             unfit = set(closings)
         sound = set(counted(closings)) - unfit
@@ -78,23 +80,37 @@ class _Claims(NamedTuple):
     outdone: set[DayRow]  # rows of an even spread, of whose time another source knows more
 
 
-def _claims(own: Sequence[Aggregate], files: Sequence[Sequence[DayRow]], now: int) -> _Claims:
-    """Choose each date's source. Uncovered rows share their bytes, so they give way together."""
-    covered = {day.day for day in own if day.covered}
-    covered.update(row.day for rows in files for row in rows if row.covered)
+def _claims(
+    readings: Sequence[Reading],
+    own: Sequence[Aggregate],
+    files: Sequence[Sequence[DayRow]],
+    now: int,
+) -> _Claims:
+    """Choose each date's source. The rows of one spread share its bytes, and give way together."""
+    seen = {reading.at // DAY for reading in readings if reading.counter or reading.boot}
+    seen.update(row.day for rows in files for row in rows if row.covered)
     best = {day.day: _quality(day) for day in own}
     claims = _Claims({}, set())
     for rows in files:
-        for is_spread, group in groupby(rows, key=lambda row: not row.covered):
-            run = list(group)
-            if is_spread and any(row.day in covered for row in run):
-                claims.outdone.update(run)
+        for spread in _spreads(rows):
+            if not spread[0].covered and any(row.day in seen for row in spread):
+                claims.outdone.update(spread)
                 continue
-            for row in run:
+            for row in spread:
                 quality = _quality(aggregate_of(row, now))
                 if row.day not in best or quality > best[row.day]:
                     best[row.day], claims.stated[row.day] = quality, row
     return claims
+
+
+def _spreads(rows: Sequence[DayRow]) -> Iterator[Sequence[DayRow]]:
+    """Yield each run of uncovered rows with the same bytes, and every other row alone."""
+    start = 0
+    for index, (before, row) in enumerate(pairwise(rows), 1):
+        if before.covered or row.covered or abs(row.bytes - before.bytes) > SPREAD_ROUNDING_BYTES:
+            yield rows[start:index]
+            start = index
+    yield rows[start:]
 
 
 def _quality(day: Aggregate) -> tuple[int, int]:
@@ -108,7 +124,7 @@ def _telling_rows(
     """Yield the rows that give their date's bytes, or that end outside the known counters."""
     for row in rows:
         is_within = bool(known) and known[0].at <= (row.day + 1) * DAY <= known[-1].at
-        is_sound = row not in claims.outdone or row is rows[-1]
+        is_sound = row not in claims.outdone or row is rows[0] or row is rows[-1]
         if claims.stated.get(row.day) is row or (is_sound and not is_within):
             yield row
 
