@@ -32,6 +32,7 @@ SIGNS = {
     **{"ZŁ": "PLN", "ZL": "PLN", "KČ": "CZK", "FT": "HUF", "LEI": "RON", "TL": "TRY"},
     **{"FR": "CHF", "SFR": "CHF", "R": "ZAR", "RM": "MYR", "RP": "IDR", "S/": "PEN"},
     **{"SKR": "SEK", "NKR": "NOK", "DKR": "DKK", "РУБ": "RUB", "ГРН": "UAH", "ЛВ": "BGN"},
+    "Ł": "GBP",  # a Windows-1252 sheet with £ and no words may be taken for Windows-1250
 }
 PENCE = "GBp"
 LONGEST_TEXT = 200

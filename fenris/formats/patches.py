@@ -13,7 +13,7 @@ from frontmatter import Post, dumps
 
 from fenris.formats import frontmatter, lookalikes
 from fenris.formats.frontmatter import Entry, Frontmatter
-from fenris.formats.text import WINDOWS_1252
+from fenris.formats.text import CODE_PAGES
 from fenris.values.problems import BadInput
 from fenris.values.times import iso
 
@@ -120,8 +120,8 @@ def _yaml_scalar(value: Value, encoding: str, quote: str) -> str:
 
 
 def _needs_escapes(text: str, encoding: str) -> bool:
-    """A file that was read as Windows-1252 may be in another code page, so it gets only ASCII."""
-    return encoding == WINDOWS_1252 or not text.isprintable()
+    """A file's code page is only a guess, so a file in one gets nothing but ASCII."""
+    return encoding in CODE_PAGES or not text.isprintable()
 
 
 def _as_cell(value: Value) -> str | None:

@@ -1,8 +1,6 @@
 """A file's bytes as text, in a way that can be turned back into the same bytes."""
 
 import codecs
-import contextlib
-import math
 import os
 import stat
 import time
@@ -12,13 +10,12 @@ from typing import NamedTuple
 from fenris.values.figures import size
 from fenris.values.problems import BadInput
 
-UTF_8, WINDOWS_1252 = "utf_8", "cp1252"
-ENCODINGS = [UTF_8, "utf_16", "utf_32", WINDOWS_1252]
-# Almost any bytes pass for UTF-16 with no mark, so it is offered only to a file that starts
-# like it. The keys say which of the first four bytes are zero.
-UNMARKED: dict[tuple[bool, ...], list[str]] = {
-    (True, False, True, False): ["utf_16_be"],
-    (False, True, False, True): ["utf_16_le"],
+UTF_8 = "utf_8"
+UNMARKED_UNICODE = ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
+# Windows' code pages, by the name that chardet gives each, with the name that people know.
+CODE_PAGES = {
+    **{f"cp{number}": f"Windows-{number}" for number in (874, *range(1250, 1258))},
+    **{"cp932": "Shift JIS", "cp949": "Korean Windows-949", "gb18030": "GBK", "big5hkscs": "Big5"},
 }
 # How to write a marked file back. UTF-32's marks begin with UTF-16's, so they come first.
 MARKS = {
@@ -28,11 +25,7 @@ MARKS = {
     codecs.BOM_UTF16_LE: "utf_16_le",
     codecs.BOM_UTF16_BE: "utf_16_be",
 }
-NOT_TEXT = {
-    b"PK\x03\x04": "a zip archive or an Office document; save it as CSV or plain text",
-    b"\xd0\xcf\x11\xe0": "an Office document; save it as CSV or plain text",
-    b"\x1f\x8b": "compressed with gzip; unpack it",
-}
+SAVE_AS_UTF_8 = "save it as UTF-8"
 # File times advance in ticks, so a file this young can change again and keep its times.
 SETTLED_NS = 20_000_000
 
@@ -51,19 +44,23 @@ class Decoded(NamedTuple):
     text: str
     encoding: str
     mark: bytes
+    is_exact: bool = True  # Shift JIS, for one, has two spellings of some characters
 
     def encode(self, text: str) -> bytes:
-        """Other text, with this file's encoding and mark."""
+        """Return other text as bytes, with this file's encoding and mark."""
+        if not self.is_exact:
+            raise BadInput(f"its encoding can't be written back as it is; {SAVE_AS_UTF_8}")
         try:
             return self.mark + text.encode(self.encoding)
         except UnicodeEncodeError as error:
             character = error.object[error.start]
-            raise BadInput(f"its encoding has no {character!r}; save it as UTF-8") from error
+            raise BadInput(f"its encoding has no {character!r}; {SAVE_AS_UTF_8}") from error
 
     def notices(self, path: str | Path) -> tuple[str, ...]:
-        if self.encoding != WINDOWS_1252:
+        if self.encoding not in CODE_PAGES:
             return ()
-        return (f"{path} is not Unicode and was read as Windows-1252; save it as UTF-8",)
+        name = CODE_PAGES[self.encoding]
+        return (f"{path} is not Unicode and was read as {name}; {SAVE_AS_UTF_8}",)
 
 
 def stamp(path: str | Path) -> Stamp | None:
@@ -96,29 +93,44 @@ def unreadable(error: OSError) -> BadInput:
 
 
 def decode(data: bytes) -> Decoded:
-    for magic, what in NOT_TEXT.items():
-        if data.startswith(magic):
-            raise BadInput(f"this is {what}")
+    """Read a file as UTF-8, or else in the encoding that chardet finds."""
     mark = next((mark for mark in MARKS if data.startswith(mark)), b"")
-    encodings = UNMARKED.get(tuple(byte == 0 for byte in data[:4]), ENCODINGS)
-    if not mark and UTF_8 in encodings:
-        with contextlib.suppress(UnicodeDecodeError):
-            return Decoded(data.decode(UTF_8), UTF_8, mark)  # nearly all are, and need no search
-    from charset_normalizer import from_bytes
+    body = data.removeprefix(mark)
+    # UTF-8 is not left to chardet, whose models would add half to the monitor's memory.
+    encoding = MARKS.get(mark) or (UTF_8 if _is_utf_8(body) else _detected(body))
+    try:
+        text = body.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = body[: error.start].decode(encoding).count("\n") + 1
+        cause = f"line {line} has a byte that does not fit the encoding of the rest"
+        raise BadInput(f"{cause}; retype that character, and {SAVE_AS_UTF_8}") from error
+    is_exact = encoding not in CODE_PAGES or text.encode(encoding, "replace") == body
+    return Decoded(text, encoding, mark, is_exact)
 
-    # With a sample of one byte and no threshold, the first encoding that fits all the bytes
-    # wins. Judging how the text looks would misread UTF-8 that mixes scripts or symbols.
-    match = from_bytes(
+
+def _is_utf_8(data: bytes) -> bool:
+    """Whether the bytes are UTF-8, but for a few stray ones, for whose sake a code page would
+    garble the rest. UTF-16 can pass for UTF-8, but has a zero in its first character."""
+    if b"\0" in data[:2]:
+        return False
+    text = data.decode(UTF_8, "replace")
+    stray = text.count("\ufffd") - data.count("\ufffd".encode())
+    return stray == 0 or 3 * stray <= len(text) - len(text.encode("ascii", "ignore"))
+
+
+def _detected(data: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(
         data,
-        steps=1,
-        chunk_size=1,
-        threshold=math.inf,
-        cp_isolation=encodings,
-        preemptive_behaviour=False,
-    ).best()
-    if match is None or match.bom != bool(mark):
-        raise BadInput("broken text, or an encoding that Fenris can't read; save it as UTF-8")
-    return Decoded(str(match), MARKS.get(mark, match.encoding), mark)
+        max_bytes=len(data),
+        include_encodings=(*UNMARKED_UNICODE, *CODE_PAGES),
+        compat_names=False,
+        no_match_encoding=None,
+    )
+    if found["encoding"] is None:
+        raise BadInput(f"this is not text; if it is a document or an archive, {SAVE_AS_UTF_8} text")
+    return found["encoding"]
 
 
 def read_text(path: str | Path, limit: int) -> str:
