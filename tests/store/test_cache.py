@@ -53,7 +53,7 @@ def test_a_warm_status_imports_no_parser_and_no_lock(warm):
     report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
     assert "fenris.store.cache" in imported
-    assert not imported & {"charset_normalizer", "dateutil", "filelock", "pydantic", "yaml"}
+    assert not imported & {"chardet", "dateutil", "filelock", "pydantic", "yaml"}
 
 
 def test_a_change_in_a_subfolder_changes_the_fingerprint(tmp_path):
@@ -74,6 +74,12 @@ def test_a_cache_can_name_nothing_but_values(tmp_path, name):
     assert file.load("key") is Status.OPEN
     value = pickle.GLOBAL + name.replace(" ", "\n").encode() + b"\n" + pickle.STOP
     assert callable(pickle.loads(value))
+    assert planted(file, cache.dumps(Status.ACTED)) is Status.ACTED  # so the checksum is right
+    assert planted(file, value) is None
+
+
+def planted(file, value):
+    """What the cache gives for an entry that someone else has written."""
     with contextlib.closing(sqlite3.connect(file.path)) as db, db:
-        db.execute("UPDATE entries SET value = ?, sum = ?", (value, zlib.crc32(value)))
-    assert file.load("key") is None
+        db.execute("UPDATE entries SET value = ?, sum = ?", (value, zlib.crc32(b"key" + value)))
+    return file.load("key")
