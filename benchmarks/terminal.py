@@ -10,7 +10,7 @@ import termios
 import time
 from collections.abc import Sequence
 
-PATIENCE = 120
+PATIENCE = 60
 ENVIRONMENT = {"TERM": "xterm-256color", "COLORTERM": "truecolor", "LANG": "C.UTF-8"}
 
 

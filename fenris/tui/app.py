@@ -17,9 +17,11 @@ from textual.message import Message
 from textual.screen import Screen
 from textual.theme import ThemeProvider
 
+from fenris import __version__
 from fenris.engine.keymap import KEYS
 from fenris.engine.live.session import Session
 from fenris.engine.live.ticker import Feed, Ticker
+from fenris.engine.live.upgrades import Installation
 from fenris.engine.report.sections import Report
 from fenris.engine.settings import Settings
 from fenris.engine.workspace import Workspace
@@ -34,12 +36,14 @@ from fenris.tui.widgets.tones import TonedApp
 from fenris.values.text import one_line
 
 OBJECTS_BETWEEN_COLLECTIONS = 2000  # far fewer than for a command: drawing does make garbage
+UPGRADE_LOOK_SECONDS = 30
 FORM_KEYS = ("enter", "tab")
 NOT_COMMANDS = ("up", "down", "back", "panel", "first", "last", "interrupt", "suspend")
 
 
 class Exit(Enum):
     TO_DEMO = auto()
+    TO_NEW_VERSION = auto()
 
 
 class Reported(Message):
@@ -63,6 +67,7 @@ class Monitor(TonedApp[Exit]):
         """`tidy` is what the caller would do after the monitor, had the terminal not closed."""
         super().__init__()
         self._tidy = tidy
+        self._installation = Installation()
         self.animation_level = "none"
         ticker = Ticker(self._feed, lambda pace: self.post_message(Ticked(pace)))
         self.session = Session(workspace, lambda r: self.post_message(Reported(r)), ticker)
@@ -91,6 +96,9 @@ class Monitor(TonedApp[Exit]):
     def _go_live(self) -> None:
         """After the first screen, which should not have to compete with any of this."""
         self.session.start()
+        self.set_interval(UPGRADE_LOOK_SECONDS, self._leaves_for_upgrade)
+        if self._installation.follows_upgrade:
+            self._runner.toast(f"restarted as version {__version__}", "Fenris was upgraded")
         if not self.is_headless:
             terminal.exit_on_hangup(0, self.session.finish_actions, self._tidy)
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
@@ -98,8 +106,19 @@ class Monitor(TonedApp[Exit]):
             gc.freeze()  # what is left stays, so no collection need walk it
             gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 
+    def _leaves_for_upgrade(self) -> bool:
+        """Leave if the package was replaced, unless that would lose what the user is typing."""
+        is_due = self._installation.is_replaced() and not self.screen.query(OrderedInput)
+        if is_due:
+            self.exit(Exit.TO_NEW_VERSION)
+        return is_due
+
     def _fatal_error(self) -> None:
         """Textual's own traceback lists the local variables, and with them the settings."""
+        if self._installation.has_changed():
+            self.exit(Exit.TO_NEW_VERSION)
+            self.panic()
+            return
         from rich.traceback import Traceback
 
         self.panic(Traceback(width=None, show_locals=False))
@@ -111,6 +130,8 @@ class Monitor(TonedApp[Exit]):
         """A letter or a paste goes into a form's field at once, in order with other keys."""
         if isinstance(event, events.Key | events.MouseDown) and self.screen_stack:
             self.main.is_untouched = False
+            if self._leaves_for_upgrade():
+                return
         text = _typed(event)
         if text and self.screen_stack and isinstance(field := self.focused, OrderedInput):
             field.replace(text, *field.selection)

@@ -21,11 +21,15 @@ def open_monitor(ctx: click.Context, tidy: Callable[[], None] = lambda: None) ->
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         ctx.invoke(status)
         return
+    from fenris.engine.live.upgrades import restart
     from fenris.tui.app import Exit, Monitor
 
     workspace = ctx.obj
     while (monitor := Monitor(workspace, tidy)).run() is Exit.TO_DEMO:
         ctx.invoke(demo)
+    if monitor.return_value is Exit.TO_NEW_VERSION:
+        tidy()
+        restart()
     if monitor.return_code:
         ctx.exit(monitor.return_code)
 
