@@ -10,6 +10,7 @@ from fenris.engine.settings import DoorSettings, Settings, resolve
 from fenris.formats.table_files import SUFFIXES, holds_rows, is_secondary, stem_of
 from fenris.rules.recs.action_rate import STORAGE_WINDOW_DAYS, WINDOW_DAYS
 from fenris.rules.recs.rec import STORAGE_DOOR
+from fenris.sources import IS_LINUX
 from fenris.store.cache import CacheFile
 from fenris.store.state import StateFile
 from fenris.store.subfolders import below, is_markdown, leads_nowhere, listing
@@ -53,14 +54,18 @@ class Workspace:
         self.prices = root / "prices"
         self.embeddings = root / "embeddings"
         self.imported_fills = root / "imported-fills.csv"
-        self.state = StateFile(root / ".fenris")
+        self.state = StateFile(root / ".fenris", self.imported_fills)
         self.cache = CacheFile(root / ".fenris")
 
     @property
     def platform(self) -> "Platform":
-        from fenris.sources.linux import Linux
+        if IS_LINUX:
+            from fenris.sources.linux import Linux
 
-        return self._platform or Linux()
+            return self._platform or Linux()
+        from fenris.sources.other_unix import OtherUnix
+
+        return OtherUnix()
 
     def now(self) -> datetime:
         return self.as_of or self._clock()

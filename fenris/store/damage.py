@@ -14,7 +14,6 @@ REMEDIES = {
     "SQLITE_FULL": "free some space and try again",
     "SQLITE_IOERR": "check that the disk is not full or failing",
     "SQLITE_BUSY": "try again when the other program has finished",
-    "SQLITE_READONLY_ROLLBACK": "a write was interrupted; `fenris sync` rolls it back",
     "SQLITE_READONLY": "check its permissions and its folder's, or else run `fenris doctor`",
     "SQLITE_CANTOPEN": "check its permissions and its folder's",
 }

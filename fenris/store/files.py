@@ -10,6 +10,9 @@ from pathlib import Path
 
 from fenris.values.problems import FenrisError
 
+# The umask narrows these further.
+USUAL_FILE, USUAL_FOLDER = 0o666, 0o775
+PRIVATE_FILE, PRIVATE_FOLDER = 0o600, 0o700
 REMEDIES = {
     errno.ENOSPC: "free some space and try again",
     errno.EDQUOT: "free some space and try again",
@@ -53,23 +56,47 @@ def never_making(folder: Path) -> Iterator[None]:
         _never_made.remove(folder)
 
 
-def make_folder(folder: Path) -> None:
+def make_folder(folder: Path, *, private: bool = False) -> None:
+    """Make a folder and its missing parents. A `private` folder is its owner's alone."""
     with explained(folder):
         missing = [step for step in (folder, *folder.parents) if not step.exists()]
         if gone := set(missing).intersection(_never_made):
             raise Gone(gone.pop())
         for step in reversed(missing):
-            step.mkdir(exist_ok=True)
+            mode = PRIVATE_FOLDER if private and step == folder else USUAL_FOLDER
+            step.mkdir(mode, exist_ok=True)
             _hand_over(step, like=step.parent)
 
 
 def touch(path: Path) -> None:
-    """Make an empty file if there is none. An existing one is not even opened: closing it
-    would drop the locks that SQLite holds on it in this process."""
-    make_folder(path.parent)
+    """Make an empty, private file if there is none. An existing one is not even opened: closing
+    it would drop the locks that SQLite holds on it in this process."""
+    make_folder(path.parent, private=True)
     with explained(path), contextlib.suppress(FileExistsError):
-        os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o666))
+        os.close(os.open(path, os.O_CREAT | os.O_EXCL, PRIVATE_FILE))
         _hand_over(path, like=path.parent)
+
+
+def make_private(path: Path) -> None:
+    """Take every permission from all but the owner, on a file, or on a folder and its content.
+
+    Only what belongs to the user is changed, so that no link leads root to the system's files.
+    """
+
+    def narrow(each: Path) -> None:
+        with contextlib.suppress(OSError):  # it may be gone, and some mounts have no modes
+            found = each.stat()
+            if found.st_uid != user:
+                return
+            if found.st_mode & (stat.S_IRWXG | stat.S_IRWXO):
+                each.chmod(found.st_mode & stat.S_IRWXU)
+            for inner in each.iterdir() if stat.S_ISDIR(found.st_mode) else ():
+                if not inner.is_symlink():
+                    narrow(inner)
+
+    if path.exists():
+        user = os.geteuid() or path.parent.stat().st_uid  # root acts for the workspace's owner
+        narrow(path)
 
 
 def check_writable(path: Path) -> None:
@@ -80,43 +107,47 @@ def check_writable(path: Path) -> None:
             raise FenrisError(f"can't write {path}: {place} is read-only; check its permissions")
 
 
-def replace(path: Path, data: bytes, *, expected: bytes | None = None) -> None:
-    """Put `data` in place at once, through any symlink, keeping the file's mode and owner."""
+def replace(
+    path: Path, data: bytes, *, expected: bytes | None = None, private: bool = False
+) -> None:
+    """Put `data` in place at once, through any symlink. The file keeps its owner, and its mode
+    too unless it is to be `private`."""
     target = path.resolve()
-    with explained(path), _staged(target, data) as staged:
+    with explained(path), _staged(target, data, private) as staged:
         if expected is not None and target.read_bytes() != expected:
             raise ChangedMeanwhile(f"{path} keeps changing; try again when its editor is done")
         os.replace(staged, target)
 
 
-def create(path: Path, data: bytes) -> None:
+def create(path: Path, data: bytes, *, private: bool = False) -> None:
     """A new file, which appears whole or not at all. Its caller holds the write lock."""
     if os.path.lexists(path):
         raise FenrisError(f"{path} exists already; move it away first")
-    replace(path, data)
+    replace(path, data, private=private)
 
 
-def update(path: Path, data: bytes) -> bool:
+def update(path: Path, data: bytes, *, private: bool = False) -> bool:
     """Write only if the file holds something else. Says whether it did."""
     with contextlib.suppress(OSError):
         if path.is_file() and path.read_bytes() == data:
             return False
-    replace(path, data)
+    replace(path, data, private=private)
     return True
 
 
 @contextlib.contextmanager
-def _staged(target: Path, data: bytes) -> Iterator[Path]:
+def _staged(target: Path, data: bytes, private: bool) -> Iterator[Path]:
     make_folder(target.parent)
     # The name is fixed, so the next write clears what a crash left behind.
     staged = target.with_name(f".{target.name[-60:]}.fenris-tmp")
     staged.unlink(missing_ok=True)
     exists = target.exists()
-    mode = stat.S_IMODE(target.stat().st_mode) if exists else 0o666
+    # A replacement is private until it has the old file's group, mode and access list.
+    mode = PRIVATE_FILE if private or exists else USUAL_FILE
     try:
         with open(staged, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             _hand_over(staged, like=target if exists else target.parent, group=exists)
-            if exists:
+            if exists and not private:
                 with contextlib.suppress(OSError):  # some mounts have no modes
                     shutil.copystat(target, staged)
             file.write(data)

@@ -62,9 +62,7 @@ def rebuild(path: Path, kept: Path) -> Salvage:
         if not is_sound(new):
             raise FenrisError(f"no sound file could be made of {path}; move it away to start anew")
         with files.explained(path):
-            files.create(kept, path.read_bytes())
-            for each in (kept, new):
-                shutil.copymode(path, each)
+            files.create(kept, path.read_bytes(), private=True)
             with contextlib.suppress(FileNotFoundError):
                 Path(f"{path}-journal").rename(f"{kept}-journal")
             os.replace(new, path)
@@ -75,7 +73,7 @@ def rebuild(path: Path, kept: Path) -> Salvage:
 def _scratch(folder: Path) -> Iterator[Path]:
     """The name is fixed, so the next repair clears what a killed one left behind."""
     shutil.rmtree(folder, ignore_errors=True)
-    files.make_folder(folder)
+    files.make_folder(folder, private=True)
     try:
         yield folder
     finally:

@@ -30,7 +30,7 @@ class SharedValue:
         if value != self._value:
             self._value, self._data = value, cache.dumps((cache.code(), self._root, value))
         with contextlib.suppress(FenrisError, OSError):
-            files.update(self._path, self._data)
+            files.update(self._path, self._data, private=True)
             os.utime(self._path)
 
     def recent(self, seconds: float) -> Any:

@@ -2,7 +2,10 @@
 
 import contextlib
 import json
+import os
+import shutil
 import sqlite3
+import tempfile
 from collections.abc import Iterator, Mapping
 from operator import methodcaller
 from pathlib import Path
@@ -21,18 +24,26 @@ Connection = sqlite3.Connection
 
 
 class StateFile:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *kept_outside: Path) -> None:
+        """`kept_outside` are the files that Fenris keeps for itself outside that folder."""
         self.folder = folder
+        self._private = folder, *kept_outside
         self.path = folder / "state.db"
         self._damage: tuple[object, Problem] | None = None  # with the version that it was met in
 
     def lock(self) -> contextlib.AbstractContextManager[None]:
         """The lock that guards every write, to this database and to rec files alike."""
-        return locked(self.folder / "write.lock", LOCK_PATIENCE)
+        return self._locked("write.lock", LOCK_PATIENCE)
 
     def sync_lock(self, patience: float) -> contextlib.AbstractContextManager[None]:
         """The lock whose holder samples, reconciles, writes storage recs and stores alerts."""
-        return locked(self.folder / "duty.lock", patience)
+        return self._locked("duty.lock", patience)
+
+    def _locked(self, name: str, patience: float) -> contextlib.AbstractContextManager[None]:
+        """Every write starts here, so what a copy or a checkout has opened to others is closed."""
+        for path in self._private:
+            files.make_private(path)
+        return locked(self.folder / name, patience)
 
     @contextlib.contextmanager
     def reading(self, *, tolerant: bool = False) -> Iterator[Connection]:
@@ -46,7 +57,10 @@ class StateFile:
                     db = connect(path, "ro", met if tolerant else None)
                     return stack.enter_context(contextlib.closing(db))
 
-                db = opened(self._existing())
+                path = self._existing()
+                if path and _is_interrupted(path):
+                    path = stack.enter_context(_rolled_back_copy(path))
+                db = opened(path)
                 db.execute("BEGIN")
                 if (found := layout.format_of(db)) < len(schema.MIGRATIONS):
                     older, db = db, opened(None)
@@ -112,11 +126,44 @@ class StateFile:
         layout.migrate(db, found)
 
 
+def _journal(path: Path) -> Path:
+    return path.with_name(f"{path.name}-journal")
+
+
+def _is_interrupted(path: Path) -> bool:
+    """Whether a writer was killed and left a transaction that only another writer can undo."""
+    if not os.path.exists(_journal(path)):
+        return False
+    try:
+        _read_header(path, "ro")
+    except sqlite3.OperationalError as error:
+        return error.sqlite_errorname == "SQLITE_READONLY_ROLLBACK"
+    return False
+
+
+@contextlib.contextmanager
+def _rolled_back_copy(path: Path) -> Iterator[Path]:
+    """Yield a copy of the database as its last commit left it, since reading changes nothing."""
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, path.name)
+        with contextlib.suppress(FileNotFoundError):  # a writer has rolled it back meanwhile
+            shutil.copyfile(_journal(path), _journal(copy))
+        shutil.copyfile(path, copy)
+        _read_header(copy, "rw")
+        yield copy
+
+
+def _read_header(path: Path, mode: str) -> None:
+    """SQLite looks for an interrupted write at the first read, and undoes it if it may write."""
+    with contextlib.closing(connect(path, mode)) as db:
+        db.execute("PRAGMA user_version")
+
+
 def connect(path: Path | None, mode: str, met: list[str] | None = None) -> Connection:
     """With no path, it is in memory. With `met`, it is tolerant, and lists the damage there."""
     uri = f"{path.absolute().as_uri()}?mode={mode}" if path else "file::memory:"
     kind = Connection if met is None else damage.Tolerant
-    db = sqlite3.connect(uri, SQLITE_PATIENCE, isolation_level=None, factory=kind, uri=True)
+    db = sqlite3.connect(uri, timeout=SQLITE_PATIENCE, isolation_level=None, factory=kind, uri=True)
     # A bad byte then spoils its own row, and not the whole query.
     db.text_factory = methodcaller("decode", "utf-8", "surrogateescape")
     if isinstance(db, damage.Tolerant) and met is not None:

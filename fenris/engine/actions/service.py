@@ -1,15 +1,18 @@
 """The systemd timer that runs `fenris sync` while no monitor is open."""
 
 import contextlib
+import grp
 import os
+import pwd
 import shlex
+import stat
 import sys
 from pathlib import Path
 from string import Template
 
 from fenris.engine.workspace import Workspace
 from fenris.shell.commands import for_cron, shell_path
-from fenris.sources import units
+from fenris.sources import IS_LINUX, units
 from fenris.sources.units import SCRIPT, SERVICE, SYSTEM_UNITS, TIMER, user_units
 from fenris.store import files
 from fenris.values.problems import FenrisError, Unreachable
@@ -23,6 +26,7 @@ FORGET_FAILURE = "reset-failed 'fenris.*'"  # a pattern, as a name that has not 
 
 def install_for_user(workspace: Workspace) -> list[Path]:
     """If systemd refuses, the units are as they were before."""
+    _refuse_off_linux()
     if units.sudo_caller():
         remedy = "run it without sudo, or add --system for a timer that reads SMART as root"
         raise FenrisError(f"a user timer can't be installed under sudo; {remedy}")
@@ -56,6 +60,7 @@ def remove_for_user() -> list[Path]:
 
 
 def write_for_system(workspace: Workspace, folder: Path) -> list[Path]:
+    _refuse_off_linux()
     files.make_folder(workspace.root)
     owner = workspace.root.stat().st_uid
     if owner == 0:
@@ -68,7 +73,45 @@ def write_for_system(workspace: Workspace, folder: Path) -> list[Path]:
         user = str(owner)
     privileged = f"User={user}\nExecStartPre=+{units.SYSTEM_SCRIPT}\n"
     texts = {SERVICE: _service(workspace, privileged), TIMER: _template(TIMER)}
+    if folder.is_relative_to(workspace.state.folder):
+        files.make_folder(workspace.state.folder, private=True)
+        files.make_private(workspace.state.folder)
+    files.make_folder(folder, private=True)
+    _refuse_shared_folder(folder, owner)
     return _write(folder, {**texts, SCRIPT: _template(SCRIPT)})
+
+
+def _refuse_off_linux() -> None:
+    if not IS_LINUX:
+        remedy = f"run `{for_cron('fenris sync')}` from cron every 15 minutes"
+        raise FenrisError(f"the timer is systemd's, which only Linux has; {remedy}")
+
+
+def _refuse_shared_folder(folder: Path, owner: int) -> None:
+    """Whoever can write to a folder on the way could swap the script before root installs it."""
+    place = folder.resolve()
+    for step in (place, *place.parents):
+        found = step.stat()
+        # In a sticky folder, like /tmp, nobody can move what is another's.
+        is_guarded = step != place and found.st_mode & stat.S_ISVTX
+        is_foreign = found.st_uid not in (0, owner, os.geteuid())
+        if is_foreign or (_others_may_write(found) and not is_guarded):
+            cause = f"others can write to {step}, and so could change what root is to install"
+            raise FenrisError(f"{cause}; give --output a folder that only you can change")
+
+
+def _others_may_write(found: os.stat_result) -> bool:
+    """Many systems give each user a group of their own, whose permission is no one else's."""
+    if found.st_mode & stat.S_IWOTH:
+        return True
+    if not found.st_mode & stat.S_IWGRP:
+        return False
+    try:
+        group, user = grp.getgrgid(found.st_gid), pwd.getpwuid(found.st_uid)
+    except KeyError:
+        return True
+    is_own_group = group.gr_name == user.pw_name and set(group.gr_mem) <= {user.pw_name}
+    return not is_own_group
 
 
 def commands_to_install_system(workspace: Workspace, folder: Path) -> list[str]:
@@ -135,7 +178,7 @@ def _template(name: str) -> str:
 
 def _write(folder: Path, texts: dict[str, str]) -> list[Path]:
     for name, text in texts.items():
-        files.update(folder / name, os.fsencode(text))
+        files.replace(folder / name, os.fsencode(text), private=True)
     return [folder / name for name in texts]
 
 

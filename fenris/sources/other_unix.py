@@ -1,0 +1,79 @@
+"""The Platform of macOS and the BSDs, where smartctl alone tells Fenris about the drives."""
+
+from collections.abc import Collection, Sequence
+from functools import partial
+
+from fenris.rules.wear.first_look import Uptime
+from fenris.rules.writers.counters import Snapshot
+from fenris.rules.writers.shares import BlindSpot
+from fenris.rules.writers.tick import Relative
+from fenris.sources.origin import host_name
+from fenris.sources.platform import Accounting, Disk, Scan, Timer, TimerState, Watch
+from fenris.sources.sample import NoReading, Sample
+from fenris.sources.smart import smartctl
+from fenris.store.deadlines import all_within
+from fenris.values.problems import FenrisError
+from fenris.values.space import Space
+
+NO_WRITERS = "only Linux says which programs write"
+GRACE_SECONDS = 5  # for ending a smartctl that has hung
+
+
+class OtherUnix:
+    """It has no counters of the kernel, no writers and no systemd."""
+
+    def scan(self, at: int, known_ssds: Collection[str] = ()) -> Scan:
+        scan = Scan(samples=[], passed_over={}, disks={}, resting={})
+        try:
+            devices = smartctl.scan()
+        except NoReading as error:
+            return scan._replace(passed_over={"drives": f"{error}; install smartmontools"})
+        jobs = {}
+        for device in devices:
+            may_spin = device.may_spin and device.name not in known_ssds
+            jobs[device.name] = partial(smartctl.read, device._replace(may_spin=may_spin), at)
+        for path, answer in all_within(smartctl.TIME_LIMIT + GRACE_SECONDS, jobs).items():
+            if isinstance(answer, Sample):
+                sample = answer.of_hard_disk() if answer.spins else answer
+                scan.samples.append(sample._replace(host=host_name()))
+            else:
+                scan.passed_over[path] = _with_remedy(str(answer))
+        return scan
+
+    def disks(self) -> dict[str, Disk]:
+        return {}
+
+    def boot_id(self) -> str:
+        return ""
+
+    def uptime(self) -> Uptime | None:
+        return None
+
+    def activity(self, before: Snapshot | None = None) -> Snapshot:
+        return Snapshot({}, {})
+
+    def watch(self) -> Watch:
+        raise FenrisError(f"{NO_WRITERS}; `fenris status` shows the drives")
+
+    def process_tree(self, pids: Sequence[int]) -> list[Relative]:
+        return []
+
+    def space(self) -> dict[str, Space]:
+        return {}
+
+    def blind_spot(self) -> BlindSpot:
+        return BlindSpot(NO_WRITERS)
+
+    def timers(self) -> list[Timer]:
+        return []
+
+    def timer_state(self, timer: Timer) -> TimerState:
+        return TimerState()
+
+    def accounting(self) -> Accounting:
+        return Accounting([], [])
+
+
+def _with_remedy(reason: str) -> str:
+    needs_root = "Permission denied" in reason or "not permitted" in reason
+    return "only root can read it; run `sudo fenris collect`" if needs_root else reason
