@@ -19,12 +19,12 @@ class ImportedIds(NamedTuple):
         renamed = {ours: theirs for ours, theirs in self.renamed.items() if ours not in gone}
         return ImportedIds(renamed, self.removed, self.by_hand - gone)
 
-    def undoing(self, before: "ImportedIds", after: "ImportedIds") -> "ImportedIds":
-        """Without that one change. Others may have been made since."""
-        renamed = self.renamed.items() - (after.renamed.items() - before.renamed.items())
-        renamed |= before.renamed.items() - after.renamed.items()
-        removed = self.removed - (after.removed - before.removed) | (before.removed - after.removed)
-        by_hand = self.by_hand - (after.by_hand - before.by_hand) | (before.by_hand - after.by_hand)
+    def changed(self, old: "ImportedIds", new: "ImportedIds") -> "ImportedIds":
+        """Return these ids with that one change made. Others may have been made meanwhile."""
+        renamed = self.renamed.items() - (old.renamed.items() - new.renamed.items())
+        renamed |= new.renamed.items() - old.renamed.items()
+        removed = self.removed - (old.removed - new.removed) | (new.removed - old.removed)
+        by_hand = self.by_hand - (old.by_hand - new.by_hand) | (new.by_hand - old.by_hand)
         return ImportedIds(dict(renamed), removed, by_hand)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from fenris.rules.recs.fills import Cause, Unpaired
+from fenris.rules.recs.pairing import Carried
 from fenris.rules.recs.value import Side, Trade, by_currency
 from fenris.values.figures import count, money, monies
 from fenris.values.text import short_ids
@@ -20,12 +21,30 @@ CAUSES = {
         "import an earlier one too"
     ),
     Cause.SHARES_MOVED: (
-        "{qty} {ticker} {moved} without a trade, as in a split or a transfer; "
-        "trades that were open then stay open until you close them"
+        "{qty} {ticker} {moved} without a trade, and the cost can't be carried over; import an "
+        "earlier export if shares are missing, or close the trades that were open then by hand"
+    ),
+    Cause.SHARES_LEFT: "{qty} {ticker} left the account; their trades stay open until closed",
+    Cause.SHARES_ARRIVED: "{qty} {ticker} arrived without a purchase, so their cost is not known",
+    Cause.FEE_UNKNOWN: (
+        "the P&L of {qty} {ticker} is not known, since a fee is in another currency and the "
+        "export has no rate for it; export it with the rate or the realized P&L, or {by_hand}"
+    ),
+    Cause.CURRENCIES_DIFFER: (
+        "the P&L of {qty} {ticker} is not known, since they were bought and sold in different "
+        "currencies; {by_hand}"
+    ),
+    Cause.ACCOUNT_UNKNOWN: (
+        "{qty} {ticker} are from an export that named no account, and several accounts hold "
+        "{ticker}, so they are paired with none; import that export again, under the broker's name"
     ),
     Cause.COST_UNKNOWN: (
-        "{qty} {ticker} {traded} after a split or a transfer, so their cost is not known; "
+        "{qty} {ticker} {traded} that came without a trade, so their cost is not known; "
         "close or log that trade by hand"
+    ),
+    Cause.INCOMPLETE: (
+        "a trade of {ticker} is left out, since your table requires an entry date, an entry price "
+        "or fees that the export lacks; import an earlier export, or log the trade by hand"
     ),
     Cause.NOTHING_TO_CANCEL: "a fill of {qty} {ticker} is cancelled, but no export so far has it",
     Cause.LAYOUTS_DIFFER: (
@@ -65,6 +84,7 @@ def import_blocks(imported: "Imported") -> list[Block]:
     if imported.left_out:
         remedy = "`fenris trade import --restore FILE` brings them back"
         blocks.append(line(f"Trades that you removed were left out; {remedy}"))
+    blocks += _carried(imported.carried)
     blocks += _taken_over(imported.trades)
     if imported.removed:
         blocks.append(Heading("Removed: the new fills put their shares in other trades"))
@@ -100,8 +120,14 @@ def _trade_row(trade: Trade, shown_id: str) -> Sequence[Part]:
         day(trade.entry_at),
         day(trade.exit_at) or muted("open"),
         number(trade.qty) if trade.qty else None,
-        None if trade.pnl is None else money(trade.pnl, trade.currency),
+        _pnl(trade),
     )
+
+
+def _pnl(trade: Trade) -> Part:
+    if trade.pnl is not None:
+        return money(trade.pnl, trade.currency)
+    return muted("unknown") if trade.exit_at else None
 
 
 def _unpaired(imported: "Imported") -> list[str]:
@@ -118,8 +144,17 @@ def _why(unpaired: Unpaired) -> str:
         traded="sold" if is_sale else "bought back",
         opened="bought" if is_sale else "sold short",
         moved="left" if is_sale else "arrived",
+        by_hand="close the trade with `fenris trade close ID --pnl N`",
     )
     return f"{fill.place}: {cause}"
+
+
+def _carried(carried: Sequence[Carried]) -> Iterator[Block]:
+    if carried:
+        yield Heading("Cost carried over")
+    for fill, ticker, before, after in carried:
+        change = f"{number(before)} {ticker} became {number(after)} {fill.ticker}"
+        yield bullet(f"{fill.place}: {change}")
 
 
 def _taken_over(trades: "Sequence[ImportedTrade]") -> Iterator[Block]:

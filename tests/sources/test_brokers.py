@@ -2,29 +2,36 @@ from pathlib import Path
 
 import pytest
 
-from fenris.rules.recs.fills import paired
+from fenris.rules.recs.pairing import paired
 from fenris.sources.brokers.export import read_export
 from fenris.values.problems import FenrisError
 
 EXPORTS = Path(__file__).parent / "brokers"
 # Its trades, how many rows are cash, and the lines that are named.
+CALL = "ACME 2026-04-17 120 CALL buy None USD"
 EXPECTED = {
     "ibkr-statement": (
-        ["ACME buy 98.0 USD", "7777.T buy 8840.0 JPY", "DUNE buy None USD", "ACME sell 48.0 USD"],
+        [
+            "ACME buy 98.0 USD",
+            "7777.T buy 8840.0 JPY",
+            "DUNE buy None USD",
+            CALL,
+            "ACME sell 48.0 USD",
+        ],
         2,
-        [18, 22],
+        [],
     ),
-    "ibkr-flex": (["ACME buy 39.2 USD", "ACME buy 58.8 USD", "DUNE buy None USD"], 2, [8, 10, 15]),
-    "schwab": (["ACME buy 99.97 USD", "ACME buy None USD", "BOLT sell 199.98 USD"], 2, [5, 6]),
-    "fidelity": (["ACME buy 99.97 USD", "BOLT sell 20.0 USD"], 2, [7]),
-    "robinhood": (["ACME buy 104.96 USD"], 1, [4, 6]),
-    "trading212": (["ACME buy 197.3 EUR"], 2, [6, 7]),
+    "ibkr-flex": (["ACME buy 39.2 USD", "ACME buy 58.8 USD", "DUNE buy None USD", CALL], 2, [10]),
+    "schwab": (["ACME buy 99.97 USD", "ACME buy None USD", CALL, "BOLT sell 199.98 USD"], 2, [6]),
+    "fidelity": (["ACME buy 99.97 USD", CALL, "BOLT sell 20.0 USD"], 2, []),
+    "robinhood": (["ACME buy 104.96 USD", CALL], 1, [4]),
+    "trading212": (["ACME buy 197.3 EUR"], 2, []),
 }
 
 
 def outcome(path):
     export = read_export(path)
-    parts, unpaired = paired(export.fills)
+    parts, unpaired, _ = paired(export.fills)
     trades = [f"{t.ticker} {t.side} {t.pnl} {t.currency}" for t, *_ in parts.values()]
     named = [problem.line for problem in export.left_out]
     named += [int(each.fill.place.rpartition(":")[2]) for each in unpaired]
@@ -71,8 +78,8 @@ def test_cells_that_fidelity_puts_under_the_wrong_headings_are_read_as_meant(tmp
 def test_a_statement_of_another_kind_is_not_taken_for_an_empty_one(tmp_path):
     (tmp_path / "other.csv").write_text(
         "Statement,Header,Field Name,Field Value\n"
-        "Transaction History,Header,Date,Transaction Type,Symbol,Quantity,Price\n"
-        "Transaction History,Data,2026-03-03,Buy,ACME,10,100\n"
+        "Transaktionen,Header,Datum,Typ,Symbol,Menge,Kurs\n"
+        "Transaktionen,Data,2026-03-03,Buy,ACME,10,100\n"
     )
     with pytest.raises(FenrisError, match="give the Interactive Brokers activity statement"):
         read_export(tmp_path / "other.csv")

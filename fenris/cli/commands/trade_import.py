@@ -30,11 +30,12 @@ def import_(
     From Interactive Brokers, Schwab, Fidelity, Robinhood or Trading 212. Fills are paired first
     in, first out. Exports may overlap, and come in any order.
     """
-    from fenris.engine.actions.trade_import import import_trades
+    from fenris.engine.actions.trade_import import import_trades, one_import_at_a_time
     from fenris.views.trade_import import import_blocks
 
-    report = read_report(workspace)
-    with naming_options():
+    # The journal is read under the lock too, so that it has the trades of an import just before.
+    with naming_options(), one_import_at_a_time(workspace, dry_run=dry_run):
+        report = read_report(workspace)
         imported = import_trades(
             workspace, report, paths, dry_run=dry_run, restore=restore, others=other_columns(pairs)
         )

@@ -9,7 +9,7 @@ from fenris.engine.actions.trading import Value, Values, save_trades
 from fenris.engine.report.sections import Report
 from fenris.engine.workspace import Workspace
 from fenris.formats import currencies
-from fenris.rules.recs.fills import paired
+from fenris.rules.recs.pairing import paired
 from fenris.rules.recs.rec import Rec
 from fenris.rules.recs.value import Influence, Trade, pnl, reference
 from fenris.store import fills, imported_ids
@@ -70,7 +70,7 @@ def edited(workspace: Workspace, trade: Trade, values: Values) -> Values:
         row.setdefault("realized_pnl", None)
     after = {**columns_of(trade), **row}
     if _is_closed(after) and trade.pnl is None:
-        row.setdefault("exit_at", now)
+        row.setdefault("exit_at", trade.exit_at or now)  # an import knows when, if not the P&L
     if not _is_closed(after) and trade.pnl is not None:
         row["exit_at"] = None
     check({**after, **row}, values.keys(), now)
@@ -108,7 +108,7 @@ def _understood(values: Values, trade: Trade | None = None) -> dict[str, Value]:
 def _is_imported(workspace: Workspace, trade: Trade) -> bool:
     with workspace.state.reading() as db:
         renamed = imported_ids.load(db).renamed
-    parts = paired(fills.load(workspace.imported_fills)).parts
+    parts = paired(fills.load(workspace.imported_fills).as_paired).parts
     return any(renamed.get(id_, id_) == trade.id for id_ in parts)
 
 

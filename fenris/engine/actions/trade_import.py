@@ -1,7 +1,8 @@
 """Importing brokers' exports into the journal of trades."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, reduce
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,16 +13,22 @@ from fenris.engine.report.rec_text import title_and_body
 from fenris.engine.report.sections import Report
 from fenris.engine.workspace import Workspace
 from fenris.rules.recs import imports
-from fenris.rules.recs.fills import Fill, Part, Unpaired, paired
+from fenris.rules.recs.fills import Cause, Fill, Part, Unpaired
+from fenris.rules.recs.merging import Merger
+from fenris.rules.recs.pairing import Carried, paired
 from fenris.rules.recs.rec import Rec
-from fenris.rules.recs.suggestion import suggested_rec
+from fenris.rules.recs.suggestion import Suggester
 from fenris.rules.recs.value import Trade
 from fenris.sources.brokers.export import Export, read_export
 from fenris.store import files, imported_ids
 from fenris.store import fills as fills_file
 from fenris.store.imported_ids import ImportedIds
+from fenris.store.locks import locked
+from fenris.store.trade_changes import ColumnsNeeded
 from fenris.values.problems import FenrisError
 
+MAY_BE_UNKNOWN = ("entry_at", "entry_price", "fees")
+PATIENCE = 600  # seconds for which an import waits for another
 # For a row of the user's whose shares are now in other trades: it stays, and counts for nothing.
 EMPTY = {"qty": 0, "fees": 0, "exit_price": None, "exit_at": None, "realized_pnl": None}
 
@@ -43,6 +50,7 @@ class Imported(NamedTuple):
     emptied: list[Trade]
     removed: list[Trade]
     unpaired: list[Unpaired]
+    carried: list[Carried]
     undo: Callable[[], None] | None  # None if nothing was written
 
 
@@ -55,6 +63,7 @@ class _Plan(NamedTuple):
     left_out: set[str]
     emptied: list[Trade]
     removed: list[Trade]
+    incomplete: frozenset[str] = frozenset()  # they lack what the journal's table requires
 
 
 def import_trades(
@@ -69,39 +78,86 @@ def import_trades(
     """All of the files, or none of them. `others` fills further columns of each new trade.
     `restore` brings back the files' trades that the user has removed."""
     exports = [read_export(path) for path in paths]
-    known = fills_file.load(workspace.imported_fills)
-    oldest_first = sorted((each.fills for each in exports if each.fills), key=lambda f: f[0].at)
-    fills = reduce(imports.merged, oldest_first, known)
-    before, after = paired(known).parts, paired(fills)
-    with workspace.state.reading() as db:
-        recorded = imported_ids.load(db)
-    in_the_files = {id_ for id_, part in after.parts.items() if part.is_in_the_files}
-    wanted = recorded._replace(removed=recorded.removed - in_the_files) if restore else recorded
-    plan = _plan(report, before, after.parts, wanted)
-    ids, undo = [plan.stored.get(id_, trade).id for id_, trade in plan.due.items()], None
-    if not dry_run and (plan.due or len(fills) > len(known)):
-        ids, undo = _save(workspace, report, fills, plan, recorded, others or {})
-    by_hand = _logged_by_hand(report, plan.stored)
-    suggest = _suggester(report)
-    trades = []
-    for (id_, trade), stored_id in zip(plan.due.items(), ids, strict=True):
-        is_new, part = id_ not in plan.stored, after.parts[id_]
-        twin = next((each for each in by_hand if is_new and imports.may_repeat(part, each)), None)
-        saved, own_row = trade._replace(id=stored_id), plan.taken_over.get(id_)
-        trades.append(ImportedTrade(saved, is_new, suggest(trade), twin, own_row))
-    unpaired = [each for each in after.unpaired if each.fill.place]
-    unpaired += [each for export in exports for each in imports.disputed(fills, export.fills)]
-    unchanged = len(in_the_files - plan.due.keys() - plan.left_out)
-    left_out = len(in_the_files & plan.left_out)
+    with one_import_at_a_time(workspace, dry_run=dry_run):
+        known = fills_file.load(workspace.imported_fills)
+        merger = Merger(known.fills)
+        for fills in sorted((e.fills for e in exports if e.fills), key=lambda fills: fills[0].at):
+            merger.add(fills)
+        before, after = paired(known.as_paired).parts, paired(merger.fills)
+        with workspace.state.reading() as db:
+            recorded = imported_ids.load(db)
+        in_the_files = {id_ for id_, part in after.parts.items() if part.is_in_the_files}
+        removed = recorded.removed - in_the_files if restore else recorded.removed
+        plan = _plan(report, before, after.parts, recorded._replace(removed=removed))
+        ids, undo = [plan.stored.get(id_, trade).id for id_, trade in plan.due.items()], None
+        has_news = [fill._replace(place=None) for fill in merger.fills] != known.fills
+        if not dry_run and (plan.due or plan.emptied or plan.removed or has_news):
+            save = partial(_save, workspace, report, merger.fills, recorded, others or {})
+            try:
+                ids, undo = save(plan)
+            except ColumnsNeeded as error:
+                plan = _without_incomplete(plan, error)
+                ids, undo = save(plan)
+    incomplete = [after.parts[id_].fills[-1] for id_ in plan.incomplete]
+    unpaired = [*after.unpaired, *(Unpaired(f, abs(f.qty), Cause.INCOMPLETE) for f in incomplete)]
     return Imported(
-        exports, trades, unchanged, left_out, plan.emptied, plan.removed, unpaired, undo
+        exports=exports,
+        trades=_described(report, plan, after.parts, ids),
+        unchanged=len(in_the_files - plan.due.keys() - plan.left_out - plan.incomplete),
+        left_out=len(in_the_files & plan.left_out),
+        emptied=plan.emptied,
+        removed=plan.removed,
+        unpaired=[*(each for each in unpaired if each.fill.place), *merger.disputed],
+        carried=[each for each in after.carried if each.fill.place],
+        undo=undo,
     )
+
+
+def one_import_at_a_time(
+    workspace: Workspace, *, dry_run: bool = False
+) -> AbstractContextManager[None]:
+    """An import reads the known fills and writes them back, so it waits for any other. It has a
+    lock of its own, since a long one would otherwise hold up every other write."""
+    return nullcontext() if dry_run else locked(workspace.state.folder / "import.lock", PATIENCE)
+
+
+def _without_incomplete(plan: _Plan, error: ColumnsNeeded) -> _Plan:
+    """Leave out the new trades that lack a required figure, such as the date of their entry."""
+    lacking = frozenset(
+        id_
+        for id_, trade in plan.due.items()
+        if id_ not in plan.stored
+        if any(name in error.names and getattr(trade, name) is None for name in MAY_BE_UNKNOWN)
+    )
+    if not lacking:
+        raise error
+    due = {id_: trade for id_, trade in plan.due.items() if id_ not in lacking}
+    return plan._replace(due=due, incomplete=lacking)
+
+
+def _described(
+    report: Report, plan: _Plan, parts: Mapping[str, Part], ids: Sequence[str]
+) -> list[ImportedTrade]:
+    new = {id_: parts[id_] for id_ in plan.due if id_ not in plan.stored}
+    lookalikes = imports.lookalikes(new, _logged_by_hand(report, plan.stored))
+    recs = (rec for door in report.doors for rec in door.recs)
+    suggester = Suggester(recs, lambda rec: title_and_body(report, rec))
+    return [
+        ImportedTrade(
+            trade=trade._replace(id=stored_id),
+            is_new=id_ in new,
+            suggestion=None if trade.rec_id else suggester.rec_for(trade),
+            may_repeat=lookalikes.get(id_),
+            took_over=plan.taken_over.get(id_),
+        )
+        for (id_, trade), stored_id in zip(plan.due.items(), ids, strict=True)
+    ]
 
 
 def _plan(
     report: Report, before: Mapping[str, Part], after: Mapping[str, Part], ids: ImportedIds
 ) -> _Plan:
-    stored = _stored(report, {**before, **after}, ids.renamed)
+    stored = _stored(report, before, ids.renamed) | _stored(report, after, ids.renamed)
     changed = {
         id_: part
         for id_, part in after.items()
@@ -110,8 +166,9 @@ def _plan(
     new = {id_: part for id_, part in changed.items() if id_ not in stored}
     taken_over = imports.taken_over(new, _logged_by_hand(report, stored))
     stored |= taken_over
-    left_out = imports.still_removed(after, before, ids.removed - stored.keys()) - stored.keys()
-    linked = imports.with_links(after, stored)
+    heirs = imports.succeeding(before, after)
+    left_out = imports.still_removed(heirs, before, ids.removed - stored.keys()) - stored.keys()
+    linked = imports.with_links(heirs, stored)
     due = {id_: linked[id_] for id_ in changed if id_ not in left_out}
     for id_, logged in taken_over.items():
         if logged.pnl is not None and due[id_].pnl is None:
@@ -147,34 +204,18 @@ def _logged_by_hand(report: Report, stored: Mapping[str, Trade]) -> list[Trade]:
     return [trade for trade in report.recorded_trades if trade.id not in imported]
 
 
-def _suggester(report: Report) -> Callable[[Trade], Rec | None]:
-    recs = [rec for door in report.doors for rec in door.recs]
-    by_name = {(rec.door, rec.id): rec for rec in recs}
-
-    @cache
-    def text(door: str, id_: str) -> str:
-        return title_and_body(report, by_name[door, id_])
-
-    def suggest(trade: Trade) -> Rec | None:
-        if trade.rec_id:
-            return None
-        return suggested_rec(trade, recs, lambda rec: text(rec.door, rec.id))
-
-    return suggest
-
-
 def _save(
     workspace: Workspace,
     report: Report,
     fills: Sequence[Fill],
-    plan: _Plan,
     recorded: ImportedIds,
     others: Values,
+    plan: _Plan,
 ) -> tuple[list[str], Callable[[], None]]:
     """The fills go last: after a crash before them, the same import finishes the job."""
     path = workspace.imported_fills
     files.check_writable(path)
-    known = fills_file.load(path)
+    known, written = fills_file.read(path), fills_file.encoded(fills)
     rows = [_row(trade, plan.stored.get(id_), others) for id_, trade in plan.due.items()]
     rows += [{"id": trade.id, **EMPTY} for trade in plan.emptied]
     removing = [trade.id for trade in plan.removed]
@@ -188,14 +229,15 @@ def _save(
     )
     saved = with_ids(workspace, saved, recorded, after)
     with workspace.state.lock():
-        fills_file.save(path, fills)
+        fills_file.write(path, written)
 
     def undo() -> None:
-        if len(fills_file.load(path)) != len(fills):
-            raise FenrisError(f"{path} has changed since this import; edit its trades instead")
-        saved.undo()
-        with workspace.state.lock():
-            fills_file.save(path, known)
+        with one_import_at_a_time(workspace):
+            if fills_file.read(path) != written:
+                raise FenrisError(f"{path} has changed since this import; edit its trades instead")
+            saved.undo()
+            with workspace.state.lock():
+                fills_file.write(path, known)
 
     return ids, undo
 
@@ -204,6 +246,8 @@ def _row(trade: Trade, stored: Trade | None, others: Values) -> Values:
     if trade is stored:
         return {"id": trade.id}
     row = {"id": (stored or trade).id, **columns_of(trade), "realized_pnl": trade.pnl}
+    if stored and trade.entry_at is None:
+        del row["entry_at"]  # the user may know when the shares were bought
     if stored is None and trade.rec_id:
         row |= {"related_rec_id": trade.rec_id, "rec_influence_kind": trade.influence}
     return row if stored else {**row, **others}

@@ -1,49 +1,77 @@
-"""A broker's fills, paired into trades: first in, first out."""
+"""This module defines a broker's fills, and the trades and problems that pairing them gives."""
 
 import hashlib
-from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from datetime import datetime
+import re
+from collections import Counter
+from collections.abc import Iterable
+from datetime import date, datetime
 from enum import StrEnum, auto
 from fractions import Fraction
-from itertools import groupby
 from typing import NamedTuple
 
-from fenris.rules.recs.value import Side, Trade
+from fenris.rules.recs.value import Trade
 from fenris.values.text import slug
 
 PLACES = 6  # of money that is shared out
 ID_DIGITS = 10
+# Every broker's name for an option is respelt as in "ACME 2026-04-17 55 CALL".
+OPTION = re.compile(r"(?P<underlying>\S+) (?P<terms>(?P<expiry>[-\d]{10}) [\d.]+ (?:CALL|PUT))")
+# An unnamed account becomes "not 1234" once an export of account 1234 turns out to lack its fill.
+NOT_ACCOUNT = "not "
 
 
 class Effect(StrEnum):
-    """What the broker says that a fill does to a position."""
+    """An effect is what the broker says that a fill does to a position."""
 
     OPEN = auto()  # or closes one on the other side, since some brokers call a cover a buy
     CLOSE = auto()
     FLIP = auto()  # closes one, and opens the other side with the rest
-    MOVE = auto()  # shares come or go without a trade: a split, a merger, a transfer
+    END = auto()  # closes either side with no order: an expiry, an assignment, a takeover for cash
+    SPLIT = auto()  # the same holding becomes more shares, as by a stock dividend too
+    EXCHANGE = auto()  # one leg of a reverse split, a merger or a change of name
+    TRANSFER = auto()  # shares enter or leave the account
+    MOVE = auto()  # shares come or go in a way that is not understood
     CANCEL = auto()
+
+
+ORDERS = frozenset({Effect.OPEN, Effect.CLOSE, Effect.FLIP})
+MOVES = frozenset({Effect.SPLIT, Effect.EXCHANGE, Effect.TRANSFER, Effect.MOVE})
+
+
+class ClosedLot(NamedTuple):
+    """A closed lot is a purchase that the broker says a sale closed."""
+
+    opened: date
+    qty: Fraction  # above zero
+    pnl: Fraction
 
 
 class Fill(NamedTuple):
     broker: str
     ticker: str
     currency: str | None
-    at: datetime
+    at: datetime  # in the zone that the export states, or else in UTC
     effect: Effect
-    qty: Fraction  # below zero for a sale
-    price: Fraction = Fraction(0)
-    fees: Fraction = Fraction(0)
-    cash: Fraction = Fraction(0)  # what the account got, after fees; below zero for a purchase
+    qty: Fraction  # shares or contracts; below zero for a sale
+    price: Fraction = Fraction(0)  # zero unless it is an order
+    fees: Fraction | None = Fraction(0)  # None if one could not be converted to `currency`
+    cash: Fraction | None = Fraction(0)  # what the account got, after fees; None if not known
     account: str | None = None
     layout: str | None = None
     place: str | None = None  # its file and line; None for a fill of an earlier import
+    isin: str | None = None  # or the CUSIP, at a broker that gives only that
+    contract_id: str | None = None
+    multiplier: Fraction | None = None  # the shares that one option stands for
+    held_before: Fraction | None = None  # the position just before it, where the export shows that
+    realized: Fraction | None = None  # the broker's P&L of the lots that it closed, after all fees
+    closed_lots: tuple[ClosedLot, ...] = ()
+    gain: Fraction | None = None  # the broker's P&L against the average cost, before any fee
+    gain_currency: str | None = None
+    is_delivery: bool = False  # by an option, whose premium the broker then counts as cost
 
     @property
     def signature(self) -> str:
-        """What is the same in every export that has it. A spreadsheet drops the seconds."""
+        """The signature is the same in every export of the fill. A spreadsheet drops seconds."""
         parts = self.broker, self.ticker, self.currency, f"{self.at:%F %R}", self.qty, self.price
         return " ".join(map(str, parts))
 
@@ -51,9 +79,15 @@ class Fill(NamedTuple):
 class Cause(StrEnum):
     NOTHING_TO_CLOSE = auto()
     SHARES_MOVED = auto()
+    SHARES_LEFT = auto()
+    SHARES_ARRIVED = auto()
     COST_UNKNOWN = auto()
+    FEE_UNKNOWN = auto()
+    CURRENCIES_DIFFER = auto()
+    ACCOUNT_UNKNOWN = auto()
     NOTHING_TO_CANCEL = auto()
     LAYOUTS_DIFFER = auto()
+    INCOMPLETE = auto()
 
 
 class Unpaired(NamedTuple):
@@ -63,168 +97,47 @@ class Unpaired(NamedTuple):
 
 
 class Part(NamedTuple):
-    """As much of an opening fill as one closing fill closed, or what is still open."""
+    """A part is as much of an opening fill as one closing fill closed, or what is still open."""
 
     trade: Trade
-    fills: tuple[Fill, ...]
+    opening: Fill | None  # None if no export has it, and the broker's P&L stands alone
+    closing: Fill | None
     follows: str | None  # the id of the part before it
+    was_moved_in_the_files: bool = False
+
+    @property
+    def fills(self) -> list[Fill]:
+        return [fill for fill in (self.opening, self.closing) if fill]
 
     @property
     def is_in_the_files(self) -> bool:
-        return any(fill.place for fill in self.fills)
+        return self.was_moved_in_the_files or any(fill.place for fill in self.fills)
 
 
-class Paired(NamedTuple):
-    parts: dict[str, Part]  # by trade id, oldest first
-    unpaired: list[Unpaired]
-
-
-def paired(fills: Sequence[Fill]) -> Paired:
-    """Fills at the same time are taken in the order given. A trade's id comes from its opening
-    fill alone, so it stays when later fills close it."""
-    parts: list[Part] = []
-    unpaired: list[Unpaired] = []
-    for own in _by_position(_with_ids(fills)):
-        position = _Position()
-        position.follow(own)
-        parts += position.parts
-        unpaired += position.unpaired
-    parts.sort(key=lambda part: part.fills[0].at)
-    unpaired.sort(key=lambda each: each.fill.at)
-    return Paired({part.trade.id: part for part in parts}, unpaired)
-
-
-def _with_ids(fills: Sequence[Fill]) -> dict[str, Fill]:
+def with_ids(fills: Iterable[Fill]) -> dict[str, Fill]:
+    """Give each fill its id. Equal fills are numbered, so stored fills must keep their order."""
     seen: Counter[str] = Counter()
     named = {}
     for fill in fills:
-        seen[fill.signature] += 1
-        digest = hashlib.sha256(f"{fill.signature} {seen[fill.signature]}".encode()).hexdigest()
+        signature = fill.signature
+        seen[signature] += 1
+        digest = hashlib.sha256(f"{signature} {seen[signature]}".encode()).hexdigest()
         named[f"{slug(fill.ticker) or 'trade'}-{digest[:ID_DIGITS]}"] = fill
     return named
 
 
-def _by_position(fills: Mapping[str, Fill]) -> Iterator[dict[str, Fill]]:
-    """Accounts are kept apart, unless some fill of that ticker does not name its own."""
-    unnamed = {(fill.broker, fill.ticker) for fill in fills.values() if fill.account is None}
-    positions: dict[object, dict[str, Fill]] = defaultdict(dict)
-    for id_, fill in sorted(fills.items(), key=lambda item: item[1].at):
-        account = None if (fill.broker, fill.ticker) in unnamed else fill.account
-        positions[fill.broker, fill.ticker, fill.currency, account][id_] = fill
-    yield from positions.values()
+def underlying(ticker: str) -> str:
+    """Return the ticker of an option's shares, or any other ticker as it is."""
+    option = OPTION.fullmatch(ticker)
+    return option["underlying"] if option else ticker
 
 
-@dataclass
-class _Lot:
-    id: str
-    fill: Fill
-    left: Fraction
-    parts: int = 0
-
-    def take(self, qty: Fraction, closing: Fill | None = None) -> Part:
-        opening = self.fill
-        fills = (opening, closing) if closing else (opening,)
-        fees = sum((fill.fees * qty / abs(fill.qty) for fill in fills), Fraction(0))
-        cash = sum((fill.cash * qty / abs(fill.qty) for fill in fills), Fraction(0))
-        follows = self._id_of_part() if self.parts else None
-        self.left -= qty
-        self.parts += 1
-        trade = Trade(
-            id=self._id_of_part(),
-            ticker=opening.ticker,
-            pnl=float(round(cash, PLACES)) if closing else None,
-            currency=opening.currency,
-            side=Side.BUY if opening.qty > 0 else Side.SELL,
-            qty=qty,
-            entry_price=opening.price,
-            entry_at=opening.at,
-            exit_price=closing.price if closing else None,
-            exit_at=closing.at if closing else None,
-            fees=round(fees, PLACES),
-        )
-        return Part(trade, fills, follows)
-
-    def _id_of_part(self) -> str:
-        return self.id if self.parts == 1 else f"{self.id}-{self.parts}"
+def named_account(fill: Fill) -> str | None:
+    return None if (fill.account or "").startswith(NOT_ACCOUNT) else fill.account
 
 
-class _Position:
-    """One ticker in one account. It is long or short, never both."""
-
-    def __init__(self) -> None:
-        self.parts: list[Part] = []
-        self.unpaired: list[Unpaired] = []
-        self._lots: deque[_Lot] = deque()
-        self._held = Fraction(0)  # below zero when short
-        self._of_unknown_cost = Fraction(0)  # so many of them are older than every lot
-
-    def follow(self, fills: Mapping[str, Fill]) -> None:
-        for _, at_once in groupby(self._not_cancelled(fills).items(), lambda item: item[1].at):
-            waiting = []
-            # Where a broker gives only the date, a sale can be listed before its purchase.
-            for id_, fill in sorted(at_once, key=lambda item: item[1].effect is not Effect.MOVE):
-                if fill.effect is Effect.MOVE:
-                    self._move(fill)
-                elif fill.effect is Effect.CLOSE and self._closable(fill) < abs(fill.qty):
-                    waiting.append((id_, fill))
-                else:
-                    self._trade(id_, fill)
-            for id_, fill in waiting:
-                self._trade(id_, fill)
-        self._leave_open()
-
-    def _not_cancelled(self, fills: Mapping[str, Fill]) -> dict[str, Fill]:
-        standing = {id_: fill for id_, fill in fills.items() if fill.effect is not Effect.CANCEL}
-        for cancel in (fill for fill in fills.values() if fill.effect is Effect.CANCEL):
-            if matches := [id_ for id_, fill in standing.items() if _cancels(cancel, fill)]:
-                del standing[matches[-1]]
-            else:
-                self.unpaired.append(Unpaired(cancel, abs(cancel.qty), Cause.NOTHING_TO_CANCEL))
-        return standing
-
-    def _closable(self, fill: Fill) -> Fraction:
-        is_opposite = self._held * fill.qty < 0
-        return min(abs(self._held), abs(fill.qty)) if is_opposite else Fraction(0)
-
-    def _trade(self, id_: str, fill: Fill) -> None:
-        direction = 1 if fill.qty > 0 else -1
-        closed = self._closable(fill)
-        rest = abs(fill.qty) - closed
-        self._close(fill, closed)
-        self._held += direction * closed
-        may_open = fill.effect is Effect.OPEN or (fill.effect is Effect.FLIP and closed > 0)
-        if rest and may_open:
-            self._lots.append(_Lot(id_, fill, rest))
-            self._held += direction * rest
-        elif rest:
-            self.unpaired.append(Unpaired(fill, rest, Cause.NOTHING_TO_CLOSE))
-
-    def _close(self, fill: Fill, qty: Fraction) -> None:
-        if unknown := min(qty, self._of_unknown_cost):
-            self.unpaired.append(Unpaired(fill, unknown, Cause.COST_UNKNOWN))
-            self._of_unknown_cost -= unknown
-            qty -= unknown
-        while qty:
-            lot = self._lots[0]
-            taken = min(qty, lot.left)
-            self.parts.append(lot.take(taken, fill))
-            qty -= taken
-            if not lot.left:
-                self._lots.popleft()
-
-    def _move(self, fill: Fill) -> None:
-        """A price from before a split, set against one from after it, would show a false loss."""
-        self.unpaired.append(Unpaired(fill, abs(fill.qty), Cause.SHARES_MOVED))
-        self._leave_open()
-        after = self._held + fill.qty
-        self._held = min(after, Fraction(0)) if self._held < 0 else max(after, Fraction(0))
-        self._of_unknown_cost = abs(self._held)
-
-    def _leave_open(self) -> None:
-        self.parts += [lot.take(lot.left) for lot in self._lots]
-        self._lots.clear()
-
-
-def _cancels(cancel: Fill, fill: Fill) -> bool:
-    is_alike = abs(fill.qty) == abs(cancel.qty) and fill.price == cancel.price
-    return is_alike and fill.effect is not Effect.MOVE and fill.at <= cancel.at
+def excluded_accounts(fill: Fill) -> list[str]:
+    """Return the accounts that a fill of an unnamed account is known not to be in."""
+    if fill.account is None or named_account(fill):
+        return []
+    return fill.account.removeprefix(NOT_ACCOUNT).split("|")

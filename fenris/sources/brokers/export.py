@@ -1,35 +1,33 @@
-"""A broker's export as fills. A fill that can't be read refuses the file, since every later
-sale would be paired with the wrong purchase."""
+"""This module reads a broker's export as fills. A fill that can't be read refuses the file, since
+every later sale would be paired with the wrong purchase."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
 from fractions import Fraction
-from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from fenris.formats import cells, dates
-from fenris.formats.columns import Column
 from fenris.formats.table_files import table_text
-from fenris.formats.tables import Table
-from fenris.rules.recs.fills import PLACES, Effect, Fill
+from fenris.rules.recs.fills import MOVES, OPTION, Effect, Fill
+from fenris.sources.brokers import amounts, statements
+from fenris.sources.brokers.amounts import Rates, Values, lacking
 from fenris.sources.brokers.layouts import Layout, Other
+from fenris.sources.brokers.options import option_name
 from fenris.sources.brokers.rows import Row, Section, is_activity, layout_of, sections
-from fenris.values.figures import money
+from fenris.sources.brokers.values import BOOKED_LATER, Read, read_values, unknown_zone
 from fenris.values.problems import BadInput, FenrisError, Problem
+from fenris.values.text import word
 
-ACCOUNT_DIGITS = 4  # enough to tell a user's accounts apart
-UNSETTLED = (None, dates.NOT_YEAR)
-CENT = Fraction(1, 100)
-SLACK = Fraction(2, 100)  # of an amount, for charges that have no column
-TEXTS = ("action", "ticker", "isin", "description", "account", "currency", "price_currency")
+# A split that is booked as of an earlier day follows that day's trades, which have no time.
+AFTER_THE_TRADES = timedelta(seconds=1)
 
-# In "07/15/2026 as of 07/12/2026" the second date is the day on which it happened.
-_BOOKED_LATER = re.compile(r"^.* as of ", re.IGNORECASE)
-_DATE_AND_CLOCK = re.compile(r"(.{6,}?)[;, ]+(\d\d):?(\d\d):?(\d\d)(?: (?!UTC)[A-Z]{3,4})?")
 # An event names the shares that it moves last: "OLD(US…) Merged 1 for 2 (NEW, NEW INC, US…)".
-_TICKER_IN_EVENT = re.compile(r"\(([^(),]+?)(?:\.OLD)?, .*\)$")
+_SHARES_IN_EVENT = re.compile(r"\((?P<ticker>[^(),]+?)(?:\.OLD)?, .*?(?P<isin>\w*)\)$")
+_FORWARD_SPLIT = re.compile(r"(?i)\((?P<isin>\w+)\) split (?P<new>\d+) for (?P<old>[1-9]\d*) ")
+_CUSIP = re.compile(r"CUSIP: (\w{9})\b")
+_DELIVERY = re.compile(r"\b(A|Ex|AEx|MEx)\b")
 
 
 class Export(NamedTuple):
@@ -41,6 +39,10 @@ class Export(NamedTuple):
     notices: tuple[str, ...] = ()
 
 
+class _LeftOut(Exception):
+    """The row is named with this reason, and the rest of the file still counts."""
+
+
 def read_export(path: Path) -> Export:
     try:
         text, notices = table_text(path, lambda sheet: bool(layout_of(sheet)))
@@ -49,150 +51,180 @@ def read_export(path: Path) -> Export:
         if not any(is_activity(section.grid) for section in found):
             remedy = f"give the {layout.name} in English, just as it was downloaded"
             raise BadInput(f"no table of trades was found in it; {remedy}")
-        read = [each for section in found for each in _fills(path, layout, section)]
+        fills, left_out = _Reader(path, layout, found).read()
+        fills = statements.with_prior_holdings(_oldest_first(fills, layout), found)
     except BadInput as error:
         raise FenrisError(str(error.within(path))) from error
+    fills = statements.with_written_options(statements.with_instruments(fills, found), layout)
     rows = [row for section in found for row in section.rows]
-    left_out = [_not_shares(path, row) for row in rows if row.means is Other.NOT_SHARES]
-    left_out += [_cut_short(path, row) for row in rows if row.means is Other.CUT_SHORT]
-    left_out += [each for each in read if isinstance(each, Problem)]
-    fills = _oldest_first([each for each in read if isinstance(each, Fill)], layout)
-    cash_rows = sum(row.means is Other.CASH for row in rows)
+    left_out += _rows_to_name(path, rows)
+    cash_rows = sum(row.means in (Other.CASH, Other.PAYOUT) for row in rows)
     return Export(path, layout.name, fills, cash_rows, sorted(left_out), notices)
 
 
-def _not_shares(path: Path, row: Row) -> Problem:
-    what = " ".join(row.cells[name] for name in ("ticker", "asset") if name in row.cells)
-    return Problem(str(path), row.line, f"an option, future or bond ({what}) is not paired")
-
-
-def _cut_short(path: Path, row: Row) -> Problem:
-    remedy = "if it is a fill, export the file again"
-    return Problem(str(path), row.line, f"this row is cut short, so it is not paired; {remedy}")
+def _rows_to_name(path: Path, rows: Sequence[Row]) -> Iterator[Problem]:
+    zones = set()
+    for row in rows:
+        if row.means is Other.NOT_SHARES:
+            what = " ".join(row.cells[name] for name in ("ticker", "asset") if name in row.cells)
+            cause = f"only shares, funds and options on them are paired, and not {what or 'this'}"
+            yield Problem(str(path), row.line, cause)
+        elif row.means is Other.CUT_SHORT:
+            cause = "this row is cut short, so it is not paired"
+            yield Problem(str(path), row.line, f"{cause}; if it is a fill, export the file again")
+        elif isinstance(row.means, Effect) and (zone := unknown_zone(row)) and zone not in zones:
+            zones.add(zone)
+            cause = f"{zone} does not name one time zone, so its times are kept as written"
+            yield Problem(str(path), row.line, f"{cause}; export the file in another zone")
 
 
 def _oldest_first(fills: Sequence[Fill], layout: Layout) -> list[Fill]:
     """Fills of one moment keep their order, which a file that starts with the newest reverses."""
     is_reversed = layout.newest_first
-    if fills and not layout.section and fills[0].at != fills[-1].at:
+    is_by_time = layout.newest_first or not layout.section
+    if fills and is_by_time and fills[0].at.date() != fills[-1].at.date():
         is_reversed = fills[0].at > fills[-1].at
     return sorted(reversed(fills) if is_reversed else fills, key=lambda fill: fill.at)
 
 
-def _fills(path: Path, layout: Layout, section: Section) -> Iterator[Fill | Problem]:
-    rows = {row.line: row for row in section.rows if isinstance(row.means, Effect)}
-    grid = section.grid._replace(
-        records=lambda: [(line, _tidied(row.cells)) for line, row in rows.items()],
-        columns={*(section.grid.columns or ()), "currency"},
-    )
-    table = Table(str(path), _columns(layout), grid)
-    for line, values in table:
-        try:
-            yield from _fill(path, layout, rows[line or 0], values)
-        except BadInput as error:
-            table.reject(line, str(error))
-    if table.problems:
-        raise BadInput(table.problems[0].message, table.problems[0].line)
+class _Reader:
+    """A reader turns the rows of one export into fills."""
+
+    def __init__(self, path: Path, layout: Layout, found: Sequence[Section]) -> None:
+        self._path, self._layout = path, layout
+        self._reads = [read for section in found for read in read_values(layout, section)]
+        self._rates = Rates(self._reads)
+        self._base_currency = statements.base_currency(found)
+        in_name = layout.account_in_name and re.search(layout.account_in_name, word(path.stem))
+        self._account_in_name = in_name[1] if in_name else None
+        self._payouts: dict[object, Fraction] = defaultdict(Fraction)
+        self._days_of_mergers = set()
+        for read in self._reads:
+            if read.row.means is Other.PAYOUT:
+                self._payouts[_ticker(read.values), read.values["at"]] += read.values["cash"] or 0
+            elif read.row.means is Effect.EXCHANGE:
+                self._days_of_mergers.add(read.values["at"])
+
+    def read(self) -> tuple[list[Fill], list[Problem]]:
+        fills, left_out = [], []
+        for read, lots in self._with_closed_lots():
+            try:
+                fills.append(statements.with_closed_lots(self._fill(read), lots))
+            except _LeftOut as reason:
+                left_out.append(Problem(str(self._path), read.row.line, str(reason)))
+            except BadInput as error:
+                raise BadInput(str(error), read.row.line) from error
+        return fills, left_out
+
+    def _with_closed_lots(self) -> list[tuple[Read, list[Read]]]:
+        found: list[tuple[Read, list[Read]]] = []
+        for read in self._reads:
+            if isinstance(read.row.means, Effect):
+                found.append((read, []))
+            elif read.row.means is Other.CLOSED_LOT and found:
+                above, lots = found[-1]
+                if _ticker(above.values) == _ticker(read.values):
+                    lots.append(read)
+        return found
+
+    def _fill(self, read: Read) -> Fill:
+        fill = self._unpriced(read)
+        if fill.effect is Effect.EXCHANGE and (fill.ticker, fill.at) in self._payouts:
+            return fill._replace(effect=Effect.MOVE)  # it was paid in both cash and shares
+        if fill.effect in MOVES:
+            return _move(fill, read)
+        fill = amounts.priced(fill, read, self._layout, self._rates)
+        if not amounts.adds_up(fill, read, self._layout):
+            raise _LeftOut(
+                f"{fill.ticker}: its amount is not quantity × price, so it is not paired"
+            )
+        fill = _with_stated_pnl(fill, read.values)
+        if fill.effect is not Effect.END or fill.realized is not None:
+            return fill
+        if not fill.cash and (payout := self._payouts.pop((fill.ticker, fill.at), None)):
+            fill = fill._replace(cash=payout)
+        # Only an option can end for nothing, and a takeover may have paid in shares too.
+        is_for_cash = fill.cash and fill.at not in self._days_of_mergers
+        return fill if fill.multiplier or is_for_cash else fill._replace(effect=Effect.MOVE)
+
+    def _unpriced(self, read: Read) -> Fill:
+        values, layout = read.values, self._layout
+        at, qty, ticker = values["at"] or values["day"], values["qty"], _ticker(values)
+        if not ticker:
+            raise _LeftOut("it names no ticker, so it is not paired")
+        if at is None or qty is None:
+            raise lacking("date" if at is None else "quantity")
+        if not qty:
+            raise _LeftOut(f"{ticker}: its quantity is 0, so it is not paired")
+        is_sale = layout.sells and re.search(layout.sells, values["action"] or "", re.IGNORECASE)
+        is_option = OPTION.fullmatch(ticker) or "OPT" in (values["asset"] or "").upper()
+        currency = values["currency"] or self._base_currency
+        return Fill(
+            broker=layout.broker,
+            ticker=ticker,
+            currency=currency and currency.upper(),
+            at=at,
+            effect=Effect(read.row.means),
+            qty=-abs(qty) if is_sale else qty,
+            account=self._account(read),
+            layout=layout.name,
+            place=f"{self._path}:{read.row.line}",
+            isin=None if is_option else _isin(values),
+            contract_id=values["contract_id"],
+            multiplier=amounts.USUAL_MULTIPLIER if is_option else None,
+            is_delivery=bool(_DELIVERY.search(f"{values['code']};{values['notes']}")),
+        )
+
+    def _account(self, read: Read) -> str | None:
+        """Return the end of the account's number, or its whole name where it has no number."""
+        values = read.values
+        stated = values["account"] or values["account_name"]
+        if stated and " " in stated and not stated[-1].isdigit():
+            return str(stated)
+        account = stated or read.section.account or self._account_in_name
+        return account and account[-self._layout.account_digits :]
 
 
-def _columns(layout: Layout) -> list[Column]:
-    time = partial(_time, layout)
-    return [
-        *map(Column, (*TEXTS, *(f"currency_{fee}" for fee in layout.fees))),
-        *(Column(name, cells.amount) for name in ("qty", "price", "gross", "cash", *layout.fees)),
-        Column("at", time),
-        Column("day", time),
-    ]
+def _ticker(values: Values) -> str:
+    if named := values["option"] or values["ticker"] or values["isin"]:
+        return str(named).upper()
+    in_event = _SHARES_IN_EVENT.search(values["description"] or "")
+    ticker = in_event["ticker"].upper() if in_event else ""
+    return option_name(ticker) or ticker
 
 
-def _tidied(row: Mapping[str, str]) -> dict[str, str]:
-    """The brokers' own spellings, as the readers of numbers and dates take them."""
-    tidied = dict(row)
-    if row.get("qty", "").endswith("S"):  # surrendered
-        tidied["qty"] = "-" + row["qty"].removesuffix("S")
-    if "at" in row:
-        tidied["at"] = _BOOKED_LATER.sub("", row["at"])
-        if parts := _DATE_AND_CLOCK.fullmatch(tidied["at"]):
-            tidied["at"] = "{} {}:{}:{}".format(*parts.groups())
-    return tidied
+def _isin(values: Values) -> str | None:
+    description = values["description"] or ""
+    in_event, cusip = _SHARES_IN_EVENT.search(description), _CUSIP.search(description)
+    if values["isin"]:
+        return str(values["isin"]).upper()
+    if in_event and statements.ISIN.fullmatch(in_event["isin"]):
+        return in_event["isin"]
+    return cusip[1] if cusip else None
 
 
-def _time(layout: Layout, cell: str, hints: cells.Hints) -> datetime:
-    usual = "month" if layout.month_first else None
-    shown = hints.order
-    return dates.parse_time(cell, lambda: usual if usual and shown() in UNSETTLED else shown())
+def _move(fill: Fill, read: Read) -> Fill:
+    if fill.effect is not Effect.SPLIT:
+        return fill
+    if BOOKED_LATER.match(read.row.cells.get("at", "")):
+        fill = fill._replace(at=fill.at + AFTER_THE_TRADES)
+    split = _FORWARD_SPLIT.search(read.values["description"] or "")
+    if split and split["isin"] == fill.isin and int(split["new"]) > int(split["old"]):
+        gained = Fraction(int(split["new"]), int(split["old"])) - 1
+        is_one_leg = fill.qty > 0
+        return fill._replace(held_before=round(fill.qty / gained, 4)) if is_one_leg else fill
+    return fill
 
 
-def _fill(
-    path: Path, layout: Layout, row: Row, values: Mapping[str, Any]
-) -> Iterator[Fill | Problem]:
-    """With what could not be taken from its row."""
-    at, qty, ticker = values["at"] or values["day"], values["qty"], _ticker(values)
-    currency = values["currency"] and values["currency"].upper()
-    left_out = partial(Problem, str(path), row.line)
-    if not ticker:
-        yield left_out("it names no ticker, so it is not paired")
-        return
-    if at is None or qty is None:
-        raise _lacking("date" if at is None else "quantity")
-    if not qty:
-        yield left_out(f"{ticker}: its quantity is 0, so it is not paired")
-        return
-    is_sale = layout.sells and re.search(layout.sells, values["action"] or "", re.IGNORECASE)
-    fill = Fill(
-        broker=layout.broker,
-        ticker=ticker,
-        currency=currency,
-        at=at,
-        effect=Effect(row.means),
-        qty=-abs(qty) if is_sale else qty,
-        account=values["account"] and values["account"][-ACCOUNT_DIGITS:],
-        layout=layout.name,
-        place=f"{path}:{row.line}",
-    )
-    if fill.effect is Effect.MOVE:
-        yield fill
-        return
-    fees = Fraction(0)
-    for name in layout.fees:
-        fee, charged_in = values[name] or 0, values[f"currency_{name}"]
-        if (charged_in or currency) == currency:
-            fees += fee * layout.fee_sign
-        elif fee and values["cash"] is None:
-            cost = money(-abs(fee), charged_in)
-            yield left_out(f"{ticker}: its P&L leaves out a fee in another currency, {cost}")
-    priced = _priced(fill._replace(fees=fees), values)
-    if fill.effect is Effect.CANCEL or _adds_up(priced, values["gross"]):
-        yield priced
-    else:
-        yield left_out(f"{ticker}: its amount is not quantity × price, so it is not paired")
-
-
-def _lacking(what: str) -> BadInput:
-    return BadInput(f"this fill has no {what}; export the file again with that column filled")
-
-
-def _ticker(values: Mapping[str, Any]) -> str:
-    in_event = _TICKER_IN_EVENT.search(values["description"] or "")
-    return str(values["ticker"] or values["isin"] or (in_event[1] if in_event else "")).upper()
-
-
-def _priced(fill: Fill, values: Mapping[str, Any]) -> Fill:
-    """The amount that the broker booked counts, since the price that it shows is rounded."""
-    price, amount = values["price"], values["cash"]
-    is_foreign = (values["price_currency"] or fill.currency) != fill.currency
-    if amount is None:
-        if price is None or is_foreign:
-            raise _lacking("amount" if is_foreign else "price")
-        return fill._replace(price=price, cash=-fill.qty * price - fill.fees)
-    cash = abs(amount) if fill.qty < 0 else -abs(amount)
-    if price is None or is_foreign:
-        price = round(-(cash + fill.fees) / fill.qty, PLACES)
-    return fill._replace(price=price, cash=cash)
-
-
-def _adds_up(fill: Fill, gross: Fraction | None) -> bool:
-    """Not so for a bond, which is priced in percent, or for a contract on many shares."""
-    booked = abs(fill.cash + fill.fees if gross is None else gross)
-    rounding = CENT * (1 + abs(fill.qty))
-    return abs(abs(fill.qty) * fill.price - booked) <= rounding + SLACK * booked
+def _with_stated_pnl(fill: Fill, values: Values) -> Fill:
+    realized, basis = values["realized"], values["basis"]
+    if fill.effect is Effect.CLOSE and values["gain"] is not None:
+        return fill._replace(gain=values["gain"], gain_currency=values["currency_gain"])
+    if fill.effect is Effect.OPEN and not realized:
+        return fill
+    # A zero alone may only fill the column. An assigned option's is real.
+    if realized or (realized is not None and (basis or (fill.is_delivery and not fill.price))):
+        return fill._replace(realized=realized)
+    if basis and fill.effect is Effect.CLOSE and fill.cash is not None:
+        return fill._replace(realized=fill.cash + (abs(basis) if fill.qty > 0 else -abs(basis)))
+    return fill

@@ -1,17 +1,20 @@
-"""Each broker's export: its headings, and what its rows mean."""
+"""This table describes each broker's export: its headings, and what its rows mean."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import StrEnum, auto
 from typing import NamedTuple
 
 from fenris.rules.recs.fills import Effect
+from fenris.sources.brokers import fidelity
 
 
 class Other(StrEnum):
-    """A row that is no fill."""
+    """These are the kinds of row that are no fill."""
 
     CASH = auto()  # a deposit, a dividend, interest, a fee or an exchange of currency
-    NOT_SHARES = auto()  # an option, a future or a bond
+    PAYOUT = auto()  # the cash for what another row of that day takes away
+    NOT_SHARES = auto()  # a future or a bond
+    CLOSED_LOT = auto()  # a purchase that the sale above it closed
     SUMMARY = auto()  # it repeats other rows
     CUT_SHORT = auto()  # it ends before the cells that would say whether it is a fill
 
@@ -32,9 +35,9 @@ class Layout(NamedTuple):
     broker: str
     heading: str  # a pattern for the line of headings by which the layout is known
     columns: Mapping[str, Sequence[str]]  # for each of ours, the broker's headings
-    meanings: Sequence[Meaning]  # the first that matches holds
+    meanings: Sequence[Meaning]  # the first that matches holds; `option` is filled for an option
     sells: str | None = None  # a pattern for actions that take shares away, whatever their sign
-    fees: Sequence[str] = ()  # their headings; the column `currency_` + one gives its currency
+    fees: str = "(?!)"  # a pattern for their headings; `currency_` + one gives its currency
     fee_sign: int = 1
     currency: str | None = None  # where no column gives one
     newest_first: bool = False
@@ -42,25 +45,124 @@ class Layout(NamedTuple):
     section: str | None = None  # a pattern for the headings of each table, where it has several
     marks: str | None = None  # a pattern for lines that only frame the tables
     levels: Sequence[str] = ()  # where fills are listed in several ways, the best one first
+    account_line: str | None = None  # a pattern that finds the account of the tables below it
+    account_in_name: str | None = None  # a pattern that finds it in the file's name
+    account_digits: int = 4  # so many are enough to tell a user's accounts apart
+    option_in: str = "ticker"  # the column that names an option's contract
+    amounts_in_base: bool = False  # its amounts are in the account's currency, and its prices not
+    repair: Callable[[dict[str, str]], dict[str, str]] | None = None
 
 
-EMPTY, FILLED = "^$", "."
+EMPTY, FILLED, NOT_ZERO = "^$", ".", "[1-9]"
 MONEY_MARKET = "^[A-Z]{3}XX$"  # such a fund holds an account's cash, at $1 a share
+IBKR = "Interactive Brokers"
 IBKR_TABLES = (
     *("trades", "corporate_actions", "transfers"),
     *("deposits_withdrawals", "dividends", "withholding_tax", "interest", "fees"),
 )
-T212_FEES = (
-    *("currency_conversion_fee", "stamp_duty", "stamp_duty_reserve_tax", "ptm_levy"),
-    *("french_transaction_tax", "transaction_fee", "finra_fee"),
+IBKR_SECTION = "^[a-z_]+_header_"
+FLEX_SECTION = "(^|_)(tradeprice|currencyprimary|clientaccountid)(_|$)"
+FLEX_MARKS = r"^([be]o[fa]_[a-z]+\d|[be]os_(?!sell)[a-z]{4}_)"
+FLEX_COLUMNS = {
+    "action": ["buy_sell"],
+    "event": ["type"],
+    "kind": ["transaction_type"],
+    "level": ["level_of_detail"],
+    "asset": ["asset_class"],
+    "description": ["description"],
+    "account": ["client_account_id"],
+    "ticker": ["symbol"],
+    "isin": ["isin"],
+    "contract_id": ["conid"],
+    "multiplier": ["multiplier"],
+    "currency": ["currency_primary"],
+    "rate_to_base": ["fx_rate_to_base"],
+    "at": ["date_time"],
+    "day": ["trade_date"],
+    "qty": ["quantity"],
+    "proceeds": ["proceeds"],
+}
+FLEX_NO_FILLS = (
+    when(Other.SUMMARY, action=EMPTY, price=EMPTY, event=EMPTY),
+    # The section of exercises and expirations repeats rows of the trades.
+    when(Other.SUMMARY, action=EMPTY, kind="^(assignment|exercise|expiration|buy|sell|cash)"),
+    when(Other.CASH, event=FILLED, qty="^0?$"),
+    when(Other.CASH, asset="^cash$"),
+    when(Other.CASH, asset=EMPTY, ticker=r"^[A-Z]{3}\.[A-Z]{3}$"),
+    when(Other.NOT_SHARES, asset="^(?!stk|fund|opt|war|$)"),
+)
+
+
+def _ibkr_events(**row: str) -> tuple[Meaning, ...]:
+    """Return the meanings of corporate actions, for the rows that these patterns find."""
+    return (
+        when(Effect.END, **row, realized=NOT_ZERO, qty=FILLED),
+        when(Effect.END, **row, description=r"merged\(.*\) for [a-z]{3} [\d.]+ per share"),
+        when(Effect.EXCHANGE, **row, description=r"\) split 1 for "),
+        when(Effect.SPLIT, **row, description=r"\) (split|stock dividend) "),
+        when(Effect.EXCHANGE, **row, description=r"\) (merged\(.*\) with|cusip/isin change)"),
+        when(Effect.TRANSFER, **row, description=r"\) spinoff "),
+        when(Effect.MOVE, **row),
+    )
+
+
+IBKR_ORDERS = (
+    when(Effect.CANCEL, code=r"\bca\b"),
+    when(Effect.FLIP, code=r"\bc\b.*\bo\b"),
+    when(Effect.CLOSE, code=r"\bc\b"),
+    when(Effect.OPEN, code=r"\bo\b"),
+    when(Effect.CLOSE, action="^sell"),
+    when(Effect.CLOSE, qty="^-"),
+    when(Effect.OPEN),
 )
 
 LAYOUTS = (
     Layout(
+        name="Interactive Brokers transaction history",
+        broker=IBKR,
+        heading="^transaction_history_header_",
+        section=IBKR_SECTION,
+        columns={
+            "row_type": ["header"],
+            "action": ["transaction_type"],
+            "description": ["description"],
+            "account": ["account"],
+            "ticker": ["symbol"],
+            "price_currency": ["price_currency"],
+            "multiplier": ["multiplier"],
+            "at": ["date"],
+            "qty": ["quantity"],
+            "price": ["price"],
+            "gross": ["gross_amount"],
+            "cash": ["net_amount"],
+            "field": ["field_name"],
+            "value": ["field_value"],
+        },
+        meanings=(
+            when(Other.SUMMARY, action=EMPTY),
+            when(Other.CASH, action="^forex"),
+            when(Other.CASH, qty="^-?[0.]*$"),
+            when(Other.NOT_SHARES, option=EMPTY, ticker=r" \d\d/\d\d/\d\d"),
+            when(Other.NOT_SHARES, option=EMPTY, description=r"^\S+ \d\d[a-z]{3}\d\d\b"),
+            when(Effect.CANCEL, action=r"cancel|\(ca\.\)"),
+            when(Effect.END, option=FILLED, price="^[0.]*$"),
+            when(Effect.CLOSE, action="^(sell|assign|exercise)", qty="^-", price=FILLED),
+            when(Effect.CLOSE, action="^sell"),
+            when(Effect.OPEN, action="^(buy|assign|exercise)"),
+            when(Effect.TRANSFER, action="transfer"),
+            *_ibkr_events(),
+        ),
+        sells="^sell",
+        fees="^commission$",
+        fee_sign=-1,
+        newest_first=True,
+        amounts_in_base=True,
+    ),
+    Layout(
         name="Interactive Brokers activity statement",
-        broker="Interactive Brokers",
+        broker=IBKR,
         heading="^(statement|trades)_header_",
-        section="^[a-z_]+_header_",
+        section=IBKR_SECTION,
         columns={
             "action": IBKR_TABLES,
             "row_type": ["header"],
@@ -70,75 +172,83 @@ LAYOUTS = (
             "description": ["description"],
             "account": ["account"],
             "ticker": ["symbol"],
+            "isin": ["security_id"],
+            "contract_id": ["conid"],
             "currency": ["currency"],
             "at": ["date_time"],
             "day": ["date"],
             "qty": ["quantity", "qty"],
+            "prior_qty": ["prior_quantity"],
             "price": ["t_price"],
-            "gross": ["proceeds"],
+            "proceeds": ["proceeds"],
+            "basis": ["basis"],
+            "realized": ["realized_p_l"],
         },
         meanings=(
             when(Other.SUMMARY, row_type="^((sub)?total|notes)$"),
             when(Other.SUMMARY, action=EMPTY),
             when(Other.SUMMARY, asset="^total"),
             when(Other.SUMMARY, currency="^total"),
+            when(Other.SUMMARY, description="^basis:"),
             when(Other.CASH, action="^(?!trades|corporate|transfers)"),
             when(Other.CASH, asset="^(forex|cash)"),
-            when(Other.NOT_SHARES, asset="^(?!stocks|mutual funds|$)"),
-            when(Effect.MOVE, action="^(corporate|transfers)"),
-            when(Effect.CANCEL, code=r"\bca\b"),
-            when(Effect.FLIP, code=r"\bc\b.*\bo\b"),
-            when(Effect.CLOSE, code=r"\bc\b"),
-            when(Effect.OPEN, code=r"\bo\b"),
-            when(Effect.CLOSE, qty="^-"),
-            when(Effect.OPEN),
+            when(Other.NOT_SHARES, asset="^(?!stocks|mutual funds|equity and index|warrants|$)"),
+            when(Effect.TRANSFER, action="^transfers"),
+            *_ibkr_events(action="^corporate"),
+            *IBKR_ORDERS,
         ),
-        fees=("comm_fee",),
+        fees="^comm(_fee|_tax)?$",
         fee_sign=-1,
         levels=("order", "trade"),
+        account_line=r"^account_information_data_account_([a-z]*\d+)$",
     ),
     Layout(
         name="Interactive Brokers Flex query",
-        broker="Interactive Brokers",
+        broker=IBKR,
         heading="(^|_)tradeprice(_|$)",
-        section="(^|_)(tradeprice|currencyprimary|clientaccountid)(_|$)",
-        marks=r"^([be]o[fa]_[a-z]+\d|[be]os_(?!sell)[a-z]{4}_)",
+        section=FLEX_SECTION,
+        marks=FLEX_MARKS,
         columns={
-            "action": ["buy_sell"],
-            "event": ["type"],
-            "level": ["level_of_detail"],
-            "asset": ["asset_class"],
+            **FLEX_COLUMNS,
             "code": ["open_closeindicator", "open_close_indicator"],
-            "description": ["description"],
-            "account": ["client_account_id"],
-            "ticker": ["symbol"],
-            "isin": ["isin"],
-            "currency": ["currency_primary"],
-            "at": ["date_time"],
-            "day": ["trade_date"],
-            "qty": ["quantity"],
+            "notes": ["notes_codes"],
             "price": ["trade_price"],
             "gross": ["trade_money"],
+            "basis": ["cost_basis"],
+            "realized": ["fifo_pnl_realized"],
+            "opened": ["open_date_time"],
             "currency_ibcommission": ["ibcommissioncurrency"],
         },
         meanings=(
-            when(Other.SUMMARY, action=EMPTY, price=EMPTY, event=EMPTY),
-            when(Other.CASH, event=FILLED, qty="^0?$"),
-            when(Other.CASH, asset="^cash$"),
-            when(Other.CASH, asset=EMPTY, ticker=r"^[A-Z]{3}\.[A-Z]{3}$"),
-            when(Other.NOT_SHARES, asset="^(?!stk|fund|$)"),
-            when(Other.NOT_SHARES, ticker=r"\d{6}[CP]\d{8}$"),
-            when(Effect.MOVE, action=EMPTY, price=EMPTY),
+            *FLEX_NO_FILLS,
+            when(Effect.TRANSFER, action=EMPTY, event="^(acats|aton|fop|inter)"),
+            when(Effect.SPLIT, action=EMPTY, event="^(fs|fi|sd)$"),
+            when(Effect.EXCHANGE, action=EMPTY, event="^(rs|ic)$"),
+            *_ibkr_events(action=EMPTY, price=EMPTY),
             when(Effect.CANCEL, action=r"\(ca\.\)"),
-            when(Effect.FLIP, code="^c;o$"),
-            when(Effect.CLOSE, code="^c$"),
-            when(Effect.OPEN, code="^o$"),
-            when(Effect.CLOSE, action="^sell"),
-            when(Effect.CLOSE, qty="^-"),
-            when(Effect.OPEN),
+            *IBKR_ORDERS,
         ),
         sells="^sell",
-        fees=("ibcommission", "taxes"),
+        fees="^(ibcommission|taxes)$",
+        fee_sign=-1,
+        levels=("execution", "order"),
+    ),
+    Layout(
+        name="Interactive Brokers trade confirmations",
+        broker=IBKR,
+        heading="^(?=.*currencyprimary)(?=.*buy_sell)(?=.*_price(_|$)).*_(commission|proceeds)(_|$)",
+        section=FLEX_SECTION,
+        marks=FLEX_MARKS,
+        columns={
+            **FLEX_COLUMNS,
+            "code": ["code"],
+            "price": ["price"],
+            "gross": ["amount"],
+            "currency_commission": ["commission_currency"],
+        },
+        meanings=(*FLEX_NO_FILLS, when(Effect.CANCEL, action=r"\(ca\.\)"), *IBKR_ORDERS),
+        sells="^sell",
+        fees="^(commission|tax|salestax|tradecharge|othertax)$",
         fee_sign=-1,
         levels=("execution", "order"),
     ),
@@ -156,17 +266,26 @@ LAYOUTS = (
         },
         meanings=(
             when(Other.CASH, ticker=MONEY_MARKET),
-            when(Other.NOT_SHARES, ticker=r" [\d.]+ [CP]$"),
-            when(Other.NOT_SHARES, action="to (open|close)$"),
+            when(Other.NOT_SHARES, option=EMPTY, action="to (open|close)$"),
+            when(Other.PAYOUT, action="^cash merger", qty=EMPTY),
+            when(Other.CASH, qty=EMPTY, action="^(?!buy|sell|cancel|reinvest shares)."),
             when(Effect.CANCEL, action="^cancel (buy|sell)"),
-            when(Effect.OPEN, action="^(buy|reinvest shares|sell short)$"),
-            when(Effect.CLOSE, action="^(sell|buy to cover)$"),
+            when(Effect.OPEN, action="^(buy|reinvest shares|sell short|(buy|sell) to open)$"),
+            when(Effect.CLOSE, action="^(sell|buy to cover|(buy|sell) to close)$"),
+            when(Effect.END, option=FILLED, action="^(expired|assigned|exchange or exercise)"),
+            when(Effect.END, action="^cash merger"),
+            when(Effect.SPLIT, action="^stock (split|div)"),
+            when(Effect.EXCHANGE, action="^(reverse split|stock merger|name change|conversion)"),
+            when(Effect.TRANSFER, action="transfer|^journal|^stock plan|^spin"),
         ),
         sells="^sell",
-        fees=("fees_comm",),
+        fees="^fees_comm$",
         currency="USD",
         newest_first=True,
         month_first=True,
+        account_line=r"^transactions_for_account_(?:.*_)?x*(\d{3,})_as_of_",
+        account_in_name=r"(?:^|_)x+_?(\d{3,4})(?:_|$)",
+        account_digits=3,  # its newer exports show no more
     ),
     Layout(
         name="Fidelity",
@@ -175,7 +294,9 @@ LAYOUTS = (
         columns={
             "action": ["action"],
             "account": ["account_number"],
+            "account_name": ["account"],
             "ticker": ["symbol"],
+            "description": ["description", "security_description"],
             "currency": ["currency"],
             "at": ["run_date"],
             "qty": ["quantity"],
@@ -185,17 +306,29 @@ LAYOUTS = (
         meanings=(
             when(Other.CASH, ticker=MONEY_MARKET),
             when(Other.CASH, action=r"core account|^reinvestment (cash|fdic)\b"),
-            when(Other.NOT_SHARES, ticker="^-"),
+            when(Other.NOT_SHARES, option=EMPTY, ticker="^-"),
+            when(Effect.CLOSE, plan_units="^-"),
+            when(Effect.OPEN, plan_units=FILLED),
+            when(Other.CASH, qty="^-?[0.]*$", action="^(?!you |reinvestment|(buy|sell) cancel)."),
             when(Effect.CANCEL, action="^(buy|sell) cancel"),
-            when(Effect.OPEN, action="^you sold short"),
-            when(Effect.CLOSE, action="^you (sold|bought (short|to) cover)"),
+            when(Effect.OPEN, action="^you sold (short|opening)"),
+            when(Effect.CLOSE, action="^you (sold|bought ((short|to) cover|closing))"),
             when(Effect.OPEN, action="^(you bought|reinvestment)"),
+            when(Effect.END, option=FILLED, action="^(expired|assigned|exercised)"),
+            when(Effect.END, action="^merger mer payout", qty="^-", cash="^[^-]*[1-9]"),
+            when(Effect.EXCHANGE, option=FILLED, action="^distribution"),
+            when(Effect.TRANSFER, action="^distribution spinoff"),
+            when(Effect.EXCHANGE, action="^(merger|reverse split|(distribution )?name.* change)"),
+            when(Effect.SPLIT, action="^(stock split|distribution)", qty="^[^-]"),
+            when(Effect.TRANSFER, action="^(transfer|journaled|conversion shares deposited)"),
         ),
         sells="^you sold",
-        fees=("commission", "fees"),
+        fees="^(commission|fees)$",
         currency="USD",
         newest_first=True,
         month_first=True,
+        account_in_name=r"^history_for_account_([a-z]?\d{5,})(?:_|$)",
+        repair=fidelity.repaired,
     ),
     Layout(
         name="Robinhood",
@@ -204,21 +337,28 @@ LAYOUTS = (
         columns={
             "action": ["trans_code"],
             "ticker": ["instrument"],
+            "description": ["description"],
             "at": ["activity_date"],
             "qty": ["quantity"],
             "price": ["price"],
             "cash": ["amount"],
         },
         meanings=(
-            when(Other.NOT_SHARES, action="^([bs]t[oc]|oexp|oasgn|oexcs|oca)$"),
+            when(Other.NOT_SHARES, option=EMPTY, action="^([bs]t[oc]|oexp|oasgn|oexcs|oca)$"),
+            when(Other.PAYOUT, action="^(occ|mrgc)$", qty=EMPTY),
             when(Effect.CANCEL, action="^[bs]cxl$"),
-            when(Effect.OPEN, action="^(buy|ss)$"),
-            when(Effect.CLOSE, action="^(sell|bc)$"),
+            when(Effect.OPEN, action="^(buy|ss|[bs]to)$"),
+            when(Effect.CLOSE, action="^(sell|bc|[bs]tc)$"),
+            when(Effect.END, action="^(oexp|oasgn|oexcs)$"),
+            when(Effect.SPLIT, action="^(spl|sdiv)$", qty=NOT_ZERO),
+            when(Effect.EXCHANGE, action="^(spr|sxch|mrgs|oca)$", qty=NOT_ZERO),
+            when(Effect.TRANSFER, action="^(acat[io]|rec|conv|itrf|soff)$", qty=NOT_ZERO),
         ),
-        sells="^(sell|ss|acato)$",
+        sells="^(sell|ss|st[oc]|acato)$",
         currency="USD",
         newest_first=True,
         month_first=True,
+        option_in="description",
     ),
     Layout(
         name="Trading 212",
@@ -230,17 +370,22 @@ LAYOUTS = (
             "isin": ["isin"],
             "currency": ["currency_total", "currency_gross_total"],
             "price_currency": ["currency_price_share"],
+            "price_rate": ["exchange_rate"],
             "at": ["time", "time_utc"],
             "qty": ["no_of_shares"],
             "price": ["price_share"],
             "cash": ["total", "gross_total"],
+            "gain": ["result"],
+            "currency_gain": ["currency_result"],
         },
         meanings=(
             when(Other.CASH, action="^dividend"),
             when(Effect.OPEN, action=r"\bbuy$"),
             when(Effect.CLOSE, action=r"\bsell$"),
+            when(Effect.SPLIT, action="split|stock dividend", qty=NOT_ZERO),
+            when(Effect.TRANSFER, action="^(transfer|spin|.*distribution)", qty=NOT_ZERO),
         ),
         sells=r"\b(sell|close|out)$",
-        fees=T212_FEES,
+        fees="^(?!withholding|deposit|currency_(?!conversion_fee)).*(fee|tax|levy|duty)$",
     ),
 )

@@ -46,7 +46,9 @@ def amount(pnl: float, currency: str | None) -> Span:
 
 
 def result(trade: Trade) -> Span:
-    return Span("open", Tone.ACCENT) if trade.pnl is None else amount(trade.pnl, trade.currency)
+    if trade.pnl is not None:
+        return amount(trade.pnl, trade.currency)
+    return Span("P&L unknown", Tone.WARN) if trade.exit_at else Span("open", Tone.ACCENT)
 
 
 def of_rec(trades: Sequence[Trade]) -> Iterator[Block]:

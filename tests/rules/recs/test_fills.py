@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fenris.rules.recs.fills import Cause, Effect, Fill, paired
-from fenris.rules.recs.imports import disputed, merged
+from fenris.rules.recs.fills import Cause, Effect, Fill
+from fenris.rules.recs.merging import Merger
+from fenris.rules.recs.pairing import paired
 from fenris.rules.recs.rec import Disposition, Rec, State
 from fenris.rules.recs.suggestion import suggested_rec
 from fenris.rules.recs.value import Trade
@@ -18,6 +19,16 @@ def fill(day, qty, price=0, effect=None, fees=0, **rest):
     qty, price, fees = Fraction(qty), Fraction(price), Fraction(fees)
     at = NOW + timedelta(days=day)
     return Fill("B", "ACME", "USD", at, effect, qty, price, fees, -qty * price - fees, **rest)
+
+
+def merger(known, export):
+    found = Merger(known)
+    found.add(export)
+    return found
+
+
+def merged(known, export):
+    return merger(known, export).fills
 
 
 def trades(*fills):
@@ -54,7 +65,7 @@ def test_a_sale_listed_before_its_purchase_on_one_date_waits_for_it():
     assert results(fill(0, -10, 110), fill(0, 10, 100)) == [("buy", 10, 100)]
 
 
-def test_a_split_makes_no_false_loss_and_later_purchases_pair_again():
+def test_a_move_that_is_not_understood_makes_no_false_loss_and_later_purchases_pair_again():
     split = fill(1, 30, effect=Effect.MOVE)
     fills = fill(0, 10, 100), split, fill(2, 5, 25), fill(3, -45, 30)
     assert results(*fills) == [("buy", 10, None), ("buy", 5, 25)]
@@ -72,10 +83,13 @@ def test_a_cancelled_fill_never_happened():
     assert unpaired(fill(0, 10, 100), cancel) == [(10, Cause.NOTHING_TO_CANCEL)]
 
 
-def test_accounts_are_apart_where_every_fill_names_its_own():
+def test_accounts_are_apart_and_an_unnamed_fill_joins_only_the_one_that_can_hold_it():
     bought = fill(0, 1, 100, account="a"), fill(1, 1, 200, account="b")
     assert [t.pnl for t in trades(*bought, fill(2, -1, 210, account="b"))] == [None, 10]
-    assert [t.pnl for t in trades(*bought, fill(2, -1, 210))] == [110, None]
+    unnamed = fill(2, -1, 210, place="export.csv:2")
+    assert [t.pnl for t in trades(bought[0], unnamed)] == [110]
+    assert [t.pnl for t in trades(*bought, unnamed)] == [None, None]
+    assert (1, Cause.ACCOUNT_UNKNOWN) in unpaired(*bought, unnamed)
 
 
 def histories(effects):
@@ -111,6 +125,53 @@ def test_every_share_is_in_a_trade_or_is_named(fills):
     assert in_trades + sum(qty for qty, _ in unpaired(*fills)) == sum(abs(f.qty) for f in fills)
 
 
+STEPS = st.tuples(st.integers(-9, 9).filter(bool), st.integers(1, 50), st.sampled_from([1, 2, 3]))
+
+
+@given(st.lists(STEPS, max_size=10))
+def test_through_any_splits_a_closed_positions_trades_add_up_to_its_cash(steps):
+    fills, held = [], 0
+    for number, (qty, price, ratio) in enumerate(steps):
+        fills.append(fill(20 * number, qty, price, Effect.OPEN, fees=1))
+        held += qty
+        if held and ratio > 1:
+            fills.append(fill(20 * number + 10, held * (ratio - 1), effect=Effect.SPLIT))
+            held *= ratio
+    fills += [fill(300, -held, 7, Effect.CLOSE)] if held else []
+    assert unpaired(*fills) == []
+    cash = float(sum(each.cash for each in fills))
+    assert sum(trade.pnl for trade in trades(*fills)) == pytest.approx(cash, abs=1e-4)
+
+
+@given(st.lists(st.tuples(st.integers(-9, 9).filter(bool), st.integers(-99, 99)), max_size=12))
+def test_whatever_is_held_the_trades_add_up_to_what_the_broker_states(steps):
+    fills = [
+        fill(day, qty, 20 + day, realized=Fraction(pnl) if qty < 0 else None)
+        for day, (qty, pnl) in enumerate(steps)
+    ]
+    stated = float(sum(each.realized or 0 for each in fills))
+    assert sum(trade.pnl or 0 for trade in trades(*fills)) == pytest.approx(stated, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("held", "change", "is_carried"),
+    [
+        (10, 30, True),
+        (10, 5, True),
+        (15, 7, True),
+        (100, 3, True),
+        (100, -90, True),
+        (7, 30, False),
+        (1, 300, False),
+        (10, -10, False),
+    ],
+)
+def test_cost_is_carried_only_through_a_ratio_that_splits_have(held, change, is_carried):
+    [trade] = trades(fill(0, held, 100), fill(1, change, effect=Effect.SPLIT))
+    assert trade.qty == (held + change if is_carried else held)
+    assert float(trade.qty * trade.entry_price) == pytest.approx(100 * held)
+
+
 @given(ANY, st.integers(0, 7))
 def test_later_fills_take_away_no_id_and_change_no_closed_trade(fills, days):
     later = {trade.id: trade for trade in trades(*fills)}
@@ -130,8 +191,8 @@ def test_an_order_is_not_counted_again_as_its_executions():
     order = [fill(0, 10, 100, layout="statement")]
     executions = [fill(day, qty, 100, layout="flex") for day, qty in ((0, 4), (0, 6), (1, 3))]
     assert [each.qty for each in merged(order, executions)] == [10, 3]
-    assert list(disputed(merged(order, executions), executions)) == []
-    [dispute] = disputed(merged(order, executions[1:]), executions[1:])
+    assert merger(order, executions).disputed == []
+    [dispute] = merger(order, executions[1:]).disputed
     assert (dispute.fill, dispute.cause) == (executions[1], Cause.LAYOUTS_DIFFER)
 
 

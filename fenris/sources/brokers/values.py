@@ -1,0 +1,89 @@
+"""This module reads the numbers and dates in an export's rows, as brokers spell them."""
+
+import re
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime, timedelta, timezone
+from functools import partial
+from typing import Any, NamedTuple
+
+from fenris.formats import cells, dates
+from fenris.formats.columns import Column
+from fenris.formats.tables import Table
+from fenris.rules.recs.fills import Effect
+from fenris.sources.brokers.layouts import Layout, Other
+from fenris.sources.brokers.rows import NUMBERS, RATES, Row, Section
+from fenris.values.problems import BadInput
+
+UNSETTLED = (None, dates.NOT_YEAR)
+TEXTS = (
+    *("action", "ticker", "option", "isin", "contract_id", "description", "code", "notes"),
+    *("account", "account_name", "currency", "price_currency", "currency_gain", "asset"),
+)
+# Hours ahead of UTC. CST and IST are missing, since each stands for several zones.
+ZONES = {
+    **{"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
+    **{"UTC": 0, "GMT": 0, "BST": 1, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "MET": 1},
+    **{"MEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9},
+    **{"AEST": 10, "AEDT": 11, "AWST": 8, "NZST": 12, "NZDT": 13},
+}
+
+# In "07/15/2026 as of 07/12/2026" the second date is the day on which it happened.
+BOOKED_LATER = re.compile(r"^.* as of ", re.IGNORECASE)
+_DATE_AND_CLOCK = re.compile(r"(.{6,}?)[;, ]+(\d\d):?(\d\d):?(\d\d)(?: (?P<zone>[A-Z]{3,4}))?")
+
+
+class Read(NamedTuple):
+    row: Row
+    values: dict[str, Any]
+    section: Section
+
+
+def read_values(layout: Layout, section: Section) -> Iterator[Read]:
+    """Yield the rows that are fills or belong to one. A cell that can't be read refuses all."""
+    wanted = (*Effect, Other.PAYOUT, Other.CLOSED_LOT)
+    rows = {row.line: row for row in section.rows if row.means in wanted}
+    records = [(line, _tidied(row.cells)) for line, row in rows.items()]
+    filled = {name for _, record in records for name in record}
+    grid = section.grid._replace(records=lambda: records, columns=filled)
+    table = Table("", _columns(layout, section), grid)
+    found = [Read(rows[line or 0], values, section) for line, values in table]
+    if table.problems:
+        raise BadInput(table.problems[0].message, table.problems[0].line)
+    yield from found
+
+
+def unknown_zone(row: Row) -> str | None:
+    parts = _DATE_AND_CLOCK.fullmatch(row.cells.get("at", ""))
+    return parts["zone"] if parts and parts["zone"] not in ZONES else None
+
+
+def _columns(layout: Layout, section: Section) -> list[Column]:
+    return [
+        *map(Column, (*TEXTS, *(f"currency_{fee}" for fee in section.fees))),
+        *(Column(name, cells.amount) for name in (*NUMBERS, *RATES, *section.fees)),
+        *(Column(name, partial(_time, layout)) for name in ("at", "day", "opened")),
+    ]
+
+
+def _tidied(row: Mapping[str, str]) -> dict[str, str]:
+    tidied = dict(row)
+    if row.get("qty", "").endswith("S"):  # surrendered
+        tidied["qty"] = "-" + row["qty"].removesuffix("S")
+    if "at" in row:
+        tidied["at"] = BOOKED_LATER.sub("", row["at"])
+    return tidied
+
+
+def _time(layout: Layout, cell: str, hints: cells.Hints) -> datetime:
+    """Return the time in the zone that the cell names, or else in UTC."""
+    usual = "month" if layout.month_first else None
+
+    def order() -> str | None:
+        return usual if usual and hints.order() in UNSETTLED else hints.order()
+
+    parts = _DATE_AND_CLOCK.fullmatch(cell)
+    if parts is None:
+        return dates.parse_time(cell, order)
+    hours = ZONES.get(parts["zone"])
+    clock = dates.parse_time("{} {}:{}:{}".format(*parts.groups()), order)
+    return clock.replace(tzinfo=timezone(timedelta(hours=hours)) if hours else UTC)
