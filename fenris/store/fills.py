@@ -97,7 +97,7 @@ def read(path: Path) -> bytes:
 
 
 def write(path: Path, data: bytes) -> None:
-    files.update(path, data)
+    files.update(path, data, private=True)
 
 
 def _cell(value: object) -> object:
