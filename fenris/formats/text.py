@@ -5,9 +5,9 @@ import os
 import stat
 import time
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
-from fenris.values.figures import size
+from fenris.values.figures import MB, size
 from fenris.values.problems import BadInput
 
 UTF_8 = "utf_8"
@@ -26,6 +26,7 @@ MARKS = {
     codecs.BOM_UTF16_BE: "utf_16_be",
 }
 SAVE_AS_UTF_8 = "save it as UTF-8"
+HELD_IN_MEMORY = 50 * MB  # of a pipe, until its end shows that it is within the limit
 # File times advance in ticks, so a file this young can change again and keep its times.
 SETTLED_NS = 20_000_000
 
@@ -79,12 +80,38 @@ def read_bytes(path: str | Path, limit: int) -> bytes:
         found = os.stat(path)
         if not stat.S_ISREG(found.st_mode):
             raise BadInput("not a regular file; remove it, or put a file in its place")
-        if found.st_size > limit:
-            raise BadInput(f"{size(found.st_size)} is over the limit of {size(limit)}; split it")
+        _refuse_over(limit, found.st_size)
         with open(path, "rb", buffering=0) as file:
             return file.read()
     except OSError as error:
         raise unreadable(error) from error
+
+
+def read_stream(stream: BinaryIO, limit: int) -> bytes:
+    """Read a pipe or an open file to its end. What is over the limit is never held in memory."""
+    import tempfile
+
+    try:
+        with tempfile.SpooledTemporaryFile(HELD_IN_MEMORY) as held:
+            if stream.seekable():
+                start = stream.tell()
+                _refuse_over(limit, stream.seek(0, os.SEEK_END) - start)
+                stream.seek(start)
+            while piece := stream.read(MB):
+                if held.tell() + len(piece) > limit:
+                    raise BadInput(f"it is over the limit of {size(limit)}; split it")
+                held.write(piece)
+                if len(piece) < MB:  # a terminal would wait for a second ctrl+d
+                    break
+            held.seek(0)
+            return held.read()
+    except OSError as error:
+        raise BadInput(f"can't be read: {error.strerror}; give it as a file") from error
+
+
+def _refuse_over(limit: int, length: int) -> None:
+    if length > limit:
+        raise BadInput(f"{size(length)} is over the limit of {size(limit)}; split it")
 
 
 def unreadable(error: OSError) -> BadInput:
@@ -129,7 +156,7 @@ def _detected(data: bytes) -> str:
         no_match_encoding=None,
     )
     if found["encoding"] is None:
-        raise BadInput(f"this is not text; if it is a document or an archive, {SAVE_AS_UTF_8} text")
+        raise BadInput(f"this is not text but {found['mime_type']}; unpack it, or save it as text")
     return found["encoding"]
 
 

@@ -1,4 +1,6 @@
 import codecs
+import shlex
+import subprocess
 
 import pytest
 from hypothesis import example, given
@@ -11,6 +13,7 @@ from fenris.formats.text import MARKS, decode
 from fenris.store import day_files, rec_folder
 from fenris.store.subfolders import listing
 from fenris.values.problems import BadInput
+from tests.support import FENRIS
 
 PIECES = (
     "café",
@@ -114,6 +117,14 @@ def test_a_file_whose_bytes_would_change_is_read_but_not_patched(space):
     assert space.json("rec", "list")[0]["title"] == "ポジションを減らす髙"
     assert "save it as UTF-8" in space.refused("rec", "skip", "r")
     assert path.read_bytes() == data
+
+
+@pytest.mark.parametrize("words", ["import -", "rec new home Title --body-file -"])
+def test_endless_standard_input_is_refused_within_little_memory(space, words):
+    fenris = shlex.join([*FENRIS, "--dir", str(space.root)])
+    script = f"ulimit -v 800000; cat /dev/zero | {fenris} {words}"
+    done = subprocess.run(["sh", "-c", script], capture_output=True, text=True)
+    assert (done.returncode, "over the limit" in done.stderr) == (1, True), done.stderr
 
 
 def test_a_character_that_the_encoding_lacks_is_refused():

@@ -14,16 +14,13 @@ from fenris.cli.reading import read_report
 from fenris.engine import settings_file
 from fenris.engine.workspace import Workspace
 from fenris.formats.numbers import parse_size
+from fenris.formats.text import read_stream
+from fenris.formats.zones import parse_zone
 from fenris.values.figures import count, size
+from fenris.values.problems import BadInput, FenrisError
 from fenris.values.times import date_of, seconds
 
 drive_ids = completing(lambda report: (drive.id for drive in report.drives))
-
-
-def parse_zone(name: str) -> tzinfo:
-    from fenris.sources.logs import zones
-
-    return zones.parse_zone(name)
 
 
 ZONE, SIZE = Parsed("zone", parse_zone), Parsed("size", parse_size)
@@ -127,12 +124,13 @@ def _standard_input() -> bytes:
 
     if sys.stdin and sys.stdin.isatty():
         warn("paste the report, then press enter and ctrl+d")
-    data = sys.stdin.buffer.read(TABLE_LIMIT + 1) if sys.stdin else b""
+    try:
+        data = read_stream(sys.stdin.buffer, TABLE_LIMIT) if sys.stdin else b""
+    except BadInput as error:
+        raise FenrisError(f"standard input: {error}") from error
     if not data.strip():
         example = "sudo smartctl -x /dev/sda | fenris import -"
         fail(f"standard input is empty; paste a report, or pipe one, like `{example}`")
-    if len(data) > TABLE_LIMIT:
-        fail(f"standard input is over the limit of {size(TABLE_LIMIT)}; split it")
     return data
 
 

@@ -9,7 +9,7 @@ from fenris.cli.options import TEXT, completing, json_option, rec_ids
 from fenris.cli.output import fail, say, show, show_json, warn, warn_of_problems
 from fenris.cli.reading import read_report
 from fenris.engine.workspace import Workspace
-from fenris.formats.text import decode
+from fenris.formats.text import decode, read_stream
 from fenris.values.problems import BadInput, FenrisError
 from fenris.values.text import printable
 from fenris.views.document import Heading
@@ -249,8 +249,10 @@ def history(workspace: Workspace, door: str | None, weeks: int) -> None:
 
 
 def _text_in(file: BinaryIO) -> str:
+    from fenris.rules.recs.rec import REC_LIMIT
+
     try:
-        decoded = decode(file.read())
+        decoded = decode(read_stream(file, REC_LIMIT))
     except BadInput as error:
         raise FenrisError(f"--body-file: {error}") from error
     for notice in decoded.notices("--body-file"):

@@ -267,7 +267,7 @@ def test_a_body_file_is_read_however_it_was_saved(space, tmp_path, encoding):
 def test_a_body_that_is_not_used_or_not_text_is_named(space):
     new = "rec", "new", "home", "x", "--body-file", "-"
     assert "--body is not used" in space.run(*new, "--body", "typed", input="piped").stderr
-    assert "Office document" in space.run(*new, status=1, input=b"PK\x03\x04").stderr
+    assert "not text" in space.run(*new, status=1, input=b"PK\x03\x04\x14\0\xed\xbd").stderr
 
 
 def test_names_that_are_not_text_give_no_traceback(space):
