@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from fenris.engine.settings import DoorSettings, Settings, resolve
+from fenris.formats.file_names import is_conflict_copy
 from fenris.formats.table_files import SUFFIXES, holds_rows, is_secondary, stem_of
 from fenris.rules.recs.action_rate import STORAGE_WINDOW_DAYS, WINDOW_DAYS
 from fenris.rules.recs.rec import STORAGE_DOOR
@@ -134,13 +135,15 @@ def tables_in(folder: Path, suffixes: tuple[str, ...] = SUFFIXES) -> dict[str, l
     """The table files in a folder, by stem. Of those with one stem, the first counts."""
     found: dict[str, list[Path]] = {}
     for entry in visible_entries(folder):
-        if entry.name.lower().endswith(suffixes):
+        if entry.name.lower().endswith(suffixes) and not is_conflict_copy(entry.name):
             found.setdefault(stem_of(entry.name), []).append(folder / entry.name)
     return {stem: sorted(paths, key=is_secondary) for stem, paths in found.items()}
 
 
 def _is_door(entry: os.DirEntry[str]) -> bool:
     """A link that leads nowhere may be a folder on a disk that is not mounted."""
+    if is_conflict_copy(entry.name):
+        return False
     return os.path.isdir(entry) or (leads_nowhere(entry) and not is_markdown(entry.name))
 
 

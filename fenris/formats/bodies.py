@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from fenris.formats.accounts import Reason
-from fenris.formats.matching import Heading, Matcher, complete, completing
+from fenris.formats.completion import Completion
+from fenris.formats.matching import Heading, Matcher
 from fenris.formats.split_numbers import HINT, SplitNumbers
 from fenris.values.problems import BadInput
 from fenris.values.text import quoted, word
@@ -47,7 +48,8 @@ class Body:
 
     def records(self) -> Iterator[tuple[int, dict[str, Any] | BadInput]]:
         self._sort_rows_above()
-        width, incomplete = len(self._headings), completing(self._headings)
+        width = len(self._headings)
+        completion = Completion(self._headings, self._matcher.columns) or None
         texts = [heading.text for heading in self._headings]
         may_split, is_ours = self._delimiter == ",", bool(self._matcher.columns)
         before: list[str] = []
@@ -82,8 +84,8 @@ class Body:
                 before = row
                 row += [""] * (width - len(row))
                 record = {name: row[at].strip() for at, name in self._wanted}
-                if incomplete:
-                    complete(record, incomplete)
+                if completion is not None:
+                    completion.apply(record)
                 if is_ours:
                     record[WHOLE_ROW] = joined.rstrip(", ")
                 yield line, record

@@ -13,7 +13,8 @@ from fenris.values.text import quoted, word
 T = TypeVar("T")
 
 DEEPEST = 32  # no column takes anything nested so deep, and following it could exhaust the stack
-
+# What spreadsheets and data frames write for "nothing". In a text column these are text.
+BLANKS = frozenset({"-", "–", "—", "n/a", "na", "#n/a", "null", "none", "nan", "nat", "\\n"})
 
 Judge = Callable[[Iterable[str]], Any]
 
@@ -33,6 +34,10 @@ LONE = Hints()
 
 # A cell is text, or a list or map of such cells (JSON, YAML).
 Parser = Callable[[Any, Hints], Any]
+
+
+def is_blank(cell: str) -> bool:
+    return not cell or cell.lower() in BLANKS
 
 
 def text(cell: Any, hints: Hints = LONE) -> str:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from fenris.formats.columns import Column
 from fenris.formats.grids import Grid
-from fenris.formats.matching import CLOCK, Heading
+from fenris.formats.matching import CLOCK, ZONE, Heading, whole_of
 from fenris.values.secrets import HIDDEN, may_be_secret
 from fenris.values.text import quoted
 
@@ -32,7 +32,8 @@ class ColumnSources:
     def headings(self) -> tuple[Heading, ...]:
         """Each with the column that it was read as. A fallback may not have been needed."""
         read = {column.name: name for name, column in self.by_name.items()}
-        read |= {CLOCK + name: CLOCK + name for name in self.by_name}
+        read |= {CLOCK + name: CLOCK + name for name in self.by_name} | {ZONE: ZONE}
+        read |= {h.column: h.column for h in self._grid.headings if h.column and whole_of(h.column)}
         found = (h._replace(column=read.get(h.column or "")) for h in self._grid.headings)
         return tuple(map(_without_secret, found))
 

@@ -1,7 +1,7 @@
 """A table's columns, and the headings that mean them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ class Near(NamedTuple):
     """What else a column is called. These count only in a table with no known heading for it."""
 
     sure: tuple[str, ...] = ()
-    likely: tuple[str, ...] = ()  # taken unless the table has the rival
+    likely: tuple[str, ...] = ()  # where no sure one is there, the first of these is taken
     unsure: tuple[str, ...] = ()  # never taken, but named
     with_unit: tuple[str, ...] = ()  # taken only with a unit, as in `Total (GB)`
     rival: str | None = None  # a column beside which this one is not missed
@@ -34,7 +34,8 @@ class Column(NamedTuple):
     near: Near = Near()
     clocks: tuple[str, ...] = ()  # headings that may hold its time of day, apart from its date
     is_size: bool = False  # its heading may state a unit of bytes
-    is_money: bool = False  # a heading with `%` is another column's
+    is_money: bool = False  # its heading may state a currency; with `%`, it is another column's
+    is_part: Callable[[str], bool] | None = None  # whether a heading is one of those that add up
     if_missing: str | None = None  # what to do, where to name the column is not enough
 
     @property

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
 
+from fenris.formats import zones
 from fenris.formats.numbers import unreadable
 from fenris.values.problems import BadInput
 from fenris.values.text import quoted
@@ -56,7 +57,7 @@ def unsettled() -> None:
 
 def parse_time(text: str, order: Order = unsettled, zone: tzinfo = UTC) -> datetime:
     """A moment in UTC. A time that names no zone is in `zone`."""
-    written = as_written(text, order)
+    written = as_written(text, order, zone)
     return (written if written.tzinfo else written.replace(tzinfo=zone)).astimezone(UTC)
 
 
@@ -126,8 +127,15 @@ def _day_or_month(parts: re.Match[str]) -> str | None:
     return "day" if int(parts["first"]) == larger else "month"
 
 
-def as_written(text: str, order: Order) -> datetime:
+def as_written(text: str, order: Order, chosen: tzinfo | None = None) -> datetime:
+    """Return the date and time on the writer's clock, with its zone if the text states one.
+    `chosen` is the user's own zone, which settles a name that several share."""
     text = text.strip()
+    if len(text) <= LONGEST_TEXT and (" " in text or "[" in text):
+        rest, zone = zones.split_zone(text)
+        if zone:
+            written = as_written(rest, order, chosen)
+            return written if written.tzinfo else zones.in_zone(written, zone, chosen)
     try:
         written = _read(text, order)
         if written.year in YEARS:
@@ -200,5 +208,5 @@ def _parse_whole(text: str, day_first: bool) -> datetime:
 
 def _offset(zone: str | None, seconds: int | None) -> tzinfo | None:
     if zone not in (None, "UTC", "GMT"):
-        raise ValueError("a name such as CST stands for several zones")
+        raise ValueError("not the name of a zone")
     return None if seconds is None else timezone(timedelta(seconds=seconds))

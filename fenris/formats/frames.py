@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from fenris.formats.cells import is_blank
 from fenris.formats.columns import Column, column_under, headings
 from fenris.formats.grids import DELIMITERS, Grid, Record, lines_of, parse_grid, split
 from fenris.formats.matching import Heading, Matcher
-from fenris.formats.tables import BLANKS, grid_of
+from fenris.formats.tables import grid_of
 from fenris.values.problems import BadInput
 from fenris.values.text import word
 
@@ -86,7 +87,7 @@ def _long_grid(text: str, frame: Frame, names: Mapping[str, str]) -> Grid:
             for ticker, own in by_ticker.items():
                 figures = {name: record[place] for name, place in own.items()}
                 # All are blank in the row that says `Date`, and where this ticker did not trade.
-                if any(cell and cell.lower() not in BLANKS for cell in figures.values()):
+                if not all(map(is_blank, figures.values())):
                     yield line, {"date": record[date_place], "ticker": ticker, **figures}
 
     found = {name for own in by_ticker.values() for name in own}

@@ -5,7 +5,8 @@ from typing import Any
 
 from fenris.formats import cells
 from fenris.formats.bodies import WHOLE_ROW
-from fenris.formats.matching import Heading, Matcher, complete, completing
+from fenris.formats.completion import Completion
+from fenris.formats.matching import Heading, Matcher
 from fenris.values.problems import BadInput
 
 # Keys that are data, such as ids, could be millions.
@@ -19,7 +20,7 @@ class JsonKeys:
         self.headings: list[Heading] = []  # those met so far
         self._matcher, self._objects = matcher, objects
         self._columns: dict[str, str | None] = {}
-        self._incomplete: list[Heading] = []
+        self._completion = Completion((), ())
         self._has_met_all = False
 
     def records(self) -> Iterator[tuple[int | None, dict[str, Any] | BadInput]]:
@@ -36,8 +37,7 @@ class JsonKeys:
                 for key, value in found.items()
                 if (name := columns.get(key))
             }
-            if self._incomplete:
-                complete(record, self._incomplete)
+            self._completion.apply(record)
             record[WHOLE_ROW] = found
             yield line, record
 
@@ -48,7 +48,7 @@ class JsonKeys:
             keys, self._has_met_all = self._all_keys(), True
         self.headings[:] = self._matcher.match(list(keys))
         self._columns.update((heading.text, heading.column) for heading in self.headings)
-        self._incomplete = completing(self.headings)
+        self._completion = Completion(self.headings, self._matcher.columns)
 
     def _all_keys(self) -> dict[str, None]:
         keys: dict[str, None] = {}

@@ -1,33 +1,36 @@
 """Which column each of a table's headings means, where it is not spelt as Fenris spells it."""
 
 import re
-from collections.abc import Container, Mapping, Sequence
-from datetime import datetime
-from typing import Any, NamedTuple
+from collections.abc import Callable, Container, Mapping, Sequence
+from typing import NamedTuple
 
+from fenris.formats import zones
 from fenris.formats.columns import Column, column_under, headings, spellings
+from fenris.formats.currencies import CODES
 from fenris.formats.numbers import UNITS
 from fenris.values.text import word
-from fenris.values.times import iso
 
 # Of shorter names, one slip makes another word: `side` and `size`.
 MOST_DOUBTED = 1000  # headings: looking for typos is slow, and a file of one line is all header
 SHORTEST_MISTYPED = 6
+LONGEST_ZONED = 80
 CLOCK = "time of "
+ZONE = "time zone"
+ZONE_HEADINGS = ("timezone", "time_zone", "tz", "utc_offset")
+PART = re.compile(r"part \d+ of (?P<whole>.+)")
 
 _UNIT = "|".join(unit for unit in UNITS if unit.endswith("b"))
 _WITH_UNIT = re.compile(rf"(?P<rest>.+?)_(?:in_)?(?P<unit>{_UNIT}|bytes)")
 _UNIT_FIRST = re.compile(rf"(?P<unit>{_UNIT})_(?P<rest>.+)")
-_MIDNIGHT = re.compile(r"[T ]00:00(?::00)?$")
-_DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+")
 
 
 class Heading(NamedTuple):
     text: str
     column: str | None = None  # None if it is not read
     is_near: bool = False  # it was taken for want of a known heading
-    unit: str = ""  # of the cells that name none
+    unit: str = ""  # or currency, of the cells that name none
     may_mean: str | None = None  # where it is not read, and looks like a column that is missing
+    zone: str = ""  # of the times that name none
 
 
 class Matcher:
@@ -48,31 +51,58 @@ class Matcher:
             if column.is_size
             for spelling in spellings(column.name, *column.near.sure, *column.near.with_unit)
         }
+        self._priced = {
+            spelling: column
+            for column in self._open
+            if column.is_money
+            for spelling in spellings(column.name, *column.near.sure, *column.near.likely)
+        }
         self._amounts = {column.name for column in self._open if column.is_money}
+        self._timed = {column.name for column in columns if column.clocks}
         self._clocks = {each for column in self._open for each in spellings(*column.clocks)}
 
     def known(self, text: str) -> str | None:
         name = column_under(text, self._names)
+        if name is None and self._timed and word(text) in ZONE_HEADINGS:
+            return ZONE
         return None if name in self._amounts and "%" in text else name
 
     def is_plain(self, text: str) -> bool:
         """Whether it means the same beside any other headings."""
+        text, _ = self._without_zone(text)
         if self.known(text):
             return word(text) not in self._clocks
         return self._resembled(text) is None
 
     def named_in(self, row: Sequence[str]) -> set[str]:
         """The columns that a row would give, if it were the header."""
+        row = [self._without_zone(cell)[0] for cell in row]
         near = (self._resembled(cell) for cell in row if not cell[:1].isdigit())
         names = (*map(self.known, row), *(found[0].name for found in near if found))
         return {name for name in names if name}
 
     def match(self, texts: Sequence[str]) -> list[Heading]:
+        split = [self._without_zone(text) for text in texts]
+        found = zip(self._match([bare for bare, _ in split]), texts, split, strict=True)
+        return [heading._replace(text=text, zone=zone) for heading, text, (_, zone) in found]
+
+    def _without_zone(self, text: str) -> tuple[str, str]:
+        """Split the zone off a heading of times, such as `Exit time (ET)`."""
+        if not self._timed or len(text) > LONGEST_ZONED or self.known(text):
+            return text, ""
+        bare, zone = zones.split_heading(text)
+        near = zone and self._resembled(bare)
+        is_timed = self.known(bare) in self._timed or (near and near[0].name in self._timed)
+        return (bare, zone) if is_timed else (text, "")
+
+    def _match(self, texts: Sequence[str]) -> list[Heading]:
         found = [Heading(text, self.known(text)) for text in texts]
         known = {heading.column for heading in found}
         for column in self._open:
-            if not _is_among(column, known):
-                self._take_near(column, found, has_rival=column.near.rival in known - {None})
+            if column.is_part:
+                _take_parts(column.name, column.is_part, found)
+            elif not _is_among(column, known):
+                self._take_near(column, found)
             _take_clock(column, found)
         taken = {heading.column for heading in found} - {None}
         missing = [column for column in self._open if not _is_among(column, taken)]
@@ -89,20 +119,32 @@ class Matcher:
         parts = self._sized and (_WITH_UNIT.fullmatch(key) or _UNIT_FIRST.fullmatch(key))
         if parts and (column := self._sized.get(parts["rest"])):
             return column, parts["unit"]
-        return None
+        rest, currency = _without_currency(key)
+        if currency and "%" not in text and (column := self._priced.get(rest)):
+            return column, currency
+        summed = (each for each in self._open if each.is_part and each.is_part(text))
+        return next(((column, "") for column in summed), None)
 
-    def _take_near(self, column: Column, found: list[Heading], has_rival: bool) -> None:
-        barred = spellings(*column.near.likely) if has_rival else set()
+    def _take_near(self, column: Column, found: list[Heading]) -> None:
         offers = {
             at: near[1]
             for at, heading in enumerate(found)
-            if not heading.column and word(heading.text) not in barred
+            if not heading.column
             if (near := self._resembled(heading.text)) and near[0] is column
         }
-        dated = [at for at in offers if word(found[at].text) not in self._clocks]
-        if len(best := dated or list(offers)) == 1:
+        ranks = {at: self._rank(found[at].text, column) for at in offers}
+        best = [at for at in offers if ranks[at] == min(ranks.values())]
+        if len(best) == 1:
             at = best[0]
             found[at] = Heading(found[at].text, column.name, is_near=True, unit=offers[at])
+
+    def _rank(self, text: str, column: Column) -> int:
+        """Sure headings come first, then the likely ones in their order, then times of day."""
+        if word(text) in self._clocks:
+            return len(column.near.likely) + 1
+        key, _ = _without_currency(word(text))
+        likely = enumerate(column.near.likely, 1)
+        return next((rank for rank, name in likely if key in spellings(name)), 0)
 
     def _doubt(self, text: str, missing: Sequence[Column], taken: set[str | None]) -> str | None:
         near = self._resembled(text)
@@ -115,6 +157,31 @@ class Matcher:
 
 def _is_among(column: Column, names: Container[str | None]) -> bool:
     return any(each.name in names for each in (column, *column.fallbacks))
+
+
+def _without_currency(key: str) -> tuple[str, str]:
+    """Split `fees_usd` into `fees` and `USD`. Few mean the Albanian lek by `all`."""
+    rest, _, last = key.rpartition("_")
+    return (rest, last.upper()) if rest and last.upper() in CODES - {"ALL"} else (key, "")
+
+
+def _take_parts(name: str, is_part: Callable[[str], bool], found: list[Heading]) -> None:
+    """Take every heading that is a part of a column, or only their total where there is one."""
+    parts = [
+        at
+        for at, heading in enumerate(found)
+        if heading.column == name or (not heading.column and is_part(heading.text))
+    ]
+    totals = [at for at in parts if "total" in word(found[at].text)]
+    if len(totals) == 1:
+        for at in parts:
+            found[at] = Heading(found[at].text)
+        parts = totals
+    parts.sort(key=lambda at: found[at].column is None)  # the known heading is written to
+    for number, at in enumerate(parts, 1):
+        text = found[at].text
+        column = name if number == 1 else f"part {number} of {name}"
+        found[at] = Heading(text, column, unit=_without_currency(word(text))[1])
 
 
 def _take_clock(column: Column, found: list[Heading]) -> None:
@@ -144,40 +211,7 @@ def _is_one_slip(one: str, other: str) -> bool:
     return is_swap or one[1:] in (other, other[1:]) or one == other[1:]
 
 
-def completing(found: Sequence[Heading]) -> list[Heading]:
-    """Those that `complete` has work for."""
-    return [h for h in found if h.unit or (h.column or "").startswith(CLOCK)]
-
-
-def complete(record: dict[str, Any], found: Sequence[Heading]) -> None:
-    """Give cells the unit that their heading states, and dates their time of day."""
-    for heading in found:
-        name = heading.column or ""
-        if not isinstance(cell := record.get(name), str):
-            continue
-        if heading.unit:
-            record[name] = f"{cell} {heading.unit}" if cell[-1:].isdigit() else cell
-        elif any(map(str.isdigit, cell)):
-            dated = name.removeprefix(CLOCK)
-            record[dated] = _joined(record.get(dated), cell)
-
-
-def _joined(date: Any, clock: str) -> Any:
-    if _DATE.match(clock):
-        return clock
-    if not isinstance(date, str) or not any(map(str.isdigit, date)):
-        return date
-    day = _MIDNIGHT.sub("", date)
-    return date if ":" in day else f"{day} {clock}"
-
-
-def with_clocks(values: Mapping[str, Any], present: Container[str | None]) -> dict[str, Any]:
-    """Values to write, with each moment in UTC split where the table keeps its time apart."""
-    split = dict(values)
-    for name, value in values.items():
-        if CLOCK + name in present:
-            moment = iso(value) if isinstance(value, datetime) else value or ""
-            date, _, clock = moment.partition("T")
-            split[name] = date or None
-            split[CLOCK + name] = clock.removesuffix("Z") or None
-    return split
+def whole_of(name: str | None) -> str | None:
+    """Return the column that `name` is a further part of, if it is one."""
+    part = PART.fullmatch(name or "")
+    return part["whole"] if part else None

@@ -10,9 +10,10 @@ from decimal import Decimal
 from itertools import islice
 
 from fenris.formats.columns import Column
+from fenris.formats.completion import as_cells
 from fenris.formats.csv_output import inert, to_csv
 from fenris.formats.grids import LINE_ENDS, lines_of
-from fenris.formats.matching import Heading, Matcher, with_clocks
+from fenris.formats.matching import Heading
 from fenris.formats.tables import Table, grid_of
 
 Cell = str | Decimal | None  # None empties it
@@ -33,7 +34,7 @@ def with_rows(text: str, columns: Sequence[Column], edits: Sequence[Edit], json_
             old = "" if line is None else lines[line - 1]
             _put(lines, line, 1, _json_line(old, values, columns, grid.headings) + newline)
         return "".join(lines)
-    edits = [(line, with_clocks(values, header.known)) for line, values in edits]
+    edits = [(line, as_cells(values, grid.headings)) for line, values in edits]
     filled = {name for _, values in edits for name, value in values.items() if value is not None}
     added = [column for column in columns if column.name in filled - header.known]
     if added:
@@ -77,14 +78,16 @@ def without_rows(text: str, columns: Sequence[Column], starts: Sequence[int]) ->
 def _still_read(
     found: Sequence[Heading], added: Sequence[Column], columns: Sequence[Column]
 ) -> list[str] | None:
-    """Other headings, if one that was near enough would not be beside the added columns."""
-    texts = [heading.text for heading in found]
-    later = Matcher(columns).match([*texts, *(column.heading for column in added)])
+    """Return other headings, if one that only came near gains its rival: a `P&L` beside a new
+    `exit_price` could be taken for the gain so far."""
+    rivalled = {each.name for each in columns if each.near.rival in {new.name for new in added}}
     kept = [
-        old.column if old.is_near and old.column and not new.column else old.text
-        for old, new in zip(found, later, strict=False)
+        heading.column
+        if heading.is_near and heading.column in rivalled and not heading.unit
+        else heading.text
+        for heading in found
     ]
-    return None if kept == texts else kept
+    return None if kept == [heading.text for heading in found] else [text or "" for text in kept]
 
 
 def _put(lines: list[str], line: int | None, length: int, row: str) -> None:
@@ -102,7 +105,7 @@ def _json_line(
     spelt: dict[str | None, str] = {column.name: column.heading for column in columns}
     spelt |= {key.column: key.text for key in keys}
     spelt |= {key.column: key.text for key in keys if key.text in record}
-    for name, value in with_clocks(values, spelt).items():
+    for name, value in as_cells(values, keys).items():
         if value is not None or spelt[name] in record:
             record[spelt[name]] = value
     return json.dumps(record, default=float)

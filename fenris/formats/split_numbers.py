@@ -9,7 +9,7 @@ from functools import cached_property
 
 from fenris.formats import cells
 from fenris.formats.columns import Column
-from fenris.formats.matching import Heading
+from fenris.formats.matching import Heading, whole_of
 
 # So many rows with a number in one place show that its column holds numbers.
 ROWS_OF_PROOF = 3
@@ -46,7 +46,8 @@ class SplitNumbers:
         }
         self._rows = rows
         self._width = len(headings)
-        self._typed = [at for at, heading in enumerate(headings) if heading.column in typed]
+        names = [whole_of(heading.column) or heading.column for heading in headings]
+        self._typed = [at for at, name in enumerate(names) if name in typed]
         self._for_words = {
             at
             for at, heading in enumerate(headings)

@@ -9,19 +9,19 @@ from typing import Any
 from fenris.formats import cells, totals
 from fenris.formats.accounts import Account, Reason, Seen, Tally
 from fenris.formats.bodies import WHOLE_ROW
+from fenris.formats.cells import BLANKS
 from fenris.formats.column_sources import ColumnSources
 from fenris.formats.columns import Column
+from fenris.formats.completion import Completion
 from fenris.formats.csv_output import unguarded
 from fenris.formats.evidence import Evidence
 from fenris.formats.grids import Grid, Record, parse_grid
-from fenris.formats.matching import Matcher, complete, completing
+from fenris.formats.matching import Matcher
 from fenris.formats.table_files import table_text
 from fenris.values.figures import count
 from fenris.values.problems import BadInput, Problem
 
 PROBLEMS_SHOWN = 20
-# What spreadsheets and data frames write for "nothing". In a text column these are text.
-BLANKS = frozenset({"-", "–", "—", "n/a", "na", "#n/a", "null", "none", "nan", "nat", "\\n"})
 
 
 Layout = Callable[[str, Sequence[Column]], Grid]
@@ -81,12 +81,12 @@ class Table:
         `unread` are its other columns."""
         found = Matcher(columns).match([*names, *unread])
         wanted = [(at, each.column) for at, each in enumerate(found[: len(names)]) if each.column]
-        incomplete, is_whole = completing(found), len(found) == len(names)
+        completion, is_whole = Completion(found, columns), len(found) == len(names)
 
         def records() -> Iterator[Record]:
             for number, row in enumerate(rows, 1):
                 record = {name: cells.from_python(row[at]) for at, name in wanted}
-                complete(record, incomplete)
+                completion.apply(record)
                 # A column that was not fetched may tell two rows apart.
                 record[WHOLE_ROW] = str(row) if is_whole else number
                 yield number, record
@@ -123,13 +123,14 @@ class Table:
             self._unlisted += 1
 
     def __iter__(self) -> Iterator[tuple[int | None, dict[str, Any]]]:
-        return self._read(None)
+        return ((line, values) for line, values, _ in self._read(None))
 
     def distinct(self) -> Iterator[tuple[int | None, dict[str, Any]]]:
         """Without the rows that repeat an earlier one in every cell, read or not."""
-        return self._read(Seen())
+        return ((line, values) for line, values, _ in self._read(Seen()))
 
-    def _read(self, seen: Seen | None) -> Iterator[tuple[int | None, dict[str, Any]]]:
+    def _read(self, seen: Seen | None) -> Iterator[tuple[int | None, dict[str, Any], object]]:
+        """Yield each good row's line, its values, and the row as it was written."""
         is_open_ended = self._grid.columns is None
         if not is_open_ended and (fault := self._sources.fault(self.header)):
             self._report(self._grid.header.line if self._grid.header else None, fault)
@@ -169,7 +170,7 @@ class Table:
                     self.pass_over(line, Reason.REPEATED)
                     continue
                 self.has_good_rows = True
-                yield line, values
+                yield line, values, record.get(WHOLE_ROW)
         self.header.discard(WHOLE_ROW)
         of_columns = self._sources.notices(self.source, self.header)
         of_rows = self._tally.notices(self.source, self._grid.passed_over)
@@ -203,19 +204,23 @@ class Table:
         return True
 
     def by(self, key: str, within: str | None = None) -> dict[Any, dict[str, Any]]:
-        """One row for each key. Rows that disagree about a key are both left out: either may
-        be the wrong one. With `within`, a key is the pair of that column's value and its own."""
+        """Return one row for each key. Rows that disagree about a key are both left out, since
+        either may be the wrong one. Rows that share an `id` must agree in every cell, read or
+        not. With `within`, a key is the pair of that column's value and its own."""
         rows: dict[Any, dict[str, Any]] = {}
+        contents: dict[Any, object] = {}
         disputed = set()
         no_details = {column.name: None for column in self._columns if column.is_detail}
-        for line, row in self:
+        for line, row, written in self._read(None):
             id_ = (row[within], row[key]) if within else row[key]
             is_repeat = id_ in rows
             first = self.line_of.setdefault(id_, line)
-            if rows.setdefault(id_, row) | no_details != row | no_details:
+            is_same = rows.setdefault(id_, row) | no_details == row | no_details
+            if not is_same or (key == "id" and contents.setdefault(id_, written) != written):
                 disputed.add(id_)
                 clash = f"{key} {row[key]} is also on line {first}, with other values"
-                self.reject(line, f"{clash}; neither counts until one is removed")
+                remedy = "removed, or given its own id" if key == "id" else "removed"
+                self.reject(line, f"{clash}; neither counts until one is {remedy}")
             elif is_repeat:
                 self._tally.rows[Reason.REPEATED] += 1  # with a key, that is beyond doubt
         self._tally.rows[Reason.FAULTY] += len(disputed)
@@ -223,6 +228,14 @@ class Table:
 
     def _hints(self, name: str) -> cells.Hints:
         return self._evidence.hints(name)._replace(note=partial(self.note, name))
+
+    def heading_of(self, name: str) -> str | None:
+        """Return the heading under which a column was read."""
+        return next((each.text for each in self._grid.headings if each.column == name), None)
+
+    def is_mapped(self, name: str) -> bool:
+        """Whether the settings name a column's heading."""
+        return any(column.name == name and column.mapped_to for column in self._columns)
 
     def decimal_mark(self, name: str) -> str | None:
         return self._evidence.mark(name)

@@ -1,11 +1,14 @@
 """The table of predictions, packed into columns as it is read."""
 
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 from fenris.formats import cells
 from fenris.formats.accounts import Reason
 from fenris.formats.columns import Column, Near
 from fenris.formats.numbers import parse_number
+from fenris.formats.spellings import plain_name, plain_span, usual_spellings
 from fenris.formats.tables import Table
 from fenris.rules.drift.predictions import Key, Predictions, Series
 
@@ -69,5 +72,29 @@ def predictions(table: Table) -> Predictions:
         else:
             at = row["evaluated_at"].timestamp()
             by_names[names].add(at, predicted, actual, baseline)
-    series = tuple(each.in_order_of_time() for each in by_names.values())
+    series = tuple(each.in_order_of_time() for each in _respelt(by_names.values()))
     return Predictions(series, unevaluated, not_positive)
+
+
+def _respelt(series: Collection[Series]) -> Iterable[Series]:
+    """Join the series whose names differ only in their spelling."""
+
+    def usual(name_of: Callable[[Series], str], plain: Callable[[str], str]) -> dict[str, str]:
+        rows: Counter[str] = Counter()
+        for each in series:
+            rows[name_of(each)] += len(each.at)
+        return usual_spellings(rows, plain)
+
+    tickers = usual(lambda each: each.key.ticker, plain_name)
+    horizons = usual(lambda each: each.key.horizon, plain_span)
+    models = usual(lambda each: each.key.model, plain_name)
+    intervals = usual(lambda each: each.interval or "", plain_span)
+    joined: dict[tuple[Key, str | None], Series] = {}
+    for each in series:
+        key = Key(tickers[each.key.ticker], horizons[each.key.horizon], models[each.key.model])
+        interval = intervals[each.interval or ""] or None
+        if (key, interval) in joined:
+            joined[key, interval].extend(each)
+        else:
+            joined[key, interval] = each._replace(key=key, interval=interval)
+    return joined.values()

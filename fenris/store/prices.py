@@ -1,17 +1,21 @@
 """The table of daily prices, of one ticker or of many."""
 
 import gzip
+import math
 import re
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime, time, timedelta
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from fenris.formats import cells, currencies, dates
 from fenris.formats.columns import Column, Near, column_under, headings
 from fenris.formats.frames import HEADER_WITHIN, frame_of
 from fenris.formats.numbers import refuse_percentage
+from fenris.formats.spellings import plain_name, usual_spellings
 from fenris.formats.table_files import is_packed
 from fenris.formats.tables import Table
 from fenris.rules.lift.market import Bar
@@ -62,16 +66,26 @@ def _holds_serial_dates(column: Iterable[str]) -> bool:
     return any(dates.is_serial(text) and not _SECONDS.fullmatch(text) for text in column)
 
 
+def _split(cell: Any, hints: cells.Hints) -> float:
+    """Return the new shares for each old one, from `2`, `2:1` or `2/1`. Zero means no split."""
+    new, _, old = cells.text(cell).replace("/", ":").partition(":")
+    return abs(cells.number(new, hints)) / (_price(old, hints) if old else 1)
+
+
 def _others(kind: cells.Parser, *names: str) -> tuple[Column, ...]:
     return tuple(Column(name, kind) for name in names)
 
 
 # `Close/Last` is Nasdaq's, `time` TradingView's, and the Polish headings are stooq.pl's.
 _DATES = (*_others(cells.day, "datetime", "timestamp", "data"), Column("time", _session_day))
-_CLOSES = _others(_price, "close_last", "zamkniecie", "adj_close")
+_ADJUSTED = Column("adj_close", _price, aliases=("adjusted_close", "close_adj", "close_adjusted"))
+_SPLITS = ("splits", "stock_splits", "split_ratio", "split_factor", "split_coefficient")
+_CLOSES = (*_others(_price, "close_last", "zamkniecie"), _ADJUSTED)
 _NEAR_CLOSE = Near(("close_price", "closing_price"), unsure=("price", "last"))
 COLUMNS = (
     Column("date", cells.day, required=True, fallbacks=_DATES, near=Near(("day", "trade_date"))),
+    _ADJUSTED,
+    Column("split", _split, aliases=_SPLITS),
     Column("close", _price, required=True, fallbacks=_CLOSES, near=_NEAR_CLOSE),
     Column("high", _price, fallbacks=_others(_price, "najwyzszy")),
     Column("low", _price, fallbacks=_others(_price, "najnizszy")),
@@ -80,23 +94,72 @@ COLUMNS = (
 )
 
 
+class _Row(NamedTuple):
+    bar: Bar
+    adjusted_close: float | None
+    split: float | None
+    line: int | None
+
+
 def prices(table: Table) -> Prices:
-    found: Prices = {}
+    rows = table.by("date", within="ticker")
+    tickers = usual_spellings(Counter(ticker for ticker, _ in rows if ticker), plain_name)
+    found: dict[str | None, dict[date, _Row]] = {}
     currency_of: dict[str | None, str] = {}
-    mixed = set()
-    for (ticker, when), row in table.by("date", within="ticker").items():
+    unread = set()
+    for (spelt, when), row in rows.items():
+        ticker, line = tickers.get(spelt), table.line_of[spelt, when]
         close, high, low = figures = row["close"], row["high"], row["low"]
         for currency in _currencies(row["currency"], figures):
             if shared := currencies.common(currency_of.get(ticker, currency), currency):
                 currency_of[ticker] = shared
-            elif ticker not in mixed:
-                mixed.add(ticker)
+            elif ticker not in unread:
+                unread.add(ticker)
                 cause = f"a price in {currency} among prices in {currency_of[ticker]}"
                 remedy = "the series is not read until all are in one currency"
-                table.reject(table.line_of[ticker, when], f"{cause}; {remedy}")
+                table.reject(line, f"{cause}; {remedy}")
         bar = Bar(day_of(when), float(close), high and float(high), low and float(low))
-        found.setdefault(ticker, []).append(bar)
-    return {ticker: sorted(bars) for ticker, bars in found.items() if ticker not in mixed}
+        own = _Row(bar, row["adj_close"], row["split"], line)
+        if found.setdefault(ticker, {}).setdefault(when, own).bar != bar:
+            unread.add(ticker)
+            table.reject(line, f"{ticker} has two prices on {when}; remove one to have it read")
+    return {
+        ticker: _adjusted(table, [by_date[when] for when in sorted(by_date)])
+        for ticker, by_date in found.items()
+        if ticker not in unread
+    }
+
+
+def _adjusted(table: Table, rows: Sequence[_Row]) -> list[Bar]:
+    """Return the bars on the scale of today's shares, so that a split is no fall in price."""
+    if not any(row.adjusted_close for row in rows):
+        return _without_splits(rows)
+    bars = []
+    for row in rows:
+        if row.adjusted_close:
+            bars.append(_scaled(row.bar, float(row.adjusted_close)))
+        else:
+            table.reject(row.line, "no adjusted close, which other rows have; fill it in")
+    return bars
+
+
+def _without_splits(rows: Sequence[_Row]) -> list[Bar]:
+    """Some sites list the splits beside prices that are adjusted already. So a split is undone
+    only where the close fell by about its ratio."""
+    if not any(row.split for row in rows):
+        return [row.bar for row in rows]
+    bars, shares = [rows[-1].bar], 1.0
+    for later, earlier in pairwise(reversed(rows)):
+        fall = math.log(earlier.bar.close / later.bar.close)
+        if later.split and abs(fall - math.log(later.split)) < abs(fall):
+            shares *= later.split
+        bars.append(_scaled(earlier.bar, earlier.bar.close / shares))
+    return bars[::-1]
+
+
+def _scaled(bar: Bar, close: float) -> Bar:
+    factor = close / bar.close
+    return Bar(bar.day, close, bar.high and bar.high * factor, bar.low and bar.low * factor)
 
 
 def _currencies(stated: str | None, figures: Iterable[float | None]) -> list[str]:

@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from fenris.formats.file_names import about_conflict_copy, is_conflict_copy, original_name
 from fenris.formats.text import Stamp, stamp, unreadable
 from fenris.rules.recs.rec import Rec
 from fenris.store.subfolders import Listing, below, leads_nowhere
@@ -82,15 +83,28 @@ def distinct(files: Mapping[str, Parsed]) -> tuple[list[Rec], list[Problem]]:
     """One rec for each id. Of a sync tool's two copies, one that holds a decision counts."""
     by_id: dict[str, Rec] = {}
     problems: list[Problem] = []
-    for file in files.values():
+    for path, file in files.items():
         problems += file.problems
         rec = file.rec
-        if rec is not None and (first := by_id.setdefault(rec.id, rec)) is not rec:
+        if rec is None:
+            continue
+        if original := _original_with_other_id(path, rec, files):
+            problems.append(Problem(path, None, about_conflict_copy(original)))
+        elif (first := by_id.setdefault(rec.id, rec)) is not rec:
             by_id[rec.id], copy = sorted((first, rec), key=_precedence)
             other = os.path.relpath(by_id[rec.id].path or "", os.path.dirname(copy.path or ""))
             message = f"id {rec.id} is also in {other}, which counts; remove one, or change its id"
             problems.append(Problem(copy.path or "", None, message))
     return list(by_id.values()), sorted(problems, key=lambda problem: problem.file)
+
+
+def _original_with_other_id(path: str, rec: Rec, files: Mapping[str, Parsed]) -> str | None:
+    """Return the name of the file that this is a conflict copy of, if their ids differ."""
+    folder, _, name = path.rpartition("/")
+    if not is_conflict_copy(name):
+        return None
+    original = files.get(f"{folder}/{original_name(name)}")
+    return original_name(name) if original and original.rec and original.rec.id != rec.id else None
 
 
 def _precedence(rec: Rec) -> tuple[bool, int, str]:

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from fenris.formats.file_names import original_name
 from fenris.values.text import word
 
 NO_RECS = frozenset({"template", "templates", "node_modules"})
@@ -32,7 +33,8 @@ def is_markdown(name: str) -> bool:
 
 
 def stem(path: str) -> str:
-    name = os.path.basename(path)
+    """Return a file's name without its ending. A conflict copy has its original's."""
+    name = original_name(os.path.basename(path))
     return next((name[: -len(end)] for end in SUFFIXES if name.lower().endswith(end)), name)
 
 

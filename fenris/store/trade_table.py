@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from fenris.formats.columns import Column
+from fenris.formats.completion import as_cells
 from fenris.formats.csv_output import to_csv
-from fenris.formats.matching import with_clocks
+from fenris.formats.matching import Matcher
 from fenris.formats.tables import Table
 from fenris.rules.recs.value import Trade
 from fenris.store import databases, whole_rows
@@ -222,7 +223,7 @@ class _Writer(_Rows):
         named = {word(name): name for name in self.columns if word(name) not in ours}
         named |= self.named
         given = {word(name): cell for name, cell in row.items() if name != "id"}
-        given = with_clocks(given, self.named)
+        given = as_cells(given, Matcher(self._ours).match(list(self.columns)))
         lacking = [name for name, cell in given.items() if name not in named and cell is not None]
         if lost := [name for name in lacking if not self._may_leave_out(name, row)]:
             remedy = "add it, or leave that out"

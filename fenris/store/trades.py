@@ -12,7 +12,7 @@ from fenris.formats.numbers import parse_decimal
 from fenris.formats.tables import Table
 from fenris.rules.recs.value import Influence, Side, Trade, pnl
 from fenris.values.problems import BadInput
-from fenris.values.text import quoted
+from fenris.values.text import quoted, word
 
 SIDES = {"buy": Side.BUY, "long": Side.BUY, "sell": Side.SELL, "short": Side.SELL}
 ENTRY_DATES = ("entry_date", "entered_at", "opened_at", "open_date", "date_opened")
@@ -21,8 +21,10 @@ ENTRY_TIMES = ("entry_time", "open_time", "time_opened")
 EXIT_TIMES = ("exit_time", "close_time", "time_closed")
 _RESULT = Near(
     sure=("realized_p_l", "realised_p_l", "realised_pnl", "realized_profit", "realised_profit"),
-    # Beside the prices, one of these may be gross, or the gain so far of a trade that is open.
-    likely=("pnl", "p_l", "net_pnl", "net_p_l", "profit_loss", "profit", "net_profit", "gain_loss"),
+    likely=(
+        *("net_pnl", "net_p_l", "net_profit", "pnl_after_fees", "p_l_after_fees"),
+        *("pnl", "p_l", "profit_loss", "profit", "gain_loss"),
+    ),
     unsure=("result", "gain", "realized", "realised"),
     rival="exit_price",
 )
@@ -34,7 +36,13 @@ _NUMBER_THEM = (
 _REC = Near(("rec_id", "rec", "related_rec", "recommendation_id", "related_recommendation_id"))
 _ENTRY = Near(("open_price",), unsure=("entry", "buy_price", "price"), rival="realized_pnl")
 _EXIT = Near(unsure=("exit", "sell_price", "close_price"), rival="realized_pnl")
-_FEES = Near(("fee", "commission", "commissions", "total_fees"))
+_FEE = re.compile(r"(?:fee|commission|(?<![a-z])(?:comm|charge|brokerage)|stamp_duty)s?(?![a-z])")
+# A heading with one of these words speaks of fees without being an amount of them.
+_NOT_A_FEE = re.compile(
+    r"(?<![a-z])(?:after|before|net|gross|incl\w*|excl\w*|ex|less|plus|with|without|pnl|p_l|profit"
+    r"|price|cost|proceeds|rate|pct|percent\w*|bps|per|type|currency|ccy|asset|coin|notes?|plan|tier"
+    r"|id|cum|cumulative|running|ytd|free)(?![a-z])"
+)
 _INFLUENCES = cells.one_of({kind.value: kind for kind in Influence})
 PRICES_AND_FEES = ("entry_price", "exit_price", "fees")
 AMOUNTS = (*PRICES_AND_FEES, "realized_pnl")
@@ -61,6 +69,20 @@ def _money(cell: Any, hints: cells.Hints) -> Money:
     return Money(cells.amount(cell, hints), currencies.split(cell)[1])
 
 
+def _is_fee(heading: str) -> bool:
+    key = word(heading)
+    return "%" not in heading and bool(_FEE.search(key)) and not _NOT_A_FEE.search(key)
+
+
+def _all_fees(cell: Any, hints: cells.Hints) -> Money:
+    """Add up a row's fee columns, each as a cost. A lone fee keeps its sign, for `_fees`."""
+    if not isinstance(cell, list):
+        return _money(cell, hints)
+    parts = [_money(part, hints) for part in cell]
+    currency = currencies.shared_by(part.currency for part in parts if part.amount)
+    return Money(sum((abs(part.amount) for part in parts), Fraction(0)), currency)
+
+
 TRADE_COLUMNS = (
     Column("id", required=True, near=_ID, if_missing=_NUMBER_THEM),
     Column("ticker", near=Near(("symbol",))),
@@ -70,7 +92,8 @@ TRADE_COLUMNS = (
     Column("qty", cells.amount, aliases=("quantity",), near=Near(("shares", "units"))),
     Column("entry_price", _money, near=_ENTRY, is_money=True),
     Column("exit_price", _money, near=_EXIT, is_money=True),
-    Column("fees", _money, near=_FEES, is_money=True),
+    Column("fees", _all_fees, is_money=True, is_part=_is_fee),
+    Column("fee_currency", aliases=("fees_currency", "commission_currency", "fee_ccy")),
     Column("realized_pnl", _money, near=_RESULT, is_money=True),
     Column("currency", aliases=("ccy", "currency_code"), is_detail=True),
     Column("entry_at", cells.time, aliases=ENTRY_DATES, clocks=ENTRY_TIMES, is_detail=True),
@@ -89,13 +112,33 @@ def _code(text: str) -> str:
 
 
 def trades(table: Table) -> tuple[Trade, ...]:
+    rows = table.by("id")
+    heading = word(table.heading_of("realized_pnl") or "")
+    is_unsure = "exit_price" in table.header and not heading.startswith(("realized", "realised"))
+    is_unsure &= not table.is_mapped("realized_pnl")
     found = []
-    for id_, row in table.by("id").items():
+    for id_, row in rows.items():
         try:
-            found.append(_trade(row))
+            found.append(_trade(_with_final_result(row, heading) if is_unsure else row))
         except BadInput as error:
             table.reject(table.line_of[id_], str(error))
     return tuple(found)
+
+
+def _with_final_result(row: Mapping[str, Any], heading: str) -> Mapping[str, Any]:
+    """Beside prices, a plain `P&L` is not always a trade's result. With no exit it is the gain so
+    far, and where it is just the move in price, the fees are yet to be taken off."""
+    stated, entry, exit_price = row["realized_pnl"], row["entry_price"], row["exit_price"]
+    if stated is None or entry is None:
+        return row
+    if row["exit_at"] is None and (exit_price is None or not exit_price.amount):
+        is_worthless = exit_price is not None and not exit_price.currency
+        return row if is_worthless else {**row, "realized_pnl": None}
+    if None in (row["side"], row["qty"], exit_price) or "net" in heading or "fees" in heading:
+        return row
+    move = pnl(row["side"], row["qty"], entry.amount, exit_price.amount, Fraction(0))
+    is_gross = round(move, 2) == round(float(stated.amount), 2)
+    return {**row, "realized_pnl": None} if is_gross and row["fees"] else row
 
 
 def _trade(cells_read: Mapping[str, Any]) -> Trade:
@@ -125,7 +168,10 @@ def _trade(cells_read: Mapping[str, Any]) -> Trade:
 def _currency(row: Mapping[str, Any], stated: str | None) -> str | None:
     """That of its P&L. If that is given, the prices may be in another."""
     counted = ["realized_pnl"] if row["realized_pnl"] else PRICES_AND_FEES
-    return currencies.shared_by([stated, *(row[name].currency for name in counted if row[name])])
+    named = [stated, *(row[name].currency for name in counted if row[name])]
+    if "fees" in counted and row["fee_currency"] and row["fees"] and row["fees"].amount:
+        named.append(_code(row["fee_currency"]))
+    return currencies.shared_by(named)
 
 
 def _refuse_blank_exit(row: Mapping[str, Any]) -> None:

@@ -1,11 +1,13 @@
 """The table of an adviser's verdicts."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from fenris.formats import cells
 from fenris.formats.columns import Column, Near
-from fenris.formats.tables import BLANKS, Table
+from fenris.formats.spellings import plain_name, usual_spellings
+from fenris.formats.tables import Table
 from fenris.rules.lift.review import Move, Verdict
 from fenris.values.text import word
 from fenris.values.times import day_of
@@ -37,10 +39,12 @@ VERDICT_COLUMNS = (
 
 
 def verdicts(table: Table) -> tuple[Verdict, ...]:
+    rows = list(_rows_in_shares(table))
+    assets = usual_spellings(Counter(row["asset"] for row in rows), plain_name)
     return tuple(
         Verdict(
             day=day_of(row["date"]),
-            asset=row["asset"],
+            asset=assets[row["asset"]],
             verdict=row["verdict"].upper(),
             returns=_shares(row["actual_returns"]),
             hits=row["hits"],
@@ -48,7 +52,7 @@ def verdicts(table: Table) -> tuple[Verdict, ...]:
             regime=_regime(row["regime_at_decision"]),
             is_contaminated=bool(row["contaminated"]),
         )
-        for row in _rows_in_shares(table)
+        for row in rows
     )
 
 
@@ -80,4 +84,4 @@ def _shares(returns: Mapping[str, Return] | None) -> dict[str, float] | None:
 
 
 def _regime(cell: str | None) -> str | None:
-    return None if cell is None or cell.lower() in BLANKS else word(cell)
+    return None if cell is None or cells.is_blank(cell) else word(cell)

@@ -56,7 +56,7 @@ FILES = {
     "several.csv": SEVERAL,
     "by ticker.csv": text(
         "Ticker,BOLT,ACME,ACME,ACME,ACME\nPrice,Close,High,Low,Close,Adj Close\nDate,,,,,",
-        "{d},,{h},{l},{c},1",
+        "{d},,{h},{l},{c},{c}",
     ),
     "no index.csv": text("Date,Close,High,Low\n,ACME,ACME,ACME", "{d},{c},{h},{l}"),
     "tickers first.csv": text("Date,ACME,ACME,ACME\n,Close,High,Low", "{d},{c},{h},{l}"),

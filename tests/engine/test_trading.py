@@ -75,7 +75,6 @@ def test_the_list_has_every_figure_with_open_trades_first(space):
         "id,realized_pnl,entry_date\na,5,last week\n",
         "id,realized_pnl,closed_at\na,5,03/04/2026\n",
         "id,realized_pnl,entry_date,opened_at\na,5,2026-01-02,2026-01-03\n",
-        "id,realized_pnl,exit_at\na,5,2026-01-02\na,5,2026-01-03\n",
     ],
 )
 def test_a_fault_in_a_date_never_costs_the_trade(space, text):

@@ -38,7 +38,6 @@ def said(table):
         '{"id": "t1", "pnl": 95}\n',
         # A known heading is never displaced.
         "id,pnl,realized_pnl\nt1,oops,95\n",
-        f"{PRICED},fee,fees\nt1,buy,10,100,110,1,5\n",
     ],
 )
 def test_a_heading_near_a_known_one_is_taken_where_it_is_sure(text):
@@ -52,18 +51,12 @@ def test_a_json_key_means_the_same_on_every_line():
 
 
 @pytest.mark.parametrize(
-    "heading", ["realizd_pnl", "Realized PnL %", "P&L %", "pnl_usd", "result", "pnl,profit"]
+    "heading", ["realizd_pnl", "Realized PnL %", "P&L %", "pnl_pips", "result"]
 )
 def test_a_heading_that_is_not_sure_is_named_and_not_read(heading):
     found, table = read(f"id,{heading}\nt1,5\n")
     assert (found, table.problems) == ({"t1": None}, ())
     assert "is not read; if it is realized_pnl, rename it so" in said(table)
-
-
-def test_prices_count_before_a_vague_result_beside_them():
-    found, table = read(f"{PRICED},pnl\nt1,buy,10,100,110,7\nt2,buy,10,100,,7\n")
-    assert (found, table.problems) == ({"t1": 100, "t2": None}, ())
-    assert '"pnl" is not read' in said(table)
 
 
 def test_a_missing_column_names_the_heading_that_looks_like_it():
@@ -223,13 +216,13 @@ def test_doctor_says_what_became_of_each_column_and_row(space):
     space.write("trades.csv", "id,Realized P&L,notes\nt1,5,x\nt2,lots\n,1\nTotal,5\n")
     space.write("days/ssd.csv", "date,Written (GB)\n2026-03-04,13.2\n")
     space.write("verdicts.csv", "date,asset,verdict\n2026-03-04,X,buy\n")
-    space.write("prices/X.csv", "Date,Close,Adj Close\n2026-03-04,5,4\n")
+    space.write("prices/X.csv", "Date,Close,Volume\n2026-03-04,5,4\n")
     out = " ".join(space.run("doctor").stdout.split())
     for expected in (
         "trades.csv: 2 rows counted; passed over 1 of totals, 1 with a problem",
         'read: id, "Realized P&L" as realized_pnl not read: "notes"',
         'days/ssd.csv: 1 row counted read: date, "Written (GB)" as bytes_written',
-        'prices/X.csv: 1 row counted read: "Date" as date, "Close" as close not read: "Adj Close"',
+        'prices/X.csv: 1 row counted read: "Date" as date, "Close" as close not read: "Volume"',
     ):
         assert expected in out
 

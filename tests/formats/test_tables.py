@@ -117,7 +117,7 @@ def test_a_quoted_cell_may_span_lines(tmp_path):
         ("date,cost\n2026-03-04,1\n", "no column unit_price"),
         ("date,unit_price,Unit Price\n", "two columns mean"),
         ('{\n"rows": [{"date": "2026-03-04"}]\n}', "one JSON object"),
-        (b"PK\x03\x04rest", "save it as CSV"),
+        (b"PK\x03\x04\x14\0\xed\xbd", "not text but application/zip"),
     ],
 )
 def test_a_file_that_cannot_be_read_says_why(tmp_path, content, cause):

@@ -35,7 +35,7 @@ def test_a_count_of_writes_stands_in_for_the_total(space, heading, cell, flags, 
         ("time,serial,data_units_written\n2026-06-01,S1,1.3E+07", "digits"),
         ("time,data_units_written\n2026-06-01,5000", "--serial"),
         (f"time,serial,total_bytes\n2026-06-01 10:00 CST,S1,{TB}", "several time zones"),
-        (f"time,tz,serial,total_bytes\n2026-06-01 10:00,Mars/Base,S1,{TB}", "no time zone Mars"),
+        (f"time,tz,serial,total_bytes\n2026-06-01 10:00,Mars/Base,S1,{TB}", 'no time zone "Mars'),
     ],
 )
 def test_what_a_table_leaves_open_is_named(space, text, cause):
@@ -68,3 +68,16 @@ def test_a_stated_time_zone_is_used(space, heading, cell, flags, hour):
 def test_backblazes_rows_need_no_model(space):
     text = "date,serial_number,smart_194_raw,smart_241_raw\n2026-06-01,S1,30,5000\n"
     assert imported(space, text, "--unit", "1GiB")["lifetime_bytes"] == 5000 * GIB
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "date,serial_number,model,smart_9_raw,smart_241_raw\n2026-06-01,S1,Acme SSD,900,5000\n",
+        "241 Total_LBAs_Written      0x0032   100   100   000    Old_age   Always   -   5000\n",
+    ],
+)
+def test_a_lone_count_of_writes_is_read_with_its_unit_and_asks_for_it(space, text):
+    flags = "--time", "2026-06-01"
+    assert "with --unit" in space.run("import", space.write("t.csv", text), *flags, status=1).output
+    assert imported(space, text, *flags, "--unit", "1GiB")["lifetime_bytes"] == 5000 * GIB

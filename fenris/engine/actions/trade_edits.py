@@ -66,7 +66,9 @@ def edited(workspace: Workspace, trade: Trade, values: Values) -> Values:
     row, now = _understood(values, trade), workspace.now()
     stated = stated_pnl(trade)
     # A P&L that came from the prices follows them. One that the user stated stays.
-    if stated is None and trade.pnl is not None and row.keys() & PRICING:
+    # Closing a trade also clears the gain so far that its row may hold.
+    is_or_becomes_closed = trade.pnl is not None or row.get("exit_price") is not None
+    if stated is None and is_or_becomes_closed and row.keys() & PRICING:
         row.setdefault("realized_pnl", None)
     after = {**columns_of(trade), **row}
     if _is_closed(after) and trade.pnl is None:

@@ -12,7 +12,13 @@ from fenris.engine.report.result import Result
 from fenris.engine.report.sections import Report
 from fenris.engine.settings import TABLES, Settings, resolve
 from fenris.engine.workspace import Workspace, tables_in, visible_entries
-from fenris.formats.file_names import is_slip_for, split_name
+from fenris.formats.file_names import (
+    about_conflict_copy,
+    is_conflict_copy,
+    is_slip_for,
+    original_name,
+    split_name,
+)
 from fenris.formats.table_files import SUFFIXES, UNREAD, holds_rows, stem_of
 from fenris.formats.text import stamp, unreadable
 from fenris.store.subfolders import is_markdown
@@ -51,7 +57,7 @@ def read_near_misses(context: Context) -> Result[None]:
     # A folder's stamp moves when a name in it does. The top's subfolders may be near misses.
     entries = visible_entries(workspace.root)
     below = [Path(entry) for entry in entries if entry.is_dir(follow_symlinks=False)]
-    stamps = [stamp(folder) for folder in (workspace.root, *_table_folders(workspace), *below)]
+    stamps = [stamp(folder) for folder in (*_folders_with_inputs(workspace, settings), *below)]
     return context.section("near misses", (settings, stamps), build)
 
 
@@ -72,11 +78,40 @@ def _by_reason(workspace: Workspace, found: Iterable[Unused]) -> dict[str, list[
 def _unused(workspace: Workspace, settings: Settings) -> Iterator[Unused]:
     used = _in_use(workspace, settings)
     tables = workspace.tables()
+    copies = dict(_conflict_copies(workspace, settings))
+    yield from (Unused(path, reason, Level.PROBLEM) for path, reason in copies.items())
+    used |= set(map(_identity, copies))
     found = [_at_top(workspace, settings, tables, path) for path in _paths_in(workspace.root)]
     for folder in _table_folders(workspace):
         yield from _folder_faults(folder)
         found += [_in_folder(workspace, settings, path) for path in _paths_in(folder)]
     yield from (each for each in found if each and _identity(each.path) not in used)
+
+
+def _conflict_copies(workspace: Workspace, settings: Settings) -> Iterator[tuple[Path, str]]:
+    """Yield each conflict copy of a table, of the settings or of a door's folder, with why it is
+    a problem. A door's reader finds those of recs."""
+    named = workspace.table_paths(settings) | {workspace.settings_file, workspace.imported_fills}
+    wholly_read = {*_table_folders(workspace), *named}
+    for folder in _folders_with_inputs(workspace, settings):
+        for path in _paths_in(folder):
+            if not is_conflict_copy(path.name):
+                continue
+            original = folder / original_name(path.name)
+            is_table = original.name.lower().endswith(SUFFIXES) and (
+                folder in wholly_read
+                or (folder == workspace.root and stem_of(original.name).lower() in TABLES)
+            )
+            is_door = folder == workspace.recs and os.path.isdir(path)
+            if is_table or is_door or original in wholly_read:
+                yield path, about_conflict_copy(original.name)
+
+
+def _folders_with_inputs(workspace: Workspace, settings: Settings) -> list[Path]:
+    named = (
+        path if os.path.isdir(path) else path.parent for path in workspace.table_paths(settings)
+    )
+    return sorted({workspace.root, workspace.recs, *_table_folders(workspace), *named})
 
 
 def _table_folders(workspace: Workspace) -> tuple[Path, ...]:
@@ -233,8 +268,10 @@ def _overruled(workspace: Workspace, settings: Settings, path: Path) -> Unused |
 
 def _idle(workspace: Workspace, report: Report) -> Iterator[Unused]:
     """Day files that gave no drive, and have no problem to say why."""
-    named = {drive.path for drive in (*report.drives, *report.hard_disks)}
+    named = {file for drive in (*report.drives, *report.hard_disks) for file in drive.files}
     named |= {problem.file for problem in report.problems}
     for path, *_ in tables_in(workspace.days).values():
         if str(path) not in named:
-            yield Unused(path, "it has no rows up to today, or its drive has readings of its own")
+            yield Unused(
+                path, "it has no rows up to today, or it adds nothing to its drive's readings"
+            )

@@ -55,6 +55,12 @@ class Series(NamedTuple):
         self.squared_errors.append(error * error)
         self.directions.append(_direction(predicted, actual, baseline))
 
+    def extend(self, other: "Series") -> None:
+        self.at.extend(other.at)
+        self.relative_errors.extend(other.relative_errors)
+        self.squared_errors.extend(other.squared_errors)
+        self.directions.extend(other.directions)
+
     def in_order_of_time(self) -> "Series":
         order = sorted(range(len(self.at)), key=self.at.__getitem__)
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from fenris.formats.cells import BLANKS
 from fenris.formats.columns import Column, headings
 from fenris.formats.grids import HEADER_WITHIN_LINES, LINES_IN_A_ROW, Grid, lines_of, parse_grid
 from fenris.formats.matching import Matcher
-from fenris.formats.tables import BLANKS
 from fenris.rules.recs.fills import Effect
 from fenris.sources.brokers.layouts import LAYOUTS, Layout, Other
 from fenris.sources.brokers.options import option_name

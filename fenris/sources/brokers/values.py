@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from fenris.formats import cells, dates
 from fenris.formats.columns import Column
 from fenris.formats.tables import Table
+from fenris.formats.zones import SHARED_ABBREVIATIONS, ZONES
 from fenris.rules.recs.fills import Effect
 from fenris.sources.brokers.layouts import Layout, Other
 from fenris.sources.brokers.rows import NUMBERS, RATES, Row, Section
@@ -19,14 +20,8 @@ TEXTS = (
     *("action", "ticker", "option", "isin", "contract_id", "description", "code", "notes"),
     *("account", "account_name", "currency", "price_currency", "currency_gain", "asset"),
 )
-# Hours ahead of UTC. CST and IST are missing, since each stands for several zones.
-ZONES = {
-    **{"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
-    **{"UTC": 0, "GMT": 0, "BST": 1, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "MET": 1},
-    **{"MEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9},
-    **{"AEST": 10, "AEDT": 11, "AWST": 8, "NZST": 12, "NZDT": 13},
-}
 
+_SURE_ZONES = {name: hours for name, hours in ZONES.items() if name not in SHARED_ABBREVIATIONS}
 # In "07/15/2026 as of 07/12/2026" the second date is the day on which it happened.
 BOOKED_LATER = re.compile(r"^.* as of ", re.IGNORECASE)
 _DATE_AND_CLOCK = re.compile(r"(.{6,}?)[;, ]+(\d\d):?(\d\d):?(\d\d)(?: (?P<zone>[A-Z]{3,4}))?")
@@ -54,7 +49,7 @@ def read_values(layout: Layout, section: Section) -> Iterator[Read]:
 
 def unknown_zone(row: Row) -> str | None:
     parts = _DATE_AND_CLOCK.fullmatch(row.cells.get("at", ""))
-    return parts["zone"] if parts and parts["zone"] not in ZONES else None
+    return parts["zone"] if parts and parts["zone"] not in _SURE_ZONES else None
 
 
 def _columns(layout: Layout, section: Section) -> list[Column]:
@@ -84,6 +79,6 @@ def _time(layout: Layout, cell: str, hints: cells.Hints) -> datetime:
     parts = _DATE_AND_CLOCK.fullmatch(cell)
     if parts is None:
         return dates.parse_time(cell, order)
-    hours = ZONES.get(parts["zone"])
+    hours = _SURE_ZONES.get(parts["zone"])
     clock = dates.parse_time("{} {}:{}:{}".format(*parts.groups()), order)
     return clock.replace(tzinfo=timezone(timedelta(hours=hours)) if hours else UTC)

@@ -1,25 +1,23 @@
 """A table of readings that someone kept: a time and a total on each row."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from datetime import UTC, datetime, tzinfo
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from fenris.formats import cells, counters
 from fenris.formats.columns import Column
-from fenris.formats.dates import as_written
+from fenris.formats.dates import parse_time
 from fenris.formats.numbers import lost_digits
 from fenris.formats.tables import Table
 from fenris.rules.wear.readings import Reading
-from fenris.sources.logs import zones
 from fenris.sources.logs.document import Document, Found
 from fenris.sources.origin import Source
 from fenris.sources.sample import NoReading, Sample
 from fenris.sources.smart.json_report import DATA_UNIT
 from fenris.values.figures import GIB, MIB
 from fenris.values.problems import BadInput
-from fenris.values.text import word
 from fenris.values.times import seconds
 
 NO_SERIAL = "no column serial; add one, or give --serial if the table is of one drive"
@@ -35,17 +33,7 @@ COUNTS: dict[str, int | None] = {
 }
 
 _TOTAL = re.compile(r"total[\W_]{0,3}bytes(?![a-z_])", re.IGNORECASE)
-_TIME_WITH_ZONE = re.compile(
-    r"\b(?i:timestamp|time|date)[ _]?[(\[]?"
-    r"(?P<zone>(?:UTC|GMT)[+-][\d:]+|(?i:utc|gmt)|[A-Z]{3,4}|[A-Z][a-z]+/[\w/+-]+|[+-]\d\d:\d\d)"
-    r"(?:[)\]]|(?<=(?i:utc|gmt))\b)"
-)
 _SIZE_IN_BRACKETS = re.compile(r"\s*[\[(][^\[(]*B[\])]$")  # as smartctl adds it to a count
-
-
-class _Time(NamedTuple):
-    written: datetime
-    zone: str | None  # the name in its cell
 
 
 def is_table(document: Document) -> bool:
@@ -68,16 +56,11 @@ def samples(document: Document) -> Iterator[Found]:
     lacks_only_serial = has_total and "time" in table.header and "serial" not in table.header
     if lacks_only_serial and not document.options.serial:
         raise NoReading(NO_SERIAL)
-    heading = _TIME_WITH_ZONE.search(document.head)
     for line, row in table.distinct():
         if counters.has_lost_digits(row["serial"] or ""):
             table.reject(line, f"serial: {lost_digits(row['serial'])}")
             continue
-        try:
-            at = seconds(_moment(row, heading["zone"] if heading else None, document.options.zone))
-        except BadInput as error:
-            table.reject(line, f"time: {error}")
-            continue
+        at = seconds(row["time"])
         rows += 1
         reading = Reading(at, row["total_bytes"], row["percent_used"], row["power_on_hours"])
         serial = row["serial"] or document.options.serial
@@ -90,27 +73,14 @@ def samples(document: Document) -> Iterator[Found]:
         document.note(fault)
 
 
-def _moment(row: Mapping[str, Any], of_heading: str | None, chosen: tzinfo | None) -> datetime:
-    """Use the zone in the cell, else the row's, else the heading's, else the user's, else UTC."""
-    time: _Time = row["time"]
-    if time.written.tzinfo:
-        return time.written
-    if name := time.zone or row["timezone"] or of_heading:
-        return zones.in_zone(time.written, name.upper() if name.isalpha() else name, chosen)
-    return time.written.replace(tzinfo=chosen or UTC)
-
-
 def _table(document: Document, text: str) -> Table:
-    heading = _TIME_WITH_ZONE.search(document.head)
-    zoned = (word(heading[0]),) if heading else ()
-    clocks = ("time", *(name for name in zoned if name.startswith("time_")))
+    time = partial(_time, document.options.zone or UTC)
     counts = tuple(
         Column(name, partial(_count, unit or document.options.unit))
         for name, unit in COUNTS.items()
     )
     columns = (
-        Column("time", _time, required=True, aliases=("timestamp", "date", *zoned), clocks=clocks),
-        Column("timezone", aliases=("time_zone", "tz", "utc_offset")),
+        Column("time", time, required=True, aliases=("timestamp", "date"), clocks=("time",)),
         Column("serial", aliases=("serial_number",)),
         Column(
             "total_bytes",
@@ -128,9 +98,8 @@ def _table(document: Document, text: str) -> Table:
     return Table.parse(document.name, columns, text)
 
 
-def _time(cell: Any, hints: cells.Hints) -> _Time:
-    text, zone = zones.split_zone(cells.text(cell))
-    return _Time(as_written(text, hints.order), zone)
+def _time(zone: tzinfo, cell: Any, hints: cells.Hints) -> datetime:
+    return parse_time(cells.text(cell), hints.order, zone)
 
 
 def _count(unit: int | None, cell: Any, hints: cells.Hints) -> int:

@@ -1,40 +1,12 @@
-"""This module reads smartctl's line "Local Time is", in the time zone that the line states."""
+"""Reading smartctl's line "Local Time is", in the time zone that the line states."""
 
 import re
 from datetime import datetime, timedelta, timezone, tzinfo
 
+from fenris.formats.zones import SHARED_ABBREVIATIONS, ZONES
 from fenris.sources.sample import Note
 from fenris.values.times import seconds
 
-# These are all the abbreviations of the tz database, by hours east of UTC.
-ZONES_BY_HOURS = {
-    -11: "SST",
-    -10: "HST",
-    -9: "AKST HDT",
-    -8: "AKDT PST",
-    -7: "MST PDT",
-    -6: "CST MDT",
-    -5: "CDT EST",
-    -4: "AST EDT",
-    -3.5: "NST",
-    -3: "ADT",
-    -2.5: "NDT",
-    0: "GMT UTC WET",
-    1: "BST CET MET WAT WEST",
-    2: "CAT CEST EET MEST SAST",
-    3: "EAT EEST IDT MSK",
-    5: "PKT",
-    5.5: "IST",
-    7: "WIB",
-    8: "AWST HKT WITA",
-    9: "JST KST WIT",
-    9.5: "ACST",
-    10: "AEST ChST",
-    10.5: "ACDT",
-    11: "AEDT",
-    12: "NZST",
-    13: "NZDT",
-}
 # On Windows, smartctl keeps the capitals of the zone's name, so "Central Europe Standard Time"
 # becomes CEST, which elsewhere is summer time.
 WINDOWS_ZONES_BY_HOURS = {
@@ -45,11 +17,9 @@ WINDOWS_ZONES_BY_HOURS = {
     10: "AUSEST",
     11: "AUSEDT",
 }
-ZONES = {name: hours for hours, names in ZONES_BY_HOURS.items() for name in names.split()}
 WINDOWS_ZONES = {
     name: hours for hours, names in WINDOWS_ZONES_BY_HOURS.items() for name in names.split()
 }
-SHARED_ABBREVIATIONS = frozenset({"CST", "IST"})
 
 _TIME = re.compile(r"\w+ +(?P<local>\w{3} +\d{1,2} +\d\d:\d\d:\d\d +\d{4}) *(?P<zone>\S*)")
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])(\d\d?):?(\d\d)?")
