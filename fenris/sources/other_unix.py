@@ -1,10 +1,10 @@
 """The Platform of macOS and the BSDs, where smartctl alone tells Fenris about the drives."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
 from fenris.rules.wear.first_look import Uptime
-from fenris.rules.writers.counters import Snapshot
+from fenris.rules.writers.counters import ROOT, Group, Snapshot
 from fenris.rules.writers.shares import BlindSpot
 from fenris.rules.writers.tick import Relative
 from fenris.sources.origin import host_name
@@ -16,13 +16,14 @@ from fenris.values.problems import FenrisError
 from fenris.values.space import Space
 
 NO_WRITERS = "only Linux says which programs write"
-GRACE_SECONDS = 5  # for ending a smartctl that has hung
 
 
 class OtherUnix:
     """It has no counters of the kernel, no writers and no systemd."""
 
-    def scan(self, at: int, known_ssds: Collection[str] = ()) -> Scan:
+    def scan(
+        self, at: int, known_ssds: Collection[str] = (), known_models: Mapping[str, str] = {}
+    ) -> Scan:
         scan = Scan(samples=[], passed_over={}, disks={}, resting={})
         try:
             devices = smartctl.scan()
@@ -31,8 +32,9 @@ class OtherUnix:
         jobs = {}
         for device in devices:
             may_spin = device.may_spin and device.name not in known_ssds
-            jobs[device.name] = partial(smartctl.read, device._replace(may_spin=may_spin), at)
-        for path, answer in all_within(smartctl.TIME_LIMIT + GRACE_SECONDS, jobs).items():
+            known = device._replace(may_spin=may_spin, model=known_models.get(device.name))
+            jobs[device.name] = partial(smartctl.read, known, at)
+        for path, answer in all_within(smartctl.TIME_LIMIT + smartctl.GRACE_SECONDS, jobs).items():
             if isinstance(answer, Sample):
                 sample = answer.of_hard_disk() if answer.spins else answer
                 scan.samples.append(sample._replace(host=host_name()))
@@ -50,7 +52,7 @@ class OtherUnix:
         return None
 
     def activity(self, before: Snapshot | None = None) -> Snapshot:
-        return Snapshot({}, {})
+        return Snapshot({ROOT: Group(0, {})}, {})
 
     def watch(self) -> Watch:
         raise FenrisError(f"{NO_WRITERS}; `fenris status` shows the drives")

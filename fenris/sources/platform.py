@@ -112,8 +112,14 @@ class Watch(Protocol):
 
 
 class Platform(Protocol):
-    def scan(self, at: int, known_ssds: Collection[str] = ()) -> Scan:
-        """Read each drive. Those at the paths `known_ssds` are read even if they claim standby."""
+    def scan(
+        self, at: int, known_ssds: Collection[str] = (), known_models: Mapping[str, str] = {}
+    ) -> Scan:
+        """Read each drive. Those at the paths `known_ssds` are read even if they claim standby.
+
+        `known_models` are by path. They keep an unsafe drive from being asked a second time where
+        only asking shows its model.
+        """
 
     def disks(self) -> dict[str, Disk]:
         """The physical drives, by path."""

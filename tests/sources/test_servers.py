@@ -9,6 +9,7 @@ from datetime import timedelta
 import pytest
 
 from fenris.engine.actions.service import SCRIPT, TEMPLATES
+from fenris.engine.report.diagnosis import diagnose
 from fenris.sources.smart.unsafe import UNSAFE_MODELS
 from fenris.values.figures import GB, GIB
 from tests.hardware import DENIED, ata_report
@@ -296,3 +297,16 @@ def test_the_script_asks_such_a_disk_only_once_where_a_controller_hides_its_mode
     later = int(server.machine.now.timestamp()) + 3600
     [why] = server.machine.workspace().platform.scan(later).resting.values()
     assert "can lose data" in why
+
+
+def test_root_asks_such_a_disk_once_a_boot_where_a_bridge_hides_its_model(machine):
+    machine.smart("sda", ata_report(model="SAMSUNG HD204UI", **SPINS))
+
+    def times_asked(seconds_up):
+        machine.put("proc/uptime", f"{seconds_up}.0 0")
+        machine.collect()
+        return sum(call.endswith("/dev/sda") for call in machine.calls())
+
+    assert [times_asked(seconds) for seconds in (60, 3660, 7260, 60, 3660)] == [1, 1, 1, 2, 2]
+    found = diagnose(machine.workspace(), machine.space.report())
+    assert "can lose data" in found.scan.resting["/dev/sda"]

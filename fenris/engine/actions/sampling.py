@@ -6,6 +6,7 @@ from typing import NamedTuple
 from fenris.engine.actions.feeds import note_feeds
 from fenris.engine.actions.presence import note_presence
 from fenris.engine.actions.recording import Recorder, recording
+from fenris.engine.known_models import known_models
 from fenris.engine.settings import Settings
 from fenris.engine.workspace import Workspace
 from fenris.rules.wear.feed import moment_of
@@ -40,7 +41,8 @@ def collect(workspace: Workspace, settings: Settings) -> Collected:
         before = snapshots.last_snapshot(db, workspace.platform.boot_id())
     known_ssds = [r.path or "" for r in attached if r.source == Source.SMARTCTL and not r.spins]
     now, platform = seconds(workspace.now()), workspace.platform
-    scan, activity = platform.scan(now, known_ssds), platform.activity(before)
+    scan = platform.scan(now, known_ssds, known_models(attached, platform, now))
+    activity = platform.activity(before)
     spaces = platform.space()
     with workspace.state.writing() as db, recording(db) as recorder:
         present, passed_over = _record_drives(db, recorder, scan, now)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from fenris.engine.known_models import known_models
 from fenris.engine.report.door_files import PassedOver, passed_over
 from fenris.engine.report.sections import Report
 from fenris.engine.report.timer_faults import Fault, faults
@@ -10,6 +11,7 @@ from fenris.engine.workspace import Workspace
 from fenris.rules.writers.shares import BlindSpot
 from fenris.shell import extras
 from fenris.sources.platform import Scan, Timer, TimerState
+from fenris.store import drive_records
 from fenris.store.salvage import is_sound
 from fenris.values.times import seconds
 
@@ -29,13 +31,22 @@ def diagnose(workspace: Workspace, report: Report) -> Diagnosis:
     may_sample = workspace.is_real(report.settings) and report.settings.drives.sample
     platform = workspace.platform
     timers = {timer: platform.timer_state(timer) for timer in platform.timers()}
+    state_is_sound = is_sound(workspace.state.path)
     return Diagnosis(
-        scan=platform.scan(seconds(report.now)) if may_sample else None,
+        scan=_scan(workspace, seconds(report.now), state_is_sound) if may_sample else None,
         blind_spot=platform.blind_spot(),
         timers=timers,
         faults=faults(timers, report),
         passed_over=passed_over(workspace, report),
-        state_is_sound=is_sound(workspace.state.path),
+        state_is_sound=state_is_sound,
         other_files=other_files(workspace, report),
         missing_extras=[name for name in extras.MODULES if not extras.is_installed(name)],
     )
+
+
+def _scan(workspace: Workspace, now: int, state_is_sound: bool) -> Scan:
+    records = []
+    if state_is_sound:
+        with workspace.state.reading() as db:
+            records = drive_records.load(db)
+    return workspace.platform.scan(now, known_models=known_models(records, workspace.platform, now))

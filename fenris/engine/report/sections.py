@@ -31,6 +31,7 @@ from fenris.rules.wear.ranges import Range
 from fenris.rules.wear.readings import Reading
 from fenris.rules.wear.symptoms import Finding, Vitals, symptoms
 from fenris.rules.writers.shares import BlindSpot
+from fenris.sources import IS_LINUX
 from fenris.sources.origin import Source
 from fenris.store.writers import Writers
 from fenris.values.problems import Problem
@@ -342,7 +343,7 @@ class Report(NamedTuple):
     def is_live(self) -> bool:
         """Whether a monitor has a live panel. The demo's is generated."""
         wanted = self.settings.drives.sample and not self.settings_broken
-        return wanted and (self.settings.demo or not self.as_of)
+        return wanted and (self.settings.demo or (IS_LINUX and not self.as_of))
 
     def door(self, name: str) -> Door | None:
         return next((door for door in self.doors if door.name == name), None)

@@ -1,6 +1,6 @@
 """What Linux says of this machine's drives and processes."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing
 from functools import cached_property
 
@@ -24,8 +24,10 @@ class Linux(kernel.Kernel):
     def _sensors(self) -> Sensors:
         return Sensors(self.root)
 
-    def scan(self, at: int, known_ssds: Collection[str] = ()) -> Scan:
-        return scan.scan(self, self._sensors, at, known_ssds)
+    def scan(
+        self, at: int, known_ssds: Collection[str] = (), known_models: Mapping[str, str] = {}
+    ) -> Scan:
+        return scan.scan(self, self._sensors, at, known_ssds, known_models)
 
     def activity(self, before: Snapshot | None = None) -> Snapshot:
         with closing(Activity(self)) as activity:

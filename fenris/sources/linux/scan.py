@@ -23,7 +23,6 @@ from fenris.values.times import moment_at
 FRESH_SECONDS = 35 * 60
 SAME_MOMENT = 30  # seconds: the service saves its reports just before it samples
 ROUNDING_SECONDS = 2
-GRACE_SECONDS = 5  # for ending a smartctl that has hung
 VOLUME = "a RAID volume has no wear of its own"
 DRIVES_LISTED = f"{VOLUME}; the drives behind it have their own rows"
 NONE_LISTED = "smartctl lists no drive behind its controller; import reports made with its -d"
@@ -36,12 +35,12 @@ def scan(
     sensors: Sensors,
     at: int,
     known_ssds: Collection[str],
-    known_models: Mapping[str, str] | None = None,
+    known_models: Mapping[str, str],
 ) -> Scan:
     """Read each drive. `known_models` are by path, and name drives that the kernel can't see."""
     disks = kernel.disks()
     settled = _settled_by_kernel(kernel, disks, at)
-    answers = _ask_smartctl(kernel, disks, at, known_ssds, known_models or {}, settled) | settled
+    answers = _ask_smartctl(kernel, disks, at, known_ssds, known_models, settled) | settled
     unprivileged = _Unprivileged(kernel, sensors, at, disks)
     if not any(map(is_behind_controller, answers)):  # only root can list those
         answers |= unprivileged.behind_controllers()
@@ -170,7 +169,7 @@ def _ask_smartctl(
             device = device._replace(model=known_models.get(device.name))
         if device.name not in unasked and not raid.is_passed_through(kernel.root, device):
             jobs[device.name] = partial(smartctl.read, device, at)
-    return all_within(smartctl.TIME_LIMIT + GRACE_SECONDS, jobs) | asleep
+    return all_within(smartctl.TIME_LIMIT + smartctl.GRACE_SECONDS, jobs) | asleep
 
 
 class _Unprivileged:

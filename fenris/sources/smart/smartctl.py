@@ -14,6 +14,7 @@ from fenris.sources.smart.json_report import sample_of
 from fenris.sources.smart.unsafe import Unsafe, is_unsafe
 
 TIME_LIMIT = 15.0
+GRACE_SECONDS = 5  # for ending a smartctl that has hung
 ASLEEP_STATUS = 3
 # Often missing from a plain user's PATH, and from a timer's.
 ALSO_IN = ("/usr/sbin", "/sbin", "/usr/local/sbin", "/opt/homebrew/bin")
