@@ -8,6 +8,7 @@ from typing import NamedTuple
 from fenris.rules.recs.merge import Agreement
 from fenris.rules.recs.rec import Disposition, Outcome, State, Status
 from fenris.rules.recs.remembered import LastWrite
+from fenris.rules.recs.vocabularies import Meaning
 from fenris.store.state import Connection, insert, select
 from fenris.values.times import iso, moment_at, seconds
 
@@ -39,17 +40,18 @@ class Entry(NamedTuple):
     replaced: dict[str, str | None]
     modified_ns: int | None = None
     undone: bool = False
-    outcome: OutcomeChange | None = None  # stored within `after`
+    outcome: OutcomeChange | None = None  # stored within `after`, as is the next
+    written_as: Meaning | None = None  # what another tool takes the written status for
 
 
 def add(db: Connection, entry: Entry) -> int:
     row = entry._asdict() | {
         "at": seconds(entry.at),
         "before": _dump(entry.before),
-        "after": _dump(entry.after, outcome=entry.outcome),
+        "after": _dump(entry.after, outcome=entry.outcome, written_as=entry.written_as),
         "replaced": json.dumps(entry.replaced),
     }
-    del row["outcome"]
+    del row["outcome"], row["written_as"]
     return insert(db, "journal", row).lastrowid or 0
 
 
@@ -71,10 +73,11 @@ def last_writes(db: Connection, door: str, rec: str | None = None) -> dict[str, 
     elsewhere does not make that decision Fenris's."""
     last: dict[str, LastWrite] = {}
     for entry in _select(db, "door = :door", door=door) if rec is None else of_rec(db, door, rec):
-        known = last[entry.rec].state.disposition if entry.rec in last else None
-        decision = entry.after.disposition
-        if decision != entry.before.disposition or decision in (known, None):
-            last[entry.rec] = LastWrite(entry.at, entry.after)
+        known, decision = last.get(entry.rec), entry.after.disposition
+        if known and known.state.disposition == decision:
+            last[entry.rec] = LastWrite(entry.at, entry.after, entry.written_as or known.written_as)
+        elif decision is None or decision != entry.before.disposition:
+            last[entry.rec] = LastWrite(entry.at, entry.after, entry.written_as)
     return last
 
 
@@ -119,8 +122,11 @@ def _select(db: Connection, condition: str, **values: str) -> list[Entry]:
     entries = []
     for row in select(db, "journal", f"WHERE {condition} ORDER BY number", **values):
         row["at"], row["replaced"] = moment_at(row["at"]), json.loads(row["replaced"])
-        if outcome := json.loads(row["after"]).get("outcome"):
+        after = json.loads(row["after"])
+        if outcome := after.get("outcome"):
             row["outcome"] = OutcomeChange(*outcome)
+        if written_as := after.get("written_as"):
+            row["written_as"] = Meaning(written_as)
         row["before"], row["after"] = _load(row["before"]), _load(row["after"])
         entries.append(Entry(**row))
     return entries

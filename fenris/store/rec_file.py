@@ -13,6 +13,7 @@ from fenris.formats import frontmatter, patches
 from fenris.formats.text import decode, read_bytes, unreadable
 from fenris.rules.recs.rec import REC_LIMIT, Rec, State
 from fenris.rules.recs.remembered import LastWrite, remembered
+from fenris.rules.recs.vocabularies import Meaning
 from fenris.store import files, subfolders, tool_words
 from fenris.store.rec_fields import STATE_KEYS, Fields
 from fenris.store.rec_spelling import misspelled
@@ -31,6 +32,7 @@ _DATE_IN_NAME = re.compile(r"(?<![0-9a-f])((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(
 class Patch(NamedTuple):
     data: bytes
     replaced: patches.Replaced
+    written_as: Meaning | None = None  # what another tool takes the new status for
 
 
 class RecFile:
@@ -121,7 +123,7 @@ class RecFile:
             text, replaced = patches.patch(
                 self.decoded.text, {**changes, **extra}, self.decoded.encoding
             )
-            return Patch(self.decoded.encode(text), replaced)
+            return Patch(self.decoded.encode(text), replaced, self._status.written_as(changes))
 
     def revert(self, replaced: patches.Replaced) -> "RecFile":
         """The file as it would be without a patch."""

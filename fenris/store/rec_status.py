@@ -61,6 +61,11 @@ class FileStatus:
             changes["status"] = [changes["status"]]
         return changes
 
+    def written_as(self, changes: Mapping[str, Any]) -> Meaning | None:
+        """Return what the tool takes the decision in these changes for."""
+        status = changes.get(DECIDED_AS)
+        return self._vocabulary.meaning(status) if self._vocabulary and status else None
+
     def _foreign_vocabulary(self, custom: Mapping[str, str], is_bean: bool) -> Vocabulary | None:
         status = self.values.get("status")
         if not isinstance(status, str) or not (status := status.strip()):

@@ -13,6 +13,7 @@ from typing import Any
 from fenris.rules.delivery import Failure
 from fenris.rules.recs.answers import AnswerKind
 from fenris.rules.recs.rec import Disposition, Status
+from fenris.rules.recs.vocabularies import Meaning
 from fenris.rules.wear.health import Health
 from fenris.store.shapes import (
     Shape,
@@ -101,6 +102,7 @@ _STATE_PARTS = {
     "snoozed_until": iso_time,
     "snooze_count": whole,
     "outcome": sequence(_OUTCOME, _OUTCOME, _OUTCOME),
+    "written_as": one_of(Meaning),
 }
 _STATE = as_json(record(_STATE_PARTS, may_lack=_STATE_PARTS))
 _GROUNDS = record(

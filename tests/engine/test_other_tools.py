@@ -371,3 +371,16 @@ def test_the_tools_saving_does_not_end_the_snooze_of_a_row(space, database):
     space.run("sync")
     assert only_rec(space).state.is_snoozed(NOW)
     assert app.get("r", "status", "snooze_count") == ("snoozed", 1)
+
+
+@pytest.mark.parametrize(("other", "disposition"), [("Won't Do", ACTED), ("Done", "skipped")])
+def test_done_stands_for_a_skip_only_if_the_skip_was_written_so(space, other, disposition):
+    path = note(space, FILES["backlog"])
+    note(space, f"status: {other}", "other")
+    space.run("rec", "skip", "r")
+    space.run("rec", "amend", "r", "--note", "not now")
+    saved_by_its_tool(path)
+    assert space.json("rec", "show", "r")["acted_disposition"] == "skipped"
+    note(space, "status: Won't Do", "other")
+    set_status(path, "Done")
+    assert space.json("rec", "show", "r")["acted_disposition"] == disposition

@@ -244,6 +244,7 @@ class Editor:
             replaced=patch.replaced if patch else {},
             modified_ns=file.modified_ns if file and file.rec.undated else None,
             outcome=outcome,
+            written_as=patch.written_as if patch else None,
         )
         with self._state.writing() as db:
             return journal.add(db, entry)

@@ -4,12 +4,14 @@ keys. Backlog.md and Beans both write only the keys that they know."""
 from datetime import datetime
 from typing import NamedTuple
 
-from fenris.rules.recs.rec import Rec, State
+from fenris.rules.recs.rec import ACTED, Rec, State
+from fenris.rules.recs.vocabularies import Meaning
 
 
 class LastWrite(NamedTuple):
     at: datetime
     state: State
+    written_as: Meaning | None = None  # what the status that was written means to the tool
 
 
 def remembered(rec: Rec, last: LastWrite | None) -> Rec:
@@ -20,6 +22,8 @@ def remembered(rec: Rec, last: LastWrite | None) -> Rec:
         return rec  # the tool has given a removed task's id to a new one
     if rec.state.is_pending:
         fits = last.state.is_pending
+    elif rec.state.disposition in ACTED and last.written_as in (Meaning.SKIPPED, Meaning.DISMISSED):
+        fits = False  # it was turned down in so many words, and has been done after all
     else:
         fits = last.state.disposition in rec.stands_for
     if not fits:
