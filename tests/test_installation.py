@@ -1,8 +1,6 @@
 """Installed outside the checkout, into a new environment. It downloads packages, so only in CI."""
 
-import glob
 import os
-import shutil
 import subprocess
 import sys
 
@@ -10,13 +8,6 @@ import pytest
 
 from benchmarks.terminal import Terminal
 from tests.support import CHECKOUT, need, program
-
-
-def newest_python():
-    found = glob.glob(os.path.expanduser("~/.pyenv/versions/3.13*/bin/python"))
-    if found:
-        return found[0]
-    return shutil.which("python3.13") or pytest.skip("needs Python 3.13")
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
@@ -32,7 +23,7 @@ def test_the_demo_and_status_run_and_each_missing_extra_is_named(tmp_path, sourc
 
     if source == "wheel":
         run(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, CHECKOUT)
-    run(newest_python() if source == "wheel" else sys.executable, "-m", "venv", "env")
+    run(sys.executable, "-m", "venv", "env")
     package = next(tmp_path.glob("*.whl"), f"git+{CHECKOUT.as_uri()}")
     run("env/bin/pip", "install", "--quiet", "-c", CHECKOUT / "constraints.txt", package)
     assert (tmp_path / "env/share/man/man1/fenris.1").exists()

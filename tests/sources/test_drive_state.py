@@ -59,7 +59,9 @@ def test_old_errors_show_their_count_and_raise_no_alert(space):
     load(space, nvme_report(at=NOW, media_errors=387))
     drive = space.drive()
     assert (drive["errors"]["media_errors"], drive["health"]) == (387, [])
-    assert "387 media errors so far" in space.run("status", "--check").stdout
+    status = space.run("status", "--check").stdout
+    assert "387 media errors so far" in status
+    assert "otherwise healthy" in status
 
 
 def test_a_hard_disk_shows_its_old_errors_too(space):
@@ -115,6 +117,12 @@ def test_a_disk_with_no_rotation_rate_is_known_by_its_motor(
     text = CRYSTAL.format(rate=rate, spin_up=spin_up, seek_errors=seek_errors)
     space.run("import", space.write("in/a.txt", text))
     assert [each["serial"] for each in space.json()[kind]] == ["S1"]
+
+
+def test_smartds_log_of_a_hard_disk_is_not_an_ssds(space):
+    line = "2026-06-01 12:00:00;\t3;97;0;\t7;80;1234;\t194;35;35;\t241;100;5000;\n"
+    space.run("import", space.write("in/attrlog.Test-S1.ata.csv", line))
+    assert [disk["serial"] for disk in space.json()["hard_disks"]] == ["S1"]
 
 
 @pytest.mark.parametrize("stated_by", ["the kernel", "smartctl's text", None])

@@ -45,6 +45,7 @@ def test_an_imported_emmc_has_the_range_of_its_most_worn_memory(space, text, low
     drive = space.drive()
     assert (drive["name"], drive["percent_used"]) == ("eMMC", low)
     assert drive["percent_used_range"] == {"low": low, "high": high}
+    assert (f" {low}% to {high}%" if high else " over 100%") in space.run("status").stdout
     assert [symptom["code"] for symptom in drive["health"]] == codes
 
 

@@ -354,4 +354,4 @@ def test_a_file_that_is_not_unicode_is_imported_with_a_note(space):
     result = space.json("import", old.parent)
     [note] = result["notes"]
     assert (result["imported"], note["files"]) == (2, [str(old)])
-    assert "Windows-1252" in note["note"]
+    assert "is not Unicode" in note["note"]

@@ -124,19 +124,21 @@ def test_sectors_of_4096_bytes_scale_only_what_counts_sectors(machine):
 
 
 def test_wear_far_past_what_the_bytes_explain_is_shown_as_a_conflict(machine):
-    for units in (390_625, 390_700):
+    for units in (50_000_000, 50_000_075):
         machine.nvme(0, "A", units, percentage_used=118)
         machine.collect()
     machine.space.run("baseline", "A", "80TB", "--source", "data sheet")
     [text] = (f["text"] for f in machine.drives()["A"]["facts"] if f["code"] == "wear_ahead")
-    assert "118% wear, but has written only 0.25% of its 80 TB rating; by its wear, 0 B" in text
+    assert "118% wear, but has written only 32% of its 80 TB rating; by its wear, 0 B" in text
 
 
 def test_counters_beyond_sixty_four_bits_are_stored_exactly(machine):
     units = 2**70 + 1
     machine.nvme(0, "A", float(units), data_units_written_s=str(units), media_errors=2**80)
     machine.collect()
-    assert machine.drives()["A"]["lifetime_bytes"] == units * UNIT
+    with machine.space.workspace().state.reading() as db:
+        assert db.execute("SELECT counter FROM readings").fetchall() == [(str(units * UNIT),)]
+    assert machine.drives()["A"]["lifetime_bytes"] is None  # no drive can have written that
 
 
 def test_a_sata_drives_counter_is_pinned(machine):

@@ -190,7 +190,7 @@ F1 100 100 --- 000000007D05 {good}
 )
 def test_crystaldiskinfo_is_read_in_any_language_with_all_its_drives(space, encoding, hours, good):
     text = pasted("crystaldiskinfo.txt") + CRYSTAL_SATA.format(hours=hours, good=good)
-    assert "Unicode" not in run(space, text.encode(encoding), "--tz", "+02:00")
+    run(space, text.encode(encoding), "--tz", "+02:00")
     assert figures(space) == [("S1", 0x7D05 * 32 * MIB, 9, 300), CASES["crystaldiskinfo.txt"][1][0]]
     assert {drive.readings[0].at // HOUR % 24 for drive in space.report().drives} == {8}
 

@@ -73,7 +73,7 @@ def test_smartd_logs_with_a_repeated_hour_or_a_stepped_clock_have_no_break(space
     path = shared(f"drives/series/attrlog/{name}.ata.csv")
     result = space.json("import", path, "--tz", "America/New_York", "--unit", 512, "--serial", "A")
     assert (result["imported"] == len(path.read_text().splitlines())) is (name == "dst-fallback")
-    assert not space.report().drives[0].history.restarted
+    assert not space.report().hard_disks[0].history.restarted
 
 
 def test_the_forecast_beats_the_lifetime_average_on_real_histories(space):

@@ -12,6 +12,7 @@ from fenris.sources.smart import ata, ata_health, power_cycles
 from fenris.sources.smart.ata.hours import power_on_hours
 from fenris.sources.smart.choice import Ata, Choice
 from fenris.sources.smart.json_report import nvme_reading
+from fenris.sources.smart.spindle import has_spindle
 from fenris.values.figures import GB, count
 from fenris.values.text import word
 from fenris.values.times import seconds
@@ -83,7 +84,8 @@ def _ata(cells: str, sample: Sample) -> Sample:
     reading = sample.reading._replace(power_on_hours=power_on_hours(evidence) or None)
     reading = ata_health.with_attributes(reading, attributes, sample.model)
     sample = sample._replace(power_cycles=power_cycles.among(attributes))
-    return sample._replace(reading=reading, ata=Ata(values, Choice(guessed=True)))
+    sample = sample._replace(reading=reading, ata=Ata(values, Choice(guessed=True)))
+    return sample.of_hard_disk() if has_spindle(attributes) else sample
 
 
 def _named(cells: str, sample: Sample) -> Sample:

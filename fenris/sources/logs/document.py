@@ -18,8 +18,6 @@ HEAD = 20_000  # characters, within which a table or a log shows what it is
 OF_NOW = "it has no time, so it was taken to be of now; if it is older, give --time"
 NO_NVME_COUNT = "its line of data units written is missing; import the whole health log"
 
-# CrystalDiskInfo translates some words, in any of Windows's code pages, but none that is read.
-_PARTLY_TRANSLATED = re.compile(rb"CrystalDiskInfo \d|Health Status : |Raw ?Values ?\(\d\)")
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _MARGIN = re.compile(r"^(?:[ \t>\ufeff]|`+|\[(?:code|quote)\]|<pre>|<code>)+", re.M | re.I)
 # smartctl puts the size in brackets after the count. nvme-cli's groups of digits are of three.
@@ -50,8 +48,6 @@ class Document:
 
     @cached_property
     def text(self) -> str:
-        if _PARTLY_TRANSLATED.search(self.data, endpos=HEAD):
-            return self.data.decode("utf-8-sig", errors="replace")
         decoded = decode(self.data)
         for notice in decoded.notices("the file"):
             self.note(notice)

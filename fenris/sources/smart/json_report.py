@@ -10,6 +10,7 @@ from fenris.rules.wear.readings import Reading
 from fenris.sources.origin import Source
 from fenris.sources.sample import Asleep, NoReading, Passing, Sample
 from fenris.sources.smart import ata, ata_health, power_cycles, temperatures
+from fenris.sources.smart.ata import counters
 from fenris.sources.smart.choice import SECTOR
 from fenris.sources.smart.spindle import has_spindle
 from fenris.sources.smart.virtual import HIDES_WEAR, is_virtual
@@ -143,9 +144,15 @@ def _sample(report: Report, source: Source) -> Sample:
     sample = _ata(report, sample) if is_ata else _scsi(report, sample)
     if _spins(report):
         sample = sample.of_hard_disk()
-    if not sample.says_something:
+    if not sample.says_something and not _may_get_unit(sample):
         raise NoReading(_why_nothing(report))
     return sample
+
+
+def _may_get_unit(sample: Sample) -> bool:
+    """Return whether an import has a count of writes, whose unit the user or a pin may give."""
+    is_counted = sample.ata and any(sample.ata.values.get(f"{id_} raw") for id_ in counters.IDS)
+    return sample.source is Source.IMPORT and bool(is_counted)
 
 
 def _why_nothing(report: Report) -> str:

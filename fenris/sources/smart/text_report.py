@@ -8,8 +8,6 @@ from typing import Any
 from fenris.sources.sample import Note
 from fenris.sources.smart.ata import Attribute
 from fenris.sources.smart.json_report import NVME_LOG, SCSI_WEAR, STATISTICS_ASKED, ata_sections
-from fenris.sources.smart.local_time import SHARED_ABBREVIATIONS as SHARED_ABBREVIATIONS
-from fenris.sources.smart.local_time import ZONES as ZONES
 from fenris.sources.smart.local_time import local_time
 from fenris.sources.smart.text_parts import parts
 from fenris.values.figures import count

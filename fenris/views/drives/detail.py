@@ -30,7 +30,7 @@ from fenris.views.document import (
 from fenris.views.drives import outcomes, outlook, summary
 from fenris.views.drives.facts import field_source
 from fenris.views.drives.fan import wear_fan
-from fenris.views.drives.health import health_charts, health_sections
+from fenris.views.drives.health import health_charts, health_sections, old_error_lines
 from fenris.views.drives.known import known_lines, origin
 from fenris.views.drives.meanings import MEANING
 from fenris.views.drives.scores import score_blocks
@@ -81,6 +81,7 @@ def _opening(drive: Drive) -> Iterator[Line]:
         tone = Tone.BAD if drive.is_short_lived else Tone.STRONG
         yield line("Lifespan: ", Span(figures.lifespan(days), tone), right=[read])
     yield from summary.health_lines(drive)
+    yield from old_error_lines(drive)
     if answer := outlook.answer(drive):
         yield answer
     yield from known_lines(drive, OPENING_WIDTH)

@@ -10,7 +10,7 @@ from fenris.sources.origin import Source
 from fenris.values.figures import daily, duration, percent, size
 from fenris.values.times import HOUR, date_of, moment_at
 from fenris.views.document import DOT, Line, Part, Span, Tone, joined, line, muted
-from fenris.views.drives.health import temperature
+from fenris.views.drives.health import healthy, temperature
 from fenris.views.drives.names import places
 from fenris.views.drives.outlook import first_look_years
 from fenris.views.drives.summary import ROOMY, fits_beside_name
@@ -42,8 +42,8 @@ def chief_figure(drive: Drive, width: int) -> str | None:
     years = first_look_years(drive)
     if years and fits_beside_name(drive, f"likely {years}", width):
         return f"likely {years}"
-    used = drive.history.percent_used
-    return _rate(drive) if used is None else f"{used}% worn"
+    used = drive.vitals.worn
+    return _rate(drive) if used is None else f"{used.text} worn"
 
 
 def origin(drive: Drive, width: int) -> str:
@@ -76,13 +76,13 @@ def _dotted(left: list[Part], right: list[Part]) -> list[Part]:
 
 
 def _wear(drive: Drive, width: int) -> list[Part]:
-    used = drive.history.percent_used
+    used = drive.vitals.worn
     if used is None:
         return []
     cells = max(SHORTEST_BAR, min(LONGEST_BAR, width - BESIDE_BAR))
-    filled = min(cells, math.ceil(cells * used / 100))
-    tone = Tone.WARN if used >= WORN_PERCENT else Tone.ACCENT
-    return ["Wear ", Span("█" * filled, tone), muted("░" * (cells - filled)), f" {used}%"]
+    filled = min(cells, math.ceil(cells * used.low / 100))
+    tone = Tone.WARN if used.low >= WORN_PERCENT else Tone.ACCENT
+    return ["Wear ", Span("█" * filled, tone), muted("░" * (cells - filled)), f" {used.text}"]
 
 
 def _rate(drive: Drive) -> str | None:
@@ -116,6 +116,5 @@ def _condition(drive: Drive, width: int) -> Iterator[Part]:
     if drive.space and drive.space.size:
         yield f"{percent(drive.space.used / drive.space.size)} full"
     yield temperature(drive)
-    is_worn_out = (drive.history.percent_used or 0) >= 100
-    if width >= NARROW and drive.is_healthy and not is_worn_out:
-        yield "healthy"
+    if width >= NARROW:
+        yield healthy(drive)
