@@ -3,12 +3,13 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 LOWER := .venv-lower-bounds
+SMOKE := .venv-smoke
 TEST_TOOLS = $(shell grep -E '^(hypothesis|openpyxl|pytest)' constraints.txt)
 CORE_TESTS := tests/rules tests/formats tests/store tests/engine tests/cli tests/tui/test_keys.py \
     --ignore tests/rules/drift/test_embedding.py --ignore tests/engine/test_convergence.py
 PARALLEL := -n auto --maxprocesses 4 --dist worksteal
 
-.PHONY: run demo test lint check bench snapshots man lower-bounds
+.PHONY: run demo test lint check bench snapshots man lower-bounds smoke
 
 run: $(VENV)/.run
 	@$(BIN)/fenris $(ARGS)
@@ -44,6 +45,11 @@ lower-bounds:
 	$(LOWER)/bin/pip install --quiet --disable-pip-version-check --no-compile \
 	    -r $(LOWER)/bounds.txt $(TEST_TOOLS) -e .
 	CI= $(LOWER)/bin/pytest -q -m "not alone" $(PARALLEL) $(CORE_TESTS)
+
+smoke:
+	$(PYTHON) -m venv --clear $(SMOKE)
+	$(SMOKE)/bin/pip install --quiet --disable-pip-version-check -c constraints.txt $(TEST_TOOLS) .
+	$(SMOKE)/bin/pytest -q tests/test_smoke.py
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 import fenris
-from benchmarks import commands, delays, disk_writes, running, soaks, traffic
+from benchmarks import commands, delays, disk_writes, growth, running, soaks, traffic
 from benchmarks.rows import HEADER
 from benchmarks.workspaces import Scratch
 
@@ -23,11 +23,11 @@ QUICK_PARTS = {
     "response": delays.responses,
     "ticks": soaks.two_hours_of_ticks,
     "writes": disk_writes.a_day,
+    "growth": growth.worst_first,
 }
 SLOW_PARTS = {
     "day": soaks.a_day_of_ticks,
     "reloads": soaks.reloads,
-    "scaling": commands.scaling,
     "traffic": traffic.a_month,
 }
 PARTS = QUICK_PARTS | SLOW_PARTS
@@ -41,7 +41,7 @@ PARTS = QUICK_PARTS | SLOW_PARTS
     help="Generate the workspaces in this folder, and use those that it has already.",
 )
 def main(parts: tuple[str, ...], keep: Path | None) -> None:
-    """Print the table of docs/measurements.md. With no PARTS: all but the slow last four."""
+    """Print the table of docs/measurements.md. With no PARTS: all but the slow last three."""
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the bare import gets the same favour as Fenris
     compileall.compile_dir(Path(fenris.__file__).parent, quiet=1)  # as installing it does
     # On disk, beside the checkout: a temporary folder is often in memory, where writes are free.

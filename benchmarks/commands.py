@@ -33,7 +33,9 @@ def statuses(scratch: Scratch) -> Iterator[Row]:
     uncached = scratch.cold(USUAL._replace(day_files=True))
     roots = scratch.warm(USUAL), scratch.warm(LARGE), uncached
     commands = BARE, *([FENRIS, "--dir", root, "status"] for root in roots)
-    bare, usual, large, cold = in_turn(*(lambda c=each: _run(c).milliseconds for each in commands))
+    bare, usual, large, cold = in_turn(
+        *(lambda c=each: cost_of(c).milliseconds for each in commands)
+    )
     yield ratio("`status`, usual", usual, bare, "ms", 1)
     yield ratio("`status`, usual, files alone and no cache", cold, bare, "ms", None)
     yield ratio("`status`, large, cache warm", large, bare, "ms", 3)
@@ -43,40 +45,27 @@ def first_sync(scratch: Scratch) -> Iterator[Row]:
     root, costs = scratch.warm(LARGE), []
     for _ in range(SLOW_RUNS):
         Workspace(root).cache.path.unlink()
-        costs.append(_run([FENRIS, "--dir", root, "sync"]))
+        costs.append(cost_of([FENRIS, "--dir", root, "sync"]))
     cost = _median(costs)
     detail = f"{cost.cpu_seconds:.1f} s of CPU, {cost.peak_megabytes:.0f} MB at its peak"
     yield Row("First `sync`, large, no cache", cost.milliseconds / 1000, " s", 8, detail)
-
-
-def scaling(scratch: Scratch) -> Iterator[Row]:
-    def status(size: Size) -> Cost:
-        command = [FENRIS, "--dir", scratch.cold(size), "status"]
-        return _median([_run(command) for _ in range(SLOW_RUNS)])
-
-    for name, size in {
-        "recs": Size(recs=1000, open_recs=20),
-        "days": Size(drives=8, days=365, day_files=True),
-        "predictions": Size(predictions=10_000),
-    }.items():
-        small, large = status(size), status(size._replace(**{name: 10 * getattr(size, name)}))
-        what = f"`status`, ten times the {name}, no cache"
-        yield ratio(f"{what}: time", large.milliseconds, small.milliseconds, "ms", 10)
-        yield ratio(f"{what}: memory", large.peak_megabytes, small.peak_megabytes, "MB", 10)
 
 
 def backtests(scratch: Scratch) -> Iterator[Row]:
     for name, day_files in {"readings": False, "a day file": True}.items():
         sizes = (Size(drives=1, days=days, day_files=day_files) for days in (365, 3650))
         commands = [[FENRIS, "--dir", scratch.warm(size), "backtest"] for size in sizes]
-        one, ten = (_median([_run(each) for _ in range(SLOW_RUNS)]) for each in commands)
+        one, ten = (_median([cost_of(each) for _ in range(SLOW_RUNS)]) for each in commands)
         what = f"`backtest`, ten years of {name} against one: CPU"
         yield ratio(what, 1000 * ten.cpu_seconds, 1000 * one.cpu_seconds, "ms", 10)
 
 
-def _run(command: Sequence[object]) -> Cost:
-    printed = subprocess.check_output([sys.executable, "-S", "-c", STOPWATCH, *map(str, command)])
-    seconds, cpu_seconds, kibibytes = map(float, printed.split())
+def cost_of(command: Sequence[object]) -> Cost:
+    timed = [sys.executable, "-S", "-c", STOPWATCH, *map(str, command)]
+    done = subprocess.run(timed, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(f"{command} failed: {done.stderr}")
+    seconds, cpu_seconds, kibibytes = map(float, done.stdout.split())
     return Cost(1000 * seconds, cpu_seconds, kibibytes * 1024 / 1e6)
 
 

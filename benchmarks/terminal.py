@@ -63,6 +63,14 @@ class Terminal:
             written += os.read(self._master, 1 << 16)
         return bytes(written)
 
+    def rest(self) -> bytes:
+        """Return all that the program writes until it ends."""
+        deadline, written = time.monotonic() + PATIENCE, bytearray()
+        with contextlib.suppress(OSError):  # which is how Linux reports a closed terminal
+            while self._is_readable_by(deadline):
+                written += os.read(self._master, 1 << 16)
+        return bytes(written)
+
     def drain(self, seconds: float) -> int:
         """Read for some seconds. Gives the number of bytes."""
         return len(self.read(seconds))
