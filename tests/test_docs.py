@@ -11,6 +11,7 @@ from urllib.parse import unquote
 import click
 import pytest
 
+from benchmarks import growth
 from fenris import demo
 from fenris.cli.root import fenris
 from fenris.engine.keymap import KEYS
@@ -48,6 +49,12 @@ def test_every_command_and_option_is_documented(words, command):
     assert [
         p.opts[0] for p in command.params if isinstance(p, click.Option) and p.opts[0] not in usage
     ] == []
+
+
+def test_the_benchmark_of_growth_accounts_for_every_command():
+    known = (*growth.COMMANDS, *growth.NOT_TIMED)
+    names = (words.removeprefix("fenris ") for words, _ in commands())
+    assert [name for name in names if not any(each.startswith(name) for each in known)] == []
 
 
 def test_the_man_page_is_what_the_commands_make():

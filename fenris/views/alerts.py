@@ -1,9 +1,9 @@
 """Alerts. One about advice borrows the words and meanings of the row that raised it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from fenris.engine.report.sections import AlertKind, Condition, Door, Report, door_subject
-from fenris.engine.report.unsent import Unsent
+from fenris.engine.report.unsent import Unsent, by_alert
 from fenris.rules.delivery import Failure
 from fenris.views.document import Block, Line, Meaning, Span, Tone, bullet, glossary, muted
 from fenris.views.drift.panel import DriftItem, drift_panel
@@ -34,6 +34,8 @@ HOW_FAR = {
     Failure.INTERRUPTED: "may not have reached",
 }
 
+DriftRows = Mapping[tuple[AlertKind, str] | None, DriftItem]  # by the alert that each raises
+
 
 class AlertItem(Item):
     condition: Condition
@@ -59,9 +61,15 @@ class AlertItem(Item):
         return [glossary([*_meanings(self.condition, report), ("alert", ALERT)])]
 
 
-def alert_item(found: Condition, report: Report) -> AlertItem:
-    unsent = tuple(each for each in report.unsent if each.alert_id == found.id)
-    return AlertItem(found, _plain_text(found, report), unsent)
+def alert_items(report: Report) -> list[AlertItem]:
+    """Return an item for each condition that holds, acknowledged or not."""
+    if not report.conditions:
+        return []
+    rows, doors, unsent = _drift_rows(report), _doors(report), by_alert(report.unsent)
+    return [
+        AlertItem(found, _plain_text(found, rows, doors), tuple(unsent.get(found.id, ())))
+        for found in report.conditions
+    ]
 
 
 def sending(unsent: Unsent) -> str:
@@ -70,22 +78,23 @@ def sending(unsent: Unsent) -> str:
     return f"{HOW_FAR[unsent.failure]} receiver {unsent.receiver} ({unsent.outlook})"
 
 
-def in_plain_words(kind: str, subject: str, report: Report) -> str | None:
-    """Of an alert whose condition still holds."""
-    holding = (c for c in report.conditions if (c.kind, c.subject) == (kind, subject))
-    return next((_plain_text(found, report) for found in holding), None)
+def plain_texts(report: Report) -> dict[tuple[str, str], str]:
+    """Return the screen's words for each condition that holds, by its kind and subject."""
+    return {
+        (item.condition.kind, item.condition.subject): item.text for item in alert_items(report)
+    }
 
 
 def alerts_panel(report: Report) -> Panel:
-    items = [alert_item(found, report) for found in report.conditions]
+    items = alert_items(report)
     hint = "Enter acknowledges an alert. It fires again only after its condition has ended."
     return Panel("Alerts", items, hint if items else "No alerts: nothing needs your attention.")
 
 
-def _plain_text(found: Condition, report: Report) -> str:
+def _plain_text(found: Condition, rows: DriftRows, doors: Mapping[str, Door]) -> str:
     """A condition's own text is what programs read, in JSON, so it keeps its technical names."""
-    door = _door_of(found, report)
-    if row := _row_of(found, report):
+    door = doors.get(found.subject)
+    if row := rows.get((found.kind, found.subject)):
         summary = row.summary
         return f"{summary.text}: {summary.verdict.text}; {summary.more}"
     if door and door.value and found.kind is AlertKind.DIVERGENCE:
@@ -96,17 +105,17 @@ def _plain_text(found: Condition, report: Report) -> str:
 def _meanings(found: Condition, report: Report) -> Iterator[Meaning]:
     if found.kind in CAUSES:
         yield "its cause", CAUSES[found.kind]
-    elif row := _row_of(found, report):
+    elif row := _drift_rows(report).get((found.kind, found.subject)):
         yield from row.meanings(report)
-    elif door := _door_of(found, report):
+    elif door := _doors(report).get(found.subject):
         yield from rate_meanings(door)
         yield from value_meanings(door)
 
 
-def _door_of(found: Condition, report: Report) -> Door | None:
-    return next((door for door in report.doors if door_subject(door.name) == found.subject), None)
+def _doors(report: Report) -> dict[str, Door]:
+    return {door_subject(door.name): door for door in report.doors}
 
 
-def _row_of(found: Condition, report: Report) -> DriftItem | None:
-    rows = (item for item in drift_panel(report).items if isinstance(item, DriftItem))
-    return next((row for row in rows if row.summary.alert == (found.kind, found.subject)), None)
+def _drift_rows(report: Report) -> DriftRows:
+    rows = (item for item in reversed(drift_panel(report).items) if isinstance(item, DriftItem))
+    return {row.summary.alert: row for row in rows}

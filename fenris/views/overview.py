@@ -152,10 +152,10 @@ def status(report: Report, width: int) -> Iterator[Block]:
     yield header(report)._replace(crop=False)
     yield from map(notice, report.notices)
     if report.alerts:
-        from fenris.views.alerts import alert_item
+        from fenris.views.alerts import alert_items
 
         yield Heading("Alerts")
-        yield from listed([alert_item(found, report) for found in report.alerts])
+        yield from listed([item for item in alert_items(report) if not item.condition.acknowledged])
     drives, recs = drives_panel(report, removed=True), recs_panel(report)
     doors, drift = advice_panels(report)
     for number, item in enumerate(drives.items):

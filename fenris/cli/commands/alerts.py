@@ -8,7 +8,7 @@ from fenris.cli.output import fail, say, show, show_json, warn
 from fenris.cli.reading import read_report
 from fenris.engine import settings_file
 from fenris.engine.report.sections import Report
-from fenris.engine.report.unsent import Unsent, troubles
+from fenris.engine.report.unsent import Unsent, by_alert, troubles
 from fenris.engine.workspace import Workspace
 from fenris.store.alerts import StoredAlert
 from fenris.values.problems import FenrisError
@@ -29,13 +29,14 @@ def alerts(ctx: click.Context, everything: bool, as_json: bool) -> None:
     from fenris.engine.report.details import all_alerts
 
     report = read_report(ctx.obj, patient=False)
+    unsent = by_alert(report.unsent)
     listed = [
         alert
         for alert in all_alerts(ctx.obj)
-        if everything or _state(alert) == "open" or _unsent(alert, report)
+        if everything or _state(alert) == "open" or alert.id in unsent
     ]
     if as_json:
-        show_json([_document(alert, _unsent(alert, report)) for alert in listed])
+        show_json([_document(alert, unsent.get(alert.id, [])) for alert in listed])
     elif blocks := _listing(listed, report):
         show(blocks)
     else:
@@ -102,21 +103,22 @@ def _wants_json(as_json: bool) -> bool:
 
 
 def _listing(listed: list[StoredAlert], report: Report) -> list[Block]:
-    from fenris.views.alerts import alert_item, sending
+    from fenris.views.alerts import alert_items, sending
 
-    holding = {found.id: alert_item(found, report).text for found in report.conditions}
+    items, waiting = alert_items(report), by_alert(report.unsent)
+    holding = {item.condition.id: item.text for item in items}
     rows, notes = [], []
     for alert in listed:
-        unsent = _unsent(alert, report)
+        unsent = waiting.get(alert.id, [])
         state = _state(alert)
         if unsent:
             state += ", sending given up" if all(u.given_up for u in unsent) else ", not yet sent"
         text = holding.get(alert.id, alert.text)
         rows.append((str(alert.id), iso(moment_at(alert.at)), text, state))
         notes += [bullet(f"alert {alert.id}: {sending(each)}") for each in unsent if each.failure]
-    for found in report.alerts:
-        if found.id is None:
-            rows.append(("", "", alert_item(found, report).text, "new: `fenris sync` stores it"))
+    for item in items:
+        if item.condition.id is None:
+            rows.append(("", "", item.text, "new: `fenris sync` stores it"))
     return [Grid(("id", "since", "alert", "state"), rows, 4), *notes] if rows else []
 
 
@@ -144,7 +146,3 @@ def _state(alert: StoredAlert) -> str:
     if alert.ended_at:
         return "ended"
     return "acknowledged" if alert.acknowledged_at else "open"
-
-
-def _unsent(alert: StoredAlert, report: Report) -> list[Unsent]:
-    return [each for each in report.unsent if each.alert_id == alert.id]

@@ -11,7 +11,7 @@ from fenris.engine.workspace import Workspace
 from fenris.formats import currencies
 from fenris.rules.recs.pairing import paired
 from fenris.rules.recs.rec import Rec
-from fenris.rules.recs.value import Influence, Trade, pnl, reference
+from fenris.rules.recs.value import Influence, Trade, pnl, reference, shared_ids
 from fenris.store import fills, imported_ids
 from fenris.store.trade_changes import Saved
 from fenris.store.trades import AMOUNTS, PRICES_AND_FEES, TypedMoney, result
@@ -171,7 +171,7 @@ def check(row: Values, typed: Collection[str], now: datetime) -> None:
 
 
 def _reference(report: Report, rec: Rec) -> str:
-    return reference(rec, (each for door in report.doors for each in door.recorded))
+    return reference(rec, shared_ids(each for door in report.doors for each in door.recorded))
 
 
 def _refuse_if_closed_later(report: Report, trade: Trade) -> None:

@@ -25,7 +25,10 @@ def read_trades(
         shared = value.ambiguous(recs, table.value)
         meant = recs_meant(recs, {trade.rec_id for trade in table.value if trade.rec_id})
         ids: dict[str | None, str | None] = dict.fromkeys(shared)
-        ids |= {name: value.reference(fit[0], recs) for name, fit in meant.items() if len(fit) == 1}
+        twice = value.shared_ids(recs)
+        ids |= {
+            name: value.reference(fit[0], twice) for name, fit in meant.items() if len(fit) == 1
+        }
         trades = tuple(
             trade._replace(rec_id=ids[trade.rec_id]) if trade.rec_id in ids else trade
             for trade in value.with_written_currencies(table.value)

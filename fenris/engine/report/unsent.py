@@ -1,6 +1,6 @@
 """Alerts that a receiver has yet to take, and the problem of a receiver that fails."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -84,3 +84,10 @@ def _unsent(alert_id: int, receiver: Receiver, delivery: Delivery, now: int) -> 
         return unsent._replace(failure=delivery.failure, given_up=True)
     next_try = moment_at(delivery.tried_at + rules.wait(delivery))
     return unsent._replace(failure=delivery.failure, next_try=next_try)
+
+
+def by_alert(unsent: Iterable[Unsent]) -> dict[int | None, list[Unsent]]:
+    grouped: dict[int | None, list[Unsent]] = {}
+    for each in unsent:
+        grouped.setdefault(each.alert_id, []).append(each)
+    return grouped

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from datetime import datetime
 from enum import StrEnum, auto
 from fractions import Fraction
@@ -136,12 +136,16 @@ def names_of(rec: Rec) -> list[str]:
     return list(dict.fromkeys((rec.id, f"{rec.door}/{rec.id}", rec.row_id or rec.id)))
 
 
-def reference(rec: Rec, recs: Iterable[Rec]) -> str:
-    """How a trade names the rec: with its door, if another door has a rec of that id."""
+def shared_ids(recs: Iterable[Rec]) -> set[str]:
+    """Return the ids that recs of several doors have."""
+    return {id_ for id_, doors in Counter(rec.id for rec in recs).items() if doors > 1}
+
+
+def reference(rec: Rec, shared: Container[str]) -> str:
+    """Return how a trade names the rec: with its door, if its id is among the `shared` ones."""
     if rec.row_id and rec.row_id != rec.id:
         return rec.row_id
-    is_shared = any(each.id == rec.id and each.door != rec.door for each in recs)
-    return f"{rec.door}/{rec.id}" if is_shared else rec.id
+    return f"{rec.door}/{rec.id}" if rec.id in shared else rec.id
 
 
 def ambiguous(recs: Iterable[Rec], trades: Iterable[Trade]) -> dict[str, list[str]]:

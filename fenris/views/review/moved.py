@@ -1,6 +1,6 @@
 """A line for each thing that moved in the week, the gravest kinds first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from fenris.engine.report.moves import QUIET, AlertMove, RateMove, StateMove, ValueMove, WritesMove
 from fenris.engine.report.review import Moved, Review
@@ -10,7 +10,7 @@ from fenris.rules.recs.action_rate import ActionRate
 from fenris.rules.recs.answers import Answer
 from fenris.rules.recs.review import Period
 from fenris.values.figures import count, daily, money, significant
-from fenris.views.alerts import in_plain_words
+from fenris.views.alerts import plain_texts
 from fenris.views.document import Line, Span, Tone, bullet, joined, muted, words
 from fenris.views.recs.gauge import TONES, rate_text
 
@@ -25,10 +25,10 @@ DETECTED = {
 
 def moved_lines(review: Review, report: Report) -> Iterator[Line]:
     moved = review.moved
-    if folded_alerts(review, report):
+    if len(moved.alerts) > MOST_ALERTS:
         yield _alert_counts(review)
     else:
-        yield from (_alert(move, review.week, report) for move in moved.alerts)
+        yield from _alerts(review, report)
     yield from map(_state, _untold_states(moved))
     yield from map(_rate, moved.rates)
     yield from map(_value, moved.values)
@@ -38,8 +38,12 @@ def moved_lines(review: Review, report: Report) -> Iterator[Line]:
 
 def folded_alerts(review: Review, report: Report) -> list[Line]:
     """Many alerts would crowd out all else that moved, so they are counted, and listed apart."""
-    lines = [_alert(move, review.week, report) for move in review.moved.alerts]
-    return lines if len(lines) > MOST_ALERTS else []
+    return _alerts(review, report) if len(review.moved.alerts) > MOST_ALERTS else []
+
+
+def _alerts(review: Review, report: Report) -> list[Line]:
+    texts = plain_texts(report)
+    return [_alert(move, review.week, texts) for move in review.moved.alerts]
 
 
 def _alert_counts(review: Review) -> Line:
@@ -61,9 +65,9 @@ def _untold_states(moved: Moved) -> list[StateMove]:
     return [move for move in moved.states if move.watched.alert not in alerts]
 
 
-def _alert(move: AlertMove, week: Period, report: Report) -> Line:
+def _alert(move: AlertMove, week: Period, texts: Mapping[tuple[str, str], str]) -> Line:
     if move.ended_at is None:
-        text = in_plain_words(move.kind, move.subject, report) or move.text
+        text = texts.get((move.kind, move.subject), move.text)
         return bullet(Span("new alert", Tone.BAD), f" {text}")
     said = "alert came and went" if week.holds(move.began_at) else "alert ended"
     return bullet(Span(said, Tone.GOOD), f" {move.text}")
