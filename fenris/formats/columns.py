@@ -36,6 +36,7 @@ class Column(NamedTuple):
     is_size: bool = False  # its heading may state a unit of bytes
     is_money: bool = False  # its heading may state a currency; with `%`, it is another column's
     is_part: Callable[[str], bool] | None = None  # whether a heading is one of those that add up
+    is_rare: bool = False  # a new file does not start with it
     if_missing: str | None = None  # what to do, where to name the column is not enough
 
     @property

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from fenris.formats import zones
 from fenris.formats.cells import is_blank
@@ -15,13 +15,23 @@ _MIDNIGHT = re.compile(r"[T ]00:00(?::00)?$")
 _DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+")
 
 
+class Part(NamedTuple):
+    """One of the cells that add up to a column's value."""
+
+    heading: str
+    cell: str
+
+
 class Completion:
     """What the headings and the other cells of a row add to a cell."""
 
     def __init__(self, found: Sequence[Heading], columns: Sequence[Column]) -> None:
         named = {heading.column: heading for heading in found if heading.column}
         self._units = {name: heading.unit for name, heading in named.items() if heading.unit}
-        self._parts = {name: whole for name in named if (whole := whole_of(name))}
+        self._parts: dict[str, list[Heading]] = {}
+        for name, heading in named.items():
+            if whole := whole_of(name):
+                self._parts.setdefault(whole, [named[whole]]).append(heading)
         self._clocks = [name for name in named if name.startswith(CLOCK)]
         self._zones = {}
         for name in (column.name for column in columns if column.clocks and column.name in named):
@@ -34,13 +44,13 @@ class Completion:
 
     def apply(self, record: dict[str, Any]) -> None:
         """Give cells their unit, and dates their time of day and zone. A column with several
-        filled parts gets the list of them."""
+        parts gets the list of those that are filled."""
         for name, unit in self._units.items():
             if _text(record, name)[-1:].isdigit():
                 record[name] += f" {unit}"
-        for name, whole in self._parts.items():
-            if not is_blank(cell := _text(record, name)):
-                record[whole] = _with_part(record.get(whole), cell)
+        for whole, parts in self._parts.items():
+            cells = ((part.text, _text(record, part.column or "")) for part in parts)
+            record[whole] = [Part(text, cell) for text, cell in cells if not is_blank(cell)] or None
         for name in self._clocks:
             if any(map(str.isdigit, clock := _text(record, name))):
                 dated = name.removeprefix(CLOCK)
@@ -54,12 +64,6 @@ class Completion:
 def _text(record: Mapping[str, Any], name: str) -> str:
     cell = record.get(name)
     return cell if isinstance(cell, str) else ""
-
-
-def _with_part(so_far: Any, cell: str) -> Any:
-    if isinstance(so_far, list):
-        return [*so_far, cell]
-    return cell if so_far is None or is_blank(str(so_far)) else [so_far, cell]
 
 
 def _joined(date: Any, clock: str) -> Any:

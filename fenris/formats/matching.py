@@ -119,7 +119,7 @@ class Matcher:
         parts = self._sized and (_WITH_UNIT.fullmatch(key) or _UNIT_FIRST.fullmatch(key))
         if parts and (column := self._sized.get(parts["rest"])):
             return column, parts["unit"]
-        rest, currency = _without_currency(key)
+        rest, currency = without_currency(key)
         if currency and "%" not in text and (column := self._priced.get(rest)):
             return column, currency
         summed = (each for each in self._open if each.is_part and each.is_part(text))
@@ -142,7 +142,7 @@ class Matcher:
         """Sure headings come first, then the likely ones in their order, then times of day."""
         if word(text) in self._clocks:
             return len(column.near.likely) + 1
-        key, _ = _without_currency(word(text))
+        key, _ = without_currency(word(text))
         likely = enumerate(column.near.likely, 1)
         return next((rank for rank, name in likely if key in spellings(name)), 0)
 
@@ -159,29 +159,24 @@ def _is_among(column: Column, names: Container[str | None]) -> bool:
     return any(each.name in names for each in (column, *column.fallbacks))
 
 
-def _without_currency(key: str) -> tuple[str, str]:
+def without_currency(key: str) -> tuple[str, str]:
     """Split `fees_usd` into `fees` and `USD`. Few mean the Albanian lek by `all`."""
     rest, _, last = key.rpartition("_")
     return (rest, last.upper()) if rest and last.upper() in CODES - {"ALL"} else (key, "")
 
 
 def _take_parts(name: str, is_part: Callable[[str], bool], found: list[Heading]) -> None:
-    """Take every heading that is a part of a column, or only their total where there is one."""
+    """Take every heading that is one of the parts which add up to a column."""
     parts = [
         at
         for at, heading in enumerate(found)
         if heading.column == name or (not heading.column and is_part(heading.text))
     ]
-    totals = [at for at in parts if "total" in word(found[at].text)]
-    if len(totals) == 1:
-        for at in parts:
-            found[at] = Heading(found[at].text)
-        parts = totals
     parts.sort(key=lambda at: found[at].column is None)  # the known heading is written to
     for number, at in enumerate(parts, 1):
         text = found[at].text
         column = name if number == 1 else f"part {number} of {name}"
-        found[at] = Heading(text, column, unit=_without_currency(word(text))[1])
+        found[at] = Heading(text, column, unit=without_currency(word(text))[1])
 
 
 def _take_clock(column: Column, found: list[Heading]) -> None:

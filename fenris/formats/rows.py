@@ -24,7 +24,7 @@ Edit = tuple[int | None, Mapping[str, Cell]]
 def with_rows(text: str, columns: Sequence[Column], edits: Sequence[Edit], json_lines: bool) -> str:
     newline = "\r\n" if "\r\n" in text else "\n"
     if not text.strip() and not json_lines:
-        text = to_csv([column.heading for column in columns], ()).rstrip("\n")
+        text = to_csv([column.heading for column in columns if not column.is_rare], ()).rstrip("\n")
     if text and not text.endswith(LINE_ENDS):
         text += newline
     lines, grid = lines_of(text), grid_of(text, columns)

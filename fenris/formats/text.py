@@ -17,6 +17,8 @@ CODE_PAGES = {
     **{f"cp{number}": f"Windows-{number}" for number in (874, *range(1250, 1258))},
     **{"cp932": "Shift JIS", "cp949": "Korean Windows-949", "gb18030": "GBK", "big5hkscs": "Big5"},
 }
+# A few accented letters fit several code pages about equally, and this one is the commonest.
+ODDS: dict[str | None, float] = {"cp1252": 1.3}
 # How to write a marked file back. UTF-32's marks begin with UTF-16's, so they come first.
 MARKS = {
     codecs.BOM_UTF8: UTF_8,
@@ -148,13 +150,15 @@ def _is_utf_8(data: bytes) -> bool:
 def _detected(data: bytes) -> str:
     import chardet
 
-    found = chardet.detect(
+    guesses = chardet.detect_all(
         data,
+        ignore_threshold=True,
         max_bytes=len(data),
         include_encodings=(*UNMARKED_UNICODE, *CODE_PAGES),
         compat_names=False,
         no_match_encoding=None,
     )
+    found = max(guesses, key=lambda guess: guess["confidence"] * ODDS.get(guess["encoding"], 1))
     if found["encoding"] is None:
         raise BadInput(f"this is not text but {found['mime_type']}; unpack it, or save it as text")
     return found["encoding"]

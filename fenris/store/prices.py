@@ -78,7 +78,13 @@ def _others(kind: cells.Parser, *names: str) -> tuple[Column, ...]:
 
 # `Close/Last` is Nasdaq's, `time` TradingView's, and the Polish headings are stooq.pl's.
 _DATES = (*_others(cells.day, "datetime", "timestamp", "data"), Column("time", _session_day))
-_ADJUSTED = Column("adj_close", _price, aliases=("adjusted_close", "close_adj", "close_adjusted"))
+_ADJUSTED_NAMES = tuple(
+    name
+    for adjusted in ("adj", "adjusted")
+    for close in ("close", "close_price", "closing_price", "price")
+    for name in (f"{adjusted}_{close}", f"{close}_{adjusted}")
+)
+_ADJUSTED = Column("adj_close", _price, aliases=_ADJUSTED_NAMES, near=Near(("adjusted", "adj")))
 _SPLITS = ("splits", "stock_splits", "split_ratio", "split_factor", "split_coefficient")
 _CLOSES = (*_others(_price, "close_last", "zamkniecie"), _ADJUSTED)
 _NEAR_CLOSE = Near(("close_price", "closing_price"), unsure=("price", "last"))

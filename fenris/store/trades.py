@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from fenris.formats import cells, currencies
 from fenris.formats.columns import Column, Near
+from fenris.formats.completion import Part
+from fenris.formats.matching import without_currency
 from fenris.formats.numbers import parse_decimal
 from fenris.formats.tables import Table
 from fenris.rules.recs.value import Influence, Side, Trade, pnl
@@ -20,10 +22,15 @@ EXIT_DATES = ("exit_date", "exited_at", "closed_at", "close_date", "date_closed"
 ENTRY_TIMES = ("entry_time", "open_time", "time_opened")
 EXIT_TIMES = ("exit_time", "close_time", "time_closed")
 _RESULT = Near(
-    sure=("realized_p_l", "realised_p_l", "realised_pnl", "realized_profit", "realised_profit"),
+    sure=tuple(
+        f"{realized}_{result}"
+        for realized in ("realized", "realised")
+        for result in ("pnl", "p_l", "profit", "profit_loss", "gain", "gain_loss")
+    ),
     likely=(
         *("net_pnl", "net_p_l", "net_profit", "pnl_after_fees", "p_l_after_fees"),
-        *("pnl", "p_l", "profit_loss", "profit", "gain_loss"),
+        *("pnl", "p_l", "total_pnl", "total_p_l", "profit_loss", "profit_and_loss"),
+        *("profit", "gain_loss"),
     ),
     unsure=("result", "gain", "realized", "realised"),
     rival="exit_price",
@@ -36,12 +43,16 @@ _NUMBER_THEM = (
 _REC = Near(("rec_id", "rec", "related_rec", "recommendation_id", "related_recommendation_id"))
 _ENTRY = Near(("open_price",), unsure=("entry", "buy_price", "price"), rival="realized_pnl")
 _EXIT = Near(unsure=("exit", "sell_price", "close_price"), rival="realized_pnl")
-_FEE = re.compile(r"(?:fee|commission|(?<![a-z])(?:comm|charge|brokerage)|stamp_duty)s?(?![a-z])")
-# A heading with one of these words speaks of fees without being an amount of them.
+_GROSS = Near(("gross_p_l", "gross_profit"))
+# A fee's heading ends in a word for fees, but for a qualifier and a currency.
+_FEE = re.compile(
+    r"(?:fee|commission|(?<![a-z])(?:comm|charge|brokerage|stamp_duty))s?"
+    r"(?:_(?:paid|amount|cost|total|buy|sell|entry|exit|open|close|in|out|\d))?"
+)
+# These make it another amount, which only speaks of fees.
 _NOT_A_FEE = re.compile(
-    r"(?<![a-z])(?:after|before|net|gross|incl\w*|excl\w*|ex|less|plus|with|without|pnl|p_l|profit"
-    r"|price|cost|proceeds|rate|pct|percent\w*|bps|per|type|currency|ccy|asset|coin|notes?|plan|tier"
-    r"|id|cum|cumulative|running|ytd|free)(?![a-z])"
+    r"(?<![a-z])(?:after|before|net_of|incl\w*|excl\w*|ex|less|plus|with|without|has|no|avg"
+    r"|average|cum|cumulative|running|ytd)_"
 )
 _INFLUENCES = cells.one_of({kind.value: kind for kind in Influence})
 PRICES_AND_FEES = ("entry_price", "exit_price", "fees")
@@ -70,17 +81,22 @@ def _money(cell: Any, hints: cells.Hints) -> Money:
 
 
 def _is_fee(heading: str) -> bool:
-    key = word(heading)
-    return "%" not in heading and bool(_FEE.search(key)) and not _NOT_A_FEE.search(key)
+    key, _ = without_currency(word(heading))
+    ends_in_a_fee = any(found.end() == len(key) for found in _FEE.finditer(key))
+    return ends_in_a_fee and not {"%", "?"} & set(heading) and not _NOT_A_FEE.search(key)
 
 
 def _all_fees(cell: Any, hints: cells.Hints) -> Money:
-    """Add up a row's fee columns, each as a cost. A lone fee keeps its sign, for `_fees`."""
-    if not isinstance(cell, list):
+    """Add up a row's fee columns. One that is called their total, and can be, counts alone."""
+    if not isinstance(cell, list) or not all(isinstance(part, Part) for part in cell):
         return _money(cell, hints)
-    parts = [_money(part, hints) for part in cell]
-    currency = currencies.shared_by(part.currency for part in parts if part.amount)
-    return Money(sum((abs(part.amount) for part in parts), Fraction(0)), currency)
+    parts = [(word(part.heading), _money(part.cell, hints)) for part in cell]
+    together = sum((fee.amount for _, fee in parts), Fraction(0))
+    for heading, fee in parts:
+        is_called_total = "fee" in heading and ("total" in heading or "comm" in heading)
+        if is_called_total and abs(fee.amount) >= abs(together - fee.amount):
+            return fee
+    return Money(together, currencies.shared_by(fee.currency for _, fee in parts if fee.amount))
 
 
 TRADE_COLUMNS = (
@@ -93,7 +109,10 @@ TRADE_COLUMNS = (
     Column("entry_price", _money, near=_ENTRY, is_money=True),
     Column("exit_price", _money, near=_EXIT, is_money=True),
     Column("fees", _all_fees, is_money=True, is_part=_is_fee),
-    Column("fee_currency", aliases=("fees_currency", "commission_currency", "fee_ccy")),
+    Column(
+        "fee_currency", aliases=("fees_currency", "commission_currency", "fee_ccy"), is_rare=True
+    ),
+    Column("gross_pnl", _money, near=_GROSS, is_money=True, is_rare=True),
     Column("realized_pnl", _money, near=_RESULT, is_money=True),
     Column("currency", aliases=("ccy", "currency_code"), is_detail=True),
     Column("entry_at", cells.time, aliases=ENTRY_DATES, clocks=ENTRY_TIMES, is_detail=True),
@@ -147,6 +166,8 @@ def _trade(cells_read: Mapping[str, Any]) -> Trade:
     currency = _currency(cells_read, stated)
     row = {**cells_read, **{name: cells_read[name].amount for name in AMOUNTS if cells_read[name]}}
     row["fees"] = _fees(row)
+    if row["realized_pnl"] is None and _has_gross_result(row):
+        row["realized_pnl"] = row["gross_pnl"].amount - (row["fees"] or 0)
     return Trade(
         id=row["id"],
         ticker=row["ticker"],
@@ -165,13 +186,25 @@ def _trade(cells_read: Mapping[str, Any]) -> Trade:
     )
 
 
+def _has_gross_result(row: Mapping[str, Any]) -> bool:
+    """With an entry price and no exit, a gross P&L is only the gain so far."""
+    is_open = row["entry_price"] is not None and row["exit_price"] is None and not row["exit_at"]
+    return row["gross_pnl"] is not None and not is_open
+
+
 def _currency(row: Mapping[str, Any], stated: str | None) -> str | None:
     """That of its P&L. If that is given, the prices may be in another."""
-    counted = ["realized_pnl"] if row["realized_pnl"] else PRICES_AND_FEES
-    named = [stated, *(row[name].currency for name in counted if row[name])]
-    if "fees" in counted and row["fee_currency"] and row["fees"] and row["fees"].amount:
-        named.append(_code(row["fee_currency"]))
-    return currencies.shared_by(named)
+    if row["realized_pnl"]:
+        return currencies.shared_by([stated, row["realized_pnl"].currency])
+    counted = ("gross_pnl", "fees") if _has_gross_result(row) else PRICES_AND_FEES
+    shared = currencies.shared_by([stated, *(row[name].currency for name in counted if row[name])])
+    is_closed = row["exit_price"] is not None or _has_gross_result(row)
+    if not (is_closed and row["fee_currency"] and row["fees"] and row["fees"].amount):
+        return shared
+    of_fees = _code(row["fee_currency"])
+    if shared is None:
+        raise BadInput(f"its fees are in {of_fees}, and its prices may not be; give its currency")
+    return currencies.shared_by([shared, of_fees])
 
 
 def _refuse_blank_exit(row: Mapping[str, Any]) -> None:

@@ -28,6 +28,12 @@ def results(space, headings, *rows):
         ("commission,fees", "12,n/a", 88),
         ("commission,fees", ",1", 99),
         ("commission,fees,Total fees", "12,1,13", 87),
+        ("commission,fees,total_fees", "12,1,", 87),
+        ("fees,Total Commission", "5,12", 83),
+        ("Commission,Fees,Fees & Comm", "12,1,13", 87),
+        ("commission,ECN fee", "5,-2", 97),
+        ("Net Fees,Commission cost", "2,3", 95),
+        ("fees,fee_date,Fees paid?,Broker Fee Account", "5,2026-03-04,yes,Main", 95),
         ("Fees (USD),IBCommission", "1,2", 97),
         ("fees,Fee %,Fee type,Cost incl. fees,feedback", "1,0.1,flat,1001,7", 99),
     ],
@@ -50,6 +56,7 @@ def test_fee_keys_add_up_in_json(space):
         ("currency,commission,fees", "USD,€12,$1"),
         ("currency,Commission (EUR)", "USD,12"),
         ("currency,fees,fee_currency", "USD,12,EUR"),
+        ("fees,fee_currency", "0.01,BNB"),
         ("commission,fees", "twelve,1"),
     ],
 )
@@ -69,6 +76,10 @@ def test_edited_fees_replace_all_of_their_columns(space):
     [
         ("P&L", "2,2.00,3.50,300", 300),
         ("Profit (USD)", "2,2.00,3.50,300", 300),
+        ("Realized Gain/Loss", "2,2.00,3.50,300", 300),
+        ("Profit and Loss", "2,2.00,3.50,300", 300),
+        ("fees,Gross P&L", "2,2.00,3.50,4,300", 296),
+        ("Gross P&L", "2,2.00,,300", None),
         ("P&L,Net P&L", "2,2.00,3.50,300,298", 298),
         ("P&L", "2,2.00,3.50,", 3),
         ("P&L", "2,2.00,0,-400", -400),
@@ -83,9 +94,10 @@ def test_a_stated_result_beats_the_prices(space, headings, row, pnl):
     assert results(space, headings, row) == {"1": pnl}
 
 
+@pytest.mark.parametrize("heading", ["P&L", "Gross P&L"])
 @pytest.mark.parametrize(("closing", "pnl"), [(("--exit", "110"), 100), (("--pnl", "7"), 7)])
-def test_closing_a_trade_replaces_its_gain_so_far(space, closing, pnl):
-    results(space, "P&L", "10,100,,40")
+def test_closing_a_trade_replaces_its_gain_so_far(space, heading, closing, pnl):
+    results(space, heading, "10,100,,40")
     space.run("trade", "close", "1", *closing)
     assert space.json("trade", "list")[0]["pnl"] == pnl
 
@@ -165,6 +177,7 @@ def closes(space, header, row):
     [
         ("Date,High,Close,Adj Close", "{date},{close},{close},{adjusted}"),
         ("timestamp,high,close,adjusted_close", "{date},{close},{close},{adjusted}"),
+        ("date,high,close,Adjusted", "{date},{close},{close},{adjusted}"),
         ("date,high,close,splitFactor", "{date},{close},{close},{split}"),
         ("date,high,close,split", "{date},{close},{close},{split}:1"),
         ("Date,High,Close,Stock Splits", "{date},{adjusted},{adjusted},{split}"),

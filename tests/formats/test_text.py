@@ -59,6 +59,8 @@ REC = "---\nid: r\ntitle: {}\ncreated_at: 2026-06-01\nstatus: open\n---\n\nBody.
     [
         ("cp1252", "Größe prüfen"),
         ("cp1252", "Trim the “chip” position – €5"),
+        ("cp1252", "Año nuevo"),
+        ("cp1252", "Più è meglio"),
         ("cp1250", "Zmniejszyć pozycję w spółce"),
         ("cp1251", "Сократить позицию"),
         ("cp1253", "Μείωση της θέσης"),

@@ -70,6 +70,8 @@ def edited(workspace: Workspace, trade: Trade, values: Values) -> Values:
     is_or_becomes_closed = trade.pnl is not None or row.get("exit_price") is not None
     if stated is None and is_or_becomes_closed and row.keys() & PRICING:
         row.setdefault("realized_pnl", None)
+    if "realized_pnl" in row:
+        row["gross_pnl"] = None  # which would else take the place of an emptied one
     after = {**columns_of(trade), **row}
     if _is_closed(after) and trade.pnl is None:
         row.setdefault("exit_at", trade.exit_at or now)  # an import knows when, if not the P&L
