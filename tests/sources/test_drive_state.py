@@ -94,6 +94,9 @@ def test_errors_that_grow_are_counted_only_in_their_symptom(machine):
         ([(231, "SSD_Life_Left", 80, 80)], 20),
         ([(231, "SSD_Life_Left", 80, 20)], None),
         ([(231, "SSD_Life_Left", 80, 20), (218, "CRC_Error_Count", 100, 0)], 80),
+        ([(231, "SSD_Life_Left", 100, 0), (218, "CRC_Error_Count", 100, 0)], None),
+        ([(231, "SSD_Life_Left", 97, 0), (218, "CRC_Error_Count", 100, 0)], None),
+        ([(231, "SSD_Life_Left", 1, 0), (218, "CRC_Error_Count", 100, 0)], 100),
         ([(231, "SSD_Life_Left", 80, 0), (233, "SandForce_Internal", 0, 7)], 20),
     ],
 )

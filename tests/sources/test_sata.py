@@ -94,6 +94,7 @@ WEAR = {
     "past a stopped gauge": (report((233, WEAROUT, 1, 0), used=108, model="INTEL"), 108),
     "SandForce": (report((231, LIFE, 88, 0), family="SandForce Driven SSDs"), 12),
     "Phison": (report((231, LIFE, 100, 88), family="Phison Driven SSDs"), 12),
+    "Phison, with no raw value": (report((231, LIFE, 100, 0), family="Phison Driven SSDs"), None),
     "231 of another maker": (report((231, LIFE, 3, 98)), None),
     "far apart": (report((169, "Remaining_Lifetime_Perc", 100, 100), used=40), None),
     "Samsung's table alone": (

@@ -40,6 +40,11 @@ def _has_moved_in_step(left: int, raw: int) -> bool:
     return left == raw and _has_moved(left, raw)
 
 
+def _has_raw_value(left: int, raw: int) -> bool:
+    """Some firmware leaves the raw value at 0, so a 0 counts only if the other value is spent."""
+    return raw > 0 or 0 < left <= 100 - SPENT
+
+
 MICRON = Gauge(202, r"Percent_Lifetime_(Remain|Used)|Perc_Rated_Life_Used", outranks=True)
 # In order of trust. WD's 230, and 231 of other makers, count either way.
 GAUGES = (
@@ -48,7 +53,7 @@ GAUGES = (
     Gauge(177, r"Wear_Leveling_Count", maker="samsung|micron", outranks=True),
     Gauge(233, r"Media_Wearout_Indicator", maker="intel|solidigm|samsung", outranks=True),
     Gauge(169, r"Remaining_Lifetime_Perc", part="raw"),
-    Gauge(231, r"SSD_Life_Left", maker="phison|ironwolf", part="raw"),
+    Gauge(231, r"SSD_Life_Left", maker="phison|ironwolf", part="raw", fits=_has_raw_value),
     Gauge(231, r"SSD_Life_Left", maker="sandforce|UV400|nytro|SKC600"),
 )
 # A report with no model names no maker, so the values must show that the attribute is a gauge.
