@@ -54,6 +54,7 @@ COLUMNS = (
     Column("gain", cells.exact),
     Column("gain_currency"),
     Column("is_delivery", cells.one_of({"yes": True})),
+    Column("quote", cells.exact),
 )
 
 

@@ -1,8 +1,11 @@
 """What an import of brokers' exports did, and what it could not do."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from fenris.rules.recs.edits import Overwritten
 from fenris.rules.recs.fills import Cause, Unpaired
 from fenris.rules.recs.pairing import Carried
 from fenris.rules.recs.value import Side, Trade, by_currency
@@ -23,6 +26,10 @@ CAUSES = {
     Cause.SHARES_MOVED: (
         "{qty} {ticker} {moved} without a trade, and the cost can't be carried over; import an "
         "earlier export if shares are missing, or close the trades that were open then by hand"
+    ),
+    Cause.RATIO_UNKNOWN: (
+        "{qty} {ticker} {moved} in a split whose ratio the export does not bear out, so older "
+        "shares may have been held; import an earlier export, or close the open trades by hand"
     ),
     Cause.SHARES_LEFT: "{qty} {ticker} left the account; their trades stay open until closed",
     Cause.SHARES_ARRIVED: "{qty} {ticker} arrived without a purchase, so their cost is not known",
@@ -52,6 +59,7 @@ CAUSES = {
         "check that day's trades"
     ),
 }
+FIELD_NAMES = {"qty": "quantity", "entry_at": "entry date", "exit_at": "exit date", "pnl": "P&L"}
 
 
 def import_summary(imported: "Imported") -> str:
@@ -63,6 +71,7 @@ def import_summary(imported: "Imported") -> str:
         "matched to what you logged": taken_over,
         "removed": len(imported.removed),
         "emptied": len(imported.emptied),
+        "with edits overwritten": len(imported.overwritten),
         "already there": imported.unchanged,
         "left out": imported.left_out,
     }
@@ -86,6 +95,7 @@ def import_blocks(imported: "Imported") -> list[Block]:
         blocks.append(line(f"Trades that you removed were left out; {remedy}"))
     blocks += _carried(imported.carried)
     blocks += _taken_over(imported.trades)
+    blocks += _overwritten(imported.overwritten)
     if imported.removed:
         blocks.append(Heading("Removed: the new fills put their shares in other trades"))
         blocks.append(Grid((), _trade_rows(imported.removed), text_columns=5))
@@ -168,6 +178,26 @@ def _taken_over(trades: "Sequence[ImportedTrade]") -> Iterator[Block]:
         if trade == logged:
             now = "stays as it is"
         yield bullet(f"{logged.id} ({was}) {now}")
+
+
+def _overwritten(overwritten: Sequence[Overwritten]) -> Iterator[Block]:
+    if overwritten:
+        yield Heading("Your edits that the broker's figures replaced")
+    for was, fields in overwritten:
+        values = ", ".join(_field(was, field) for field in fields)
+        text = f"{was.id} had {values}; `fenris trade edit` puts them back"
+        yield bullet(text, mark="!", tone=Tone.WARN)
+
+
+def _field(trade: Trade, field: str) -> str:
+    value = getattr(trade, field)
+    if isinstance(value, datetime):
+        value = day(value)
+    elif isinstance(value, Fraction):
+        value = number(value)
+    elif isinstance(value, float):
+        value = money(value, trade.currency)
+    return f"{FIELD_NAMES.get(field, field.replace('_', ' '))} {value}"
 
 
 def _repeats(trades: "Sequence[ImportedTrade]") -> Iterator[Block]:

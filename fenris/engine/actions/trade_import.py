@@ -13,6 +13,7 @@ from fenris.engine.report.rec_text import title_and_body
 from fenris.engine.report.sections import Report
 from fenris.engine.workspace import Workspace
 from fenris.rules.recs import imports
+from fenris.rules.recs.edits import Overwritten, with_edits
 from fenris.rules.recs.fills import Cause, Fill, Part, Unpaired
 from fenris.rules.recs.merging import Merger
 from fenris.rules.recs.pairing import Carried, paired
@@ -51,6 +52,7 @@ class Imported(NamedTuple):
     removed: list[Trade]
     unpaired: list[Unpaired]
     carried: list[Carried]
+    overwritten: list[Overwritten]
     undo: Callable[[], None] | None  # None if nothing was written
 
 
@@ -63,6 +65,7 @@ class _Plan(NamedTuple):
     left_out: set[str]
     emptied: list[Trade]
     removed: list[Trade]
+    overwritten: list[Overwritten]
     incomplete: frozenset[str] = frozenset()  # they lack what the journal's table requires
 
 
@@ -109,6 +112,7 @@ def import_trades(
         removed=plan.removed,
         unpaired=[*(each for each in unpaired if each.fill.place), *merger.disputed],
         carried=[each for each in after.carried if each.fill.place],
+        overwritten=plan.overwritten,
         undo=undo,
     )
 
@@ -170,6 +174,8 @@ def _plan(
     left_out = imports.still_removed(heirs, before, ids.removed - stored.keys()) - stored.keys()
     linked = imports.with_links(heirs, stored)
     due = {id_: linked[id_] for id_ in changed if id_ not in left_out}
+    imported = {id_: trade for id_, trade in stored.items() if id_ not in taken_over}
+    due, overwritten = with_edits(due, before, after, imported)
     for id_, logged in taken_over.items():
         if logged.pnl is not None and due[id_].pnl is None:
             due[id_] = logged  # its sale is in no export yet
@@ -180,7 +186,7 @@ def _plan(
             emptied.append(trade)
         else:
             removed.append(trade)
-    return _Plan(due, stored, taken_over, left_out, emptied, removed)
+    return _Plan(due, stored, taken_over, left_out, emptied, removed, overwritten)
 
 
 def _stored(

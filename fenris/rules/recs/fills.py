@@ -68,6 +68,7 @@ class Fill(NamedTuple):
     gain: Fraction | None = None  # the broker's P&L against the average cost, before any fee
     gain_currency: str | None = None
     is_delivery: bool = False  # by an option, whose premium the broker then counts as cost
+    quote: Fraction | None = None  # the price of a share after a split, where its row has one
 
     @property
     def signature(self) -> str:
@@ -79,6 +80,7 @@ class Fill(NamedTuple):
 class Cause(StrEnum):
     NOTHING_TO_CLOSE = auto()
     SHARES_MOVED = auto()
+    RATIO_UNKNOWN = auto()
     SHARES_LEFT = auto()
     SHARES_ARRIVED = auto()
     COST_UNKNOWN = auto()

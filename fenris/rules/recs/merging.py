@@ -19,7 +19,7 @@ from fenris.rules.recs.fills import (
 
 # What one export may state of a fill, and another may lack.
 DETAILS = (
-    *("isin", "contract_id", "multiplier", "held_before", "is_delivery"),
+    *("isin", "contract_id", "multiplier", "held_before", "is_delivery", "quote"),
     *("realized", "closed_lots", "gain", "gain_currency"),
 )
 

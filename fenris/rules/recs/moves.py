@@ -1,12 +1,13 @@
 """These rules find the rows that belong to one split, merger or transfer."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from datetime import timedelta
 from fractions import Fraction
+from itertools import takewhile
 from typing import NamedTuple
 
-from fenris.rules.recs.fills import OPTION, Effect, Fill
+from fenris.rules.recs.fills import MOVES, OPTION, Effect, Fill
 from fenris.rules.recs.positions import PositionKey
 
 TRANSFER_TAKES = timedelta(days=7)
@@ -14,6 +15,10 @@ SPLIT_BOOKED_WITHIN = timedelta(days=4)
 LARGEST_STOCK_DIVIDEND = Fraction(11, 10)
 LARGEST_SPLIT = 50
 SPLIT_DENOMINATOR = 4  # as in 5 for 4
+COMMON_SPLITS = tuple(map(Fraction, ("5/4", "4/3", "3/2", "2", "3", "4", "5", "10", "20")))
+# The price may have drifted by these factors in the way that older shares would explain too.
+DRIFT_IF_COMMON = Fraction(7, 5)
+DRIFT_IF_RARE = Fraction(5, 4)
 ROUNDING = Fraction(1, 1000)  # of a share
 
 
@@ -97,8 +102,37 @@ def is_usual_split(before: Fraction, after: Fraction) -> bool:
     if 1 <= ratio <= LARGEST_STOCK_DIVIDEND:
         return True
     usual = max(ratio, 1 / ratio).limit_denominator(SPLIT_DENOMINATOR)
-    expected = before * usual if ratio > 1 else before / usual
-    is_rounded = after.denominator == 1 and expected.denominator > 1 and abs(expected - after) < 1
     is_whole_or_small = usual.denominator == 1 or usual < SPLIT_DENOMINATOR
-    fits = is_rounded or abs(expected - after) <= ROUNDING
-    return fits and is_whole_or_small and ratio <= LARGEST_SPLIT
+    return _is_rounded_from(before, after, usual) and is_whole_or_small and ratio <= LARGEST_SPLIT
+
+
+def is_borne_out(
+    split: Fill, before: Fraction, last_price: Fraction | None, later: Sequence[Fill]
+) -> bool:
+    """Say whether the exports support a split's ratio, given the position's later fills. Shares
+    from before the exports make a split look larger than it was."""
+    after = before + split.qty
+    ratio = after / before
+    if split.held_before or 1 <= ratio <= LARGEST_STOCK_DIVIDEND:
+        return True
+    held = after
+    for fill in later:
+        was, held = held, held + fill.qty
+        if abs(held) <= ROUNDING:
+            return True  # exactly the shares that the exports show were sold
+        if fill.effect is Effect.CLOSE and was * held < 0:
+            return False
+    is_common = any(_is_rounded_from(before, after, each) for each in COMMON_SPLITS)
+    orders = takewhile(lambda fill: fill.effect not in MOVES, later)
+    price = split.quote or next((fill.price for fill in orders if fill.price), None)
+    if not (price and last_price):
+        return is_common
+    rise = price * ratio / last_price
+    drift = rise if ratio > 1 else 1 / rise
+    return drift <= (DRIFT_IF_COMMON if is_common else DRIFT_IF_RARE)
+
+
+def _is_rounded_from(before: Fraction, after: Fraction, ratio: Fraction) -> bool:
+    expected = before * ratio if abs(after) > abs(before) else before / ratio
+    is_rounded = after.denominator == 1 and abs(expected - after) < 1
+    return is_rounded or abs(expected - after) <= ROUNDING

@@ -42,18 +42,22 @@ def paired(fills: Sequence[Fill]) -> Paired:
     legs = moves.paired_legs(standing, keys)
     standing = moves.with_splits_joined(standing, keys, legs)
     positions = {key: _Position() for key in keys.values()}
+    ahead: dict[PositionKey, dict[str, Fill]] = defaultdict(dict)
+    for id_, fill in standing.items():
+        ahead[keys[id_]][id_] = fill
     done: set[moves.Legs] = set()
     for _, at_once in groupby(standing.items(), lambda item: item[1].at):
         waiting = []
         for id_, fill in sorted(at_once, key=lambda item: item[1].effect not in MOVES):
             position = positions[keys[id_]]
+            del ahead[keys[id_]][id_]
             position.hold_at_least(fill.held_before or Fraction(0))
             if id_ in legs:
                 if legs[id_] not in done:
                     done.add(legs[id_])
                     _exchange(*((positions[keys[leg]], standing[leg]) for leg in legs[id_]))
             elif fill.effect in MOVES:
-                position.move(fill)
+                position.move(fill, list(ahead[keys[id_]].values()))
             # Where a broker gives only the date, a sale can be listed before its purchase.
             elif position.must_wait(fill):
                 waiting.append((id_, fill))
@@ -131,6 +135,7 @@ class _Position:
         self.unpaired: list[Unpaired] = []
         self.carried: list[Carried] = []
         self.held = Fraction(0)  # below zero when short
+        self._price: Fraction | None = None  # the latest known, for one of today's shares
         self._lots: deque[Lot] = deque()  # oldest first; those that are used up may linger
         self._by_day: dict[date | None, deque[Lot]] = defaultdict(deque)
         # The lowest and highest cost of a share since none was held; None if any is unknown.
@@ -159,6 +164,8 @@ class _Position:
         together = [*self.take(abs(self.held)), *lots]
         for lot in sorted(together, key=lambda lot: lot.opened or date.min):
             self._add(lot, is_short=is_short)
+            if lot.opening:
+                self._price = lot.opening.price / lot.split_by
 
     def take(self, qty: Fraction, lots: deque[Lot] | None = None) -> list[Lot]:
         """Remove up to `qty` of the oldest shares, from all lots or from those given."""
@@ -180,19 +187,21 @@ class _Position:
                 if lot.opening.cash is None:
                     self.unpaired.append(Unpaired(lot.opening, lot.qty, Cause.FEE_UNKNOWN))
 
-    def move(self, fill: Fill) -> None:
+    def move(self, fill: Fill, later: Sequence[Fill]) -> None:
         """Apply shares that come or go with no second leg."""
         before, after = self.held, self.held + fill.qty
         is_reverse_split = fill.effect is Effect.EXCHANGE and abs(after) < abs(before)
-        if (fill.effect is Effect.SPLIT or is_reverse_split) and moves.is_usual_split(
-            before, after
-        ):
+        is_split = fill.effect is Effect.SPLIT or is_reverse_split
+        is_usual = is_split and moves.is_usual_split(before, after)
+        if is_usual and moves.is_borne_out(fill, before, self._price, later):
+            price = fill.quote or (self._price and self._price * before / after)
             self.receive(_rescaled(self.take(abs(before)), abs(after), fill), is_short=after < 0)
+            self._price = price
             self.carried.append(Carried(fill, fill.ticker, abs(before), abs(after)))
             return
         if fill.effect is not Effect.TRANSFER or before < 0:
             # A price from before an unknown split, set against a later one, would be a false loss.
-            cause = Cause.SHARES_MOVED
+            cause = Cause.RATIO_UNKNOWN if is_usual else Cause.SHARES_MOVED
             self.leave_open(abs(before))
             if after * (before or 1) > 0:
                 self._add(Lot(abs(after)), is_short=after < 0)
@@ -206,6 +215,7 @@ class _Position:
 
     def trade(self, id_: str, fill: Fill) -> None:
         qty = fill.qty
+        self._price = fill.price or self._price
         if fill.effect is Effect.END and self.held:  # brokers differ on the sign of an expiry
             qty = abs(qty) if self.held < 0 else -abs(qty)
         only_closes = fill.effect in (Effect.CLOSE, Effect.END)

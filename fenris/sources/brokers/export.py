@@ -204,6 +204,8 @@ def _isin(values: Values) -> str | None:
 
 
 def _move(fill: Fill, read: Read) -> Fill:
+    if fill.effect in (Effect.SPLIT, Effect.EXCHANGE) and read.values["price"]:
+        fill = fill._replace(quote=abs(read.values["price"]))
     if fill.effect is not Effect.SPLIT:
         return fill
     if BOOKED_LATER.match(read.row.cells.get("at", "")):
