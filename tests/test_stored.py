@@ -31,6 +31,7 @@ def test_a_stored_workspace_opens_whole(tmp_path, number):
     for _ in ("as it is", "after a writer has opened it"):
         for command, expected in json.loads((space.root / "expected.json").read_text()).items():
             assert holds(space.json(*command.split()), expected), command
+        assert "damaged" not in space.run("doctor").stdout
         space.run("sync")
     assert len(list((space.root / "recs/storage").iterdir())) == 1
     decisions = "SELECT acted_disposition FROM recommendations ORDER BY id"

@@ -257,7 +257,7 @@ def _fits_its_key(row: Row) -> bool:
 
 
 def _is_answer(row: Row) -> bool:
-    if row["counted"] is None:  # format 1
+    if row.get("counted") is None:  # format 1, whose table may not have the column yet
         return as_json(STRINGS)(row["evidence"])
     return row["others"] is not None and as_json(_GROUNDS)(row["evidence"])
 
