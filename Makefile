@@ -5,8 +5,8 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c const
 LOWER := .venv-lower-bounds
 SMOKE := .venv-smoke
 TEST_TOOLS = $(shell grep -E '^(hypothesis|openpyxl|pytest)' constraints.txt)
-CORE_TESTS := tests/rules tests/formats tests/store tests/engine tests/cli tests/tui/test_keys.py \
-    --ignore tests/rules/drift/test_embedding.py --ignore tests/engine/test_convergence.py
+CORE_TESTS := tests/rules tests/formats tests/store tests/engine tests/cli tests/app/test_keys.py \
+    --ignore tests/drift/test_embedding.py --ignore tests/app/test_convergence.py
 PARALLEL := -n auto --maxprocesses 4 --dist worksteal
 
 .PHONY: run demo test lint check bench snapshots man lower-bounds smoke
@@ -33,7 +33,7 @@ bench: $(VENV)/.dev
 	$(BIN)/python -m benchmarks $(ARGS)
 
 snapshots: $(VENV)/.dev
-	$(BIN)/pytest -q tests/tui/test_snapshots.py --snapshot-update
+	$(BIN)/pytest -q tests/app/test_snapshots.py --snapshot-update
 
 man: $(VENV)/.run
 	$(BIN)/python scripts/man_page.py >docs/fenris.1

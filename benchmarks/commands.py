@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from benchmarks.rows import Row, in_turn, ratio
 from benchmarks.workspaces import FENRIS, LARGE, USUAL, Scratch, Size
-from fenris.engine.workspace import Workspace
+from fenris.core.workspace import Workspace
 
 SLOW_RUNS = 3
 BARE = sys.executable, "-c", "import click, pydantic, rich, numpy, frontmatter"

@@ -9,7 +9,7 @@ from benchmarks.screens import EMPTY, FIRST_REC, monitor, pause, settle
 from benchmarks.terminal import Terminal
 from benchmarks.workloads import busy_writer, crowd
 from benchmarks.workspaces import FENRIS, LARGE, USUAL, Scratch, Size, write_rec
-from fenris.engine.workspace import real_time
+from fenris.core.workspace import real_time
 
 TURNS = 9
 REST_SECONDS = 0.7

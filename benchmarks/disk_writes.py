@@ -8,12 +8,12 @@ from benchmarks.rows import Row
 from benchmarks.usage import usage
 from benchmarks.workloads import busy_writer
 from benchmarks.workspaces import USUAL, Scratch
-from fenris.engine.report.reader import Reader
-from fenris.engine.sync import steps
-from fenris.engine.sync.run import SyncRun
-from fenris.engine.workspace import Workspace, real_time
-from fenris.values.figures import MB
-from fenris.values.times import DAY
+from fenris.app import sync as steps
+from fenris.app.reader import Reader
+from fenris.core.figures import MB
+from fenris.core.sync import SyncRun
+from fenris.core.times import DAY
+from fenris.core.workspace import Workspace, real_time
 
 
 def a_day(scratch: Scratch) -> Iterator[Row]:

@@ -7,12 +7,12 @@ from pathlib import Path
 from random import Random
 
 from benchmarks.workspaces import Size, generate
-from fenris.engine.workspace import Workspace, real_time
-from fenris.formats.csv_output import to_csv
-from fenris.formats.patches import document
-from fenris.store import alerts
-from fenris.values.figures import GB, TB
-from fenris.values.times import DAY, iso, seconds
+from fenris.alerts import store as alerts
+from fenris.core.csv_output import to_csv
+from fenris.core.figures import GB, TB
+from fenris.core.times import DAY, iso, seconds
+from fenris.core.workspace import Workspace, real_time
+from fenris.recs.markdown.patches import document
 
 # At a scale of one.
 RECS, OPEN_RECS, DRIVES, DAYS = 500, 20, 2, 365

@@ -10,11 +10,11 @@ from typing import ClassVar
 
 from textual.binding import BindingType
 
-from fenris.engine.workspace import Workspace
-from fenris.rules.writers.tick import Tick
-from fenris.sources.linux import Linux
-from fenris.sources.platform import Watch
-from fenris.tui import app
+from fenris.app.monitor import app
+from fenris.core.workspace import Workspace
+from fenris.drives.machine.linux import Linux
+from fenris.drives.machine.platform import Watch
+from fenris.writers.rules.tick import Tick
 
 TICK_SECONDS = 2
 LONG_WAIT = 3600

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from statistics import median
 from typing import NamedTuple
 
-from fenris.values.figures import significant
+from fenris.core.figures import significant
 
 RUNS = 31
 HEADER = "| | Budget | Measured |\n|---|---|---|"

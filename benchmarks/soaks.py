@@ -10,8 +10,8 @@ from benchmarks.terminal import Terminal
 from benchmarks.usage import Usage, usage
 from benchmarks.workloads import crowd, short_job
 from benchmarks.workspaces import USUAL, Scratch, write_rec
-from fenris.engine.workspace import real_time
-from fenris.values.times import HOUR
+from fenris.core.times import HOUR
+from fenris.core.workspace import real_time
 
 RELOADS = 1000
 TICKS_A_STRETCH = 900

@@ -19,14 +19,14 @@ from random import Random
 
 import numpy as np
 
-from fenris.engine.settings import DriftSettings
-from fenris.formats.dates import parse_date
-from fenris.rules.drift.preference import PERIODS, preference
-from fenris.rules.lift.market import Bar, Market
-from fenris.rules.lift.review import Verdict
-from fenris.rules.lift.scores import Candidate, lift
-from fenris.sources.corpus import embed, split
-from fenris.values.times import day_of
+from fenris.core.dates import parse_date
+from fenris.core.settings import DriftSettings
+from fenris.core.times import day_of
+from fenris.drift.corpus_text import embed, split
+from fenris.drift.rules.lift import Candidate, lift
+from fenris.drift.rules.market import Bar, Market
+from fenris.drift.rules.preference import PERIODS, preference
+from fenris.drift.rules.verdicts import Verdict
 
 START = datetime(2020, 1, 1, tzinfo=UTC)
 SIZES = (range(3, 10), range(10, 20), range(20, 50), range(50, 10_000))

@@ -14,10 +14,10 @@ from pathlib import Path
 from benchmarks.rows import HEADER, Row
 from benchmarks.terminal import Terminal
 from benchmarks.workspaces import Scratch
-from fenris.engine.live.session import USUAL_SECONDS
-from fenris.engine.sync.steps import SAMPLE_EVERY
-from fenris.values.figures import GB
-from fenris.values.times import DAY
+from fenris.app.monitor.session import USUAL_SECONDS
+from fenris.app.sync import SAMPLE_EVERY
+from fenris.core.figures import GB
+from fenris.core.times import DAY
 
 MONTH = 30 * DAY
 BUDGET = 0.5
@@ -59,10 +59,10 @@ def a_month(_: Scratch | None, checkout: Path = THIS_CHECKOUT) -> Iterator[Row]:
 @contextlib.contextmanager
 def _door() -> Iterator[tuple[Path, Callable[[], int]]]:
     """A workspace with 300 generated rows behind PgBouncer, and the bytes relayed so far."""
+    from tests.app_tables import App
     from tests.relay import Relay
     from tests.servers import PgBouncer, Postgres
     from tests.support import Space
-    from tests.tables import App
 
     with contextlib.ExitStack() as stack:
         postgres = Postgres()

@@ -7,12 +7,12 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from fenris.engine.workspace import Workspace, real_time
-from fenris.formats.patches import document
-from fenris.rules.wear.baseline import Rating
-from fenris.store import drive_records
-from fenris.values.figures import GB, TB
-from fenris.values.times import DAY, iso, seconds
+from fenris.core.figures import GB, TB
+from fenris.core.times import DAY, iso, seconds
+from fenris.core.workspace import Workspace, real_time
+from fenris.drives.rules.baseline import Rating
+from fenris.drives.store import drive_records
+from fenris.recs.markdown.patches import document
 
 FENRIS = Path(sys.executable).with_name("fenris")
 DOORS = ("finance", "fitness", "learning", "home")

@@ -1,3 +1,3 @@
-from fenris.cli import main
+from fenris.app.main import main
 
 main()

@@ -13,12 +13,12 @@ import panel
 import sata_table
 from panel import Row
 
-from fenris.rules.wear.history import History
-from fenris.rules.wear.identity import letters
-from fenris.rules.wear.kind import Interface, Kind, is_server
-from fenris.sources import field
-from fenris.sources.smart.ata import Evidence
-from fenris.values.figures import GIB
+from fenris.core.figures import GIB
+from fenris.drives.field import endurance
+from fenris.drives.rules.history import History
+from fenris.drives.rules.identity import letters
+from fenris.drives.rules.kind import Interface, Kind, is_server
+from fenris.drives.sata.report import Evidence
 
 MISREAD_SHARE = 0.2
 POWER_CYCLES = 12  # the attribute
@@ -46,7 +46,7 @@ def trusted(folder: Path) -> list[Row]:
 
 
 def _family(row: Row) -> str:
-    return field.family(row.model, row.capacity or 0)
+    return endurance.family(row.model, row.capacity or 0)
 
 
 def _misread_families(folder: Path, newest: list[Row]) -> set[str]:

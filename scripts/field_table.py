@@ -1,6 +1,6 @@
 """Derive the field table from the newest readings of many drives, or measure how well it does.
 
-    python scripts/field_table.py derive ../shared/drives > fenris/sources/field.csv
+    python scripts/field_table.py derive ../shared/drives > fenris/drives/field/endurance.csv
     python scripts/field_table.py measure ../shared/drives
 
 `measure` derives the table from one half of the drives, and scores the other half.
@@ -18,19 +18,19 @@ import panel
 from field_drives import history, kind, share
 from panel import Row
 
-from fenris.rules.wear.baseline import IMPLIED_FROM_PERCENT, FieldEndurance, Scope, baseline
-from fenris.rules.wear.kind import Kind
-from fenris.rules.wear.peers import WORN_PERCENT
-from fenris.rules.wear.ranges import Band
-from fenris.sources import field
-from fenris.sources.field import SAME_CAPACITY, Entry, Table
+from fenris.drives.field import endurance
+from fenris.drives.field.endurance import SAME_CAPACITY, FieldEntry, Table
+from fenris.drives.rules.baseline import IMPLIED_FROM_PERCENT, FieldEndurance, Scope, baseline
+from fenris.drives.rules.kind import Kind
+from fenris.drives.rules.peers import WORN_PERCENT
+from fenris.drives.rules.ranges import RangeBand
 
 DRIVES_NEEDED = {Scope.MODEL: 5, Scope.FAMILY: 3, Scope.CAPACITY: 100}
 OWN_BAND_FROM = 15  # drives of a model
 # Drives that are worn already understate it, so it lies above their median.
 CAPACITY_FILLS = 720
 # Outside these multiples of its capacity, a drive's total or its wear was misread.
-POSSIBLE_FILLS = Band(10, 200_000)
+POSSIBLE_FILLS = RangeBand(10, 200_000)
 HEADER = "# Made by scripts/field_table.py. The endurances are multiples of the capacity."
 
 
@@ -87,7 +87,7 @@ def _capacity(row: Row) -> int:
 def groups(rows: Iterable[Row]) -> Iterator[Group]:
     named = defaultdict(list)
     for row in filter(_capacity, rows):
-        for scope, name in field.keys(row.model, row.capacity, kind(row)):
+        for scope, name in endurance.keys(row.model, row.capacity, kind(row)):
             named[scope, name, row.interface].append(row)
     for (scope, name, _), alike in sorted(named.items()):
         sizes = list(by_size(alike)) if scope is Scope.MODEL else [alike]
@@ -97,12 +97,12 @@ def groups(rows: Iterable[Row]) -> Iterator[Group]:
             yield Group(scope, name, kind(size[0]), capacity, len(sizes), worn)
 
 
-def deciles(values: Sequence[float]) -> Band:
+def deciles(values: Sequence[float]) -> RangeBand:
     cuts = statistics.quantiles(values, n=10)
-    return Band(cuts[0], cuts[-1])
+    return RangeBand(cuts[0], cuts[-1])
 
 
-def shared_bands(entered: Sequence[Group]) -> dict[tuple[Scope, bool], Band]:
+def shared_bands(entered: Sequence[Group]) -> dict[tuple[Scope, bool], RangeBand]:
     """For consumer and server drives in each scope: how far a drive lies from the median of the
     others. Only the drives that a scope serves count, which are those with no narrower entry."""
     served: set[str] = set()
@@ -121,7 +121,7 @@ def _has_own_band(group: Group) -> bool:
     return group.scope is Scope.MODEL and len(group.worn) >= OWN_BAND_FROM
 
 
-def derive(rows: Iterable[Row]) -> Iterator[Entry]:
+def derive(rows: Iterable[Row]) -> Iterator[FieldEntry]:
     entered = [group for group in groups(rows) if group.has_entry]
     bands = shared_bands(entered)
     for group in entered:
@@ -133,7 +133,7 @@ def derive(rows: Iterable[Row]) -> Iterator[Entry]:
             low, high = (median * end for end in bands[group.scope, group.kind.is_server])
         if group.scope is Scope.CAPACITY:
             median = CAPACITY_FILLS
-        yield Entry(
+        yield FieldEntry(
             scope=group.scope,
             name=group.name,
             interface=group.kind.interface,
@@ -148,12 +148,12 @@ def derive(rows: Iterable[Row]) -> Iterator[Entry]:
 
 def write(rows: Sequence[Row]) -> None:
     print(f"{panel.CREDIT}{HEADER}")
-    for line in (Entry._fields, *derive(rows)):
+    for line in (FieldEntry._fields, *derive(rows)):
         print(*line, sep=",")
 
 
 def expected(table: Table, row: Row) -> FieldEndurance | None:
-    entry = field.look_up(table, row.model, row.capacity, kind(row))
+    entry = endurance.look_up(table, row.model, row.capacity, kind(row))
     return entry.endurance(row.capacity) if entry else None
 
 

@@ -15,19 +15,19 @@ from first_look_table import Case, cases_in
 from range_cases import wear_after
 from range_coverage import FEWEST_DRIVES, HEADER, Trial, row
 
-from fenris.rules.wear.first_look import Fit, Power, PowerHabit, Uptime, power_habit
-from fenris.rules.wear.kind import is_server
-from fenris.rules.wear.projection import project
-from fenris.rules.wear.ranges import MONTH_DAYS, lifespan_ends
-from fenris.rules.wear.readings import history_of
-from fenris.sources.bands import bands
-from fenris.sources.first_looks import fits
-from fenris.values.times import DAY_HOURS, HOUR
+from fenris.core.times import DAY_HOURS, HOUR
+from fenris.drives.field.bands import bands
+from fenris.drives.field.first_looks import fits
+from fenris.drives.rules.first_look import FirstLookFit, Power, PowerHabit, Uptime, power_habit
+from fenris.drives.rules.kind import is_server
+from fenris.drives.rules.projection import project
+from fenris.drives.rules.ranges import MONTH_DAYS, lifespan_ends
+from fenris.drives.rules.readings import history_of
 
 Group = list[tuple[Case, PowerHabit]]
 
 
-def month_on(case: Case, fit: Fit) -> Trial | None:
+def month_on(case: Case, fit: FirstLookFit) -> Trial | None:
     actual = case.rate_until(MONTH_DAYS)
     if actual is None:
         return None
@@ -37,7 +37,7 @@ def month_on(case: Case, fit: Fit) -> Trial | None:
     return Trial(case.row.drive, rate, rate * band.low, rate * band.high, shortcut, actual)
 
 
-def further_wear(case: Case, fit: Fit) -> Trial | None:
+def further_wear(case: Case, fit: FirstLookFit) -> Trial | None:
     rate, now = fit.middle * case.while_on, case.row.reading
     evidence = project(history_of([now]), now.at).evidence
     wear = wear_after(evidence._replace(rate=Fraction(rate)), now, case.later)
@@ -49,7 +49,7 @@ def further_wear(case: Case, fit: Fit) -> Trial | None:
     return Trial(case.row.drive, wear.forecast, low, high, wear.shortcut, wear.days, wear.censored)
 
 
-QUESTIONS: dict[str, Callable[[Case, Fit], Trial | None]] = {
+QUESTIONS: dict[str, Callable[[Case, FirstLookFit], Trial | None]] = {
     "The rate, 28 days on or more": month_on,
     "The time to 2 more points": further_wear,
 }

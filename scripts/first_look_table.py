@@ -1,6 +1,6 @@
-"""Derive fenris/sources/first_looks.csv from the panel's fit half.
+"""Derive fenris/drives/field/first_looks.csv from the panel's fit half.
 
-    python scripts/first_look_table.py PANEL > fenris/sources/first_looks.csv
+    python scripts/first_look_table.py PANEL > fenris/drives/field/first_looks.csv
 
 `first_look_coverage.py` measures it on the other half.
 """
@@ -15,9 +15,15 @@ from range_cases import rate_until
 from range_table import TAIL
 from weighted import Outcome, quantile, weighed
 
-from fenris.rules.wear.first_look import Fit, Power, PowerHabit, lifetime_average, power_habit
-from fenris.rules.wear.ranges import MONTH_DAYS, NEW_WRITER_BYTES, Band
-from fenris.rules.wear.readings import Reading
+from fenris.drives.rules.first_look import (
+    FirstLookFit,
+    Power,
+    PowerHabit,
+    lifetime_average,
+    power_habit,
+)
+from fenris.drives.rules.ranges import MONTH_DAYS, NEW_WRITER_BYTES, RangeBand
+from fenris.drives.rules.readings import Reading
 
 MEDIAN = 0.5
 
@@ -49,15 +55,15 @@ def cases_in(folder: Path, *, held_out: bool) -> Iterator[Case]:
                 yield Case(row, before, readings[index + 1 :], while_on)
 
 
-def fitted(cases: Sequence[Case]) -> Fit:
+def fitted(cases: Sequence[Case]) -> FirstLookFit:
     rates = [(case, rate) for case in cases if (rate := case.rate_until(MONTH_DAYS)) is not None]
 
     def multiple(share: float, added: int = 0) -> float:
         outcomes = [(c.row.drive, Outcome(rate / (c.while_on + added))) for c, rate in rates]
         return round(quantile(weighed(outcomes), share), 3)
 
-    band = Band(multiple(TAIL), multiple(1 - TAIL, NEW_WRITER_BYTES))
-    return Fit(multiple(MEDIAN), band, len({case.row.drive for case, _ in rates}))
+    band = RangeBand(multiple(TAIL), multiple(1 - TAIL, NEW_WRITER_BYTES))
+    return FirstLookFit(multiple(MEDIAN), band, len({case.row.drive for case, _ in rates}))
 
 
 def main(folder: Path) -> None:

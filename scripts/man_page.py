@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import click
 
 from fenris import __version__
-from fenris.cli.root import fenris
+from fenris.app.cli import fenris
 
 TERMS = {
     "rec": "A recommendation: a markdown file with an id or a status in its frontmatter.",

@@ -12,14 +12,14 @@ from typing import NamedTuple
 
 from panel import interval
 
-from fenris.rules.wear.history import Aggregate, History, rate
-from fenris.rules.wear.own_record import band_for, outcomes
-from fenris.rules.wear.projection import project
-from fenris.rules.wear.ranges import MONTH_DAYS, Band, Level
-from fenris.rules.wear.regime import REGIME_CAP_DAYS
-from fenris.sources.bands import bands
-from fenris.values.figures import GB
-from fenris.values.times import DAY
+from fenris.core.figures import GB
+from fenris.core.times import DAY
+from fenris.drives.field.bands import bands
+from fenris.drives.rules.history import Aggregate, History, rate
+from fenris.drives.rules.own_record import band_for, outcomes
+from fenris.drives.rules.projection import project
+from fenris.drives.rules.ranges import MONTH_DAYS, RangeBand, RangeLevel
+from fenris.drives.rules.regime import REGIME_CAP_DAYS
 
 DRIVES, DAYS, TRIED_EVERY = 100, 730, 10
 USUAL_BYTES = 30 * GB
@@ -39,7 +39,7 @@ HABITS: dict[str, Habit] = {
 
 class Case(NamedTuple):
     multiple: float  # the rate of the next four weeks, over the forecast
-    band: Band
+    band: RangeBand
 
 
 def generated(habit: Habit, random: Random) -> Iterator[Aggregate]:
@@ -56,7 +56,7 @@ def cases(days: tuple[Aggregate, ...], *, with_record: bool) -> Iterator[Case]:
     for today in range(TRIED_EVERY, DAYS - MONTH_DAYS, TRIED_EVERY):
         evidence = project(History(days[:today]), today * DAY).evidence
         level, own = band_for(evidence, record, bands(), is_server=False)
-        if level is Level.OWN_RECORD and evidence.rate:
+        if level is RangeLevel.OWN_RECORD and evidence.rate:
             _, others = band_for(evidence, [], bands(), is_server=False)
             multiple = (rate(days[today : today + MONTH_DAYS]) or 0) / evidence.rate
             yield Case(float(multiple), own.band if with_record else others.band)

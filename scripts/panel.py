@@ -16,8 +16,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from fenris.rules.wear.readings import Reading
-from fenris.values.times import HOUR
+from fenris.core.times import HOUR
+from fenris.drives.rules.readings import Reading
 
 T = TypeVar("T")
 

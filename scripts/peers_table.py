@@ -1,6 +1,6 @@
 """Derive how writes and wear are spread over each kind of drive, or measure the ranks.
 
-    python scripts/peers_table.py derive ../shared/drives > fenris/sources/spreads.csv
+    python scripts/peers_table.py derive ../shared/drives > fenris/drives/field/spreads.csv
     python scripts/peers_table.py measure ../shared/drives
 
 `measure` derives the tables from one half of the drives, and scores the other half.
@@ -19,19 +19,19 @@ import panel
 from field_drives import history, kind, share
 from panel import Row
 
-from fenris.rules.wear.history import WARM_DAYS
-from fenris.rules.wear.kind import Interface, Kind, is_server
-from fenris.rules.wear.peers import (
+from fenris.core.times import DAY
+from fenris.drives.field.endurance import Table
+from fenris.drives.rules.history import WARM_DAYS
+from fenris.drives.rules.kind import Interface, Kind, is_server
+from fenris.drives.rules.peers import (
     FAST_WEAR_FROM_PERCENT,
-    Figure,
+    PeerFigure,
     Spread,
     lifetime_average,
     peers,
     wear_per_tb,
     wears_fast,
 )
-from fenris.sources.field import Table
-from fenris.values.times import DAY
 
 SHARES = 50
 KINDS = [Kind(interface, server) for server, interface in product((False, True), Interface)]
@@ -41,7 +41,7 @@ HEADER = f"# Made by scripts/peers_table.py. `cuts` part the drives into {SHARES
 
 class Value(NamedTuple):
     row: Row
-    figure: Figure
+    figure: PeerFigure
     value: float
 
 
@@ -60,15 +60,15 @@ def values(folder: Path, trusted: Iterable[Row]) -> Iterator[Value]:
     rates = {segment[0].drive: last_rate(segment) for segment in panel.series(folder / "panel")}
     for row in trusted:
         figures = {
-            Figure.RATE: rates.get(row.drive),
-            Figure.AVERAGE: lifetime_average(history(row), row.power_on_hours),
-            Figure.WEAR: wear_per_tb(history(row)) if field_table.is_worn(row) else None,
+            PeerFigure.RATE: rates.get(row.drive),
+            PeerFigure.AVERAGE: lifetime_average(history(row), row.power_on_hours),
+            PeerFigure.WEAR: wear_per_tb(history(row)) if field_table.is_worn(row) else None,
         }
         if is_server(row.model) or not row.in_hosting:
             yield from (Value(row, f, value) for f, value in figures.items() if value is not None)
 
 
-def among(found: Iterable[Value], wanted: Kind, figure: Figure) -> list[float]:
+def among(found: Iterable[Value], wanted: Kind, figure: PeerFigure) -> list[float]:
     """A drive of unknown interface is set among those of both."""
     return [
         each.value
@@ -85,7 +85,7 @@ def spread(numbers: Sequence[float]) -> Spread:
 
 def write(found: Sequence[Value]) -> None:
     print(f"{panel.CREDIT}{HEADER}\nkind,figure,drives,cuts")
-    for each, figure in product(KINDS, Figure):
+    for each, figure in product(KINDS, PeerFigure):
         drives, cuts = spread(among(found, each, figure))
         print(each.in_words, figure, drives, " ".join(f"{cut:.3g}" for cut in cuts), sep=",")
 
@@ -100,7 +100,7 @@ def measure_kinds(rows: Sequence[Row]) -> None:
 
 
 def measure_ranks(fitting: Sequence[Value], held_out: Sequence[Value]) -> None:
-    for each, figure in product(KINDS, Figure):
+    for each, figure in product(KINDS, PeerFigure):
         if each.interface is not Interface.UNKNOWN:
             fitted = spread(among(fitting, each, figure))
             ranks = [fitted.rank(value) for value in among(held_out, each, figure)]
@@ -110,7 +110,7 @@ def measure_ranks(fitting: Sequence[Value], held_out: Sequence[Value]) -> None:
 
 
 def is_told(table: Table, row: Row) -> bool:
-    unranked = dict.fromkeys(Figure, Spread(0, ()))
+    unranked = dict.fromkeys(PeerFigure, Spread(0, ()))
     found = peers(history(row), None, None, kind(row), unranked, field_table.expected(table, row))
     return wears_fast(history(row), found)
 

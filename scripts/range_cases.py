@@ -9,19 +9,19 @@ from typing import NamedTuple
 
 from panel import Row
 
-from fenris.rules.wear.baseline import POINTS_APART, Baseline, BaselineKind
-from fenris.rules.wear.confidence import Evidence
-from fenris.rules.wear.kind import is_server
-from fenris.rules.wear.projection import project
-from fenris.rules.wear.ranges import DRIFT_DAYS, MONTH_DAYS, Level, level_of
-from fenris.rules.wear.readings import Reading, history_of
-from fenris.values.times import DAY, DAY_HOURS
+from fenris.core.times import DAY, DAY_HOURS
+from fenris.drives.rules.baseline import POINTS_APART, Baseline, BaselineKind
+from fenris.drives.rules.confidence import ConfidenceEvidence
+from fenris.drives.rules.kind import is_server
+from fenris.drives.rules.projection import project
+from fenris.drives.rules.ranges import DRIFT_DAYS, MONTH_DAYS, RangeLevel, level_of
+from fenris.drives.rules.readings import Reading, history_of
 
 
 class Wear(NamedTuple):
     """The time to 2 more points of wear."""
 
-    evidence: Evidence  # whose baseline is the bytes of those points
+    evidence: ConfidenceEvidence  # whose baseline is the bytes of those points
     forecast: float  # in days
     shortcut: float | None  # from power-on hours over percent used
     days: float
@@ -32,7 +32,7 @@ class Case(NamedTuple):
     drive: str
     in_hosting: bool
     is_server: bool
-    level: Level
+    level: RangeLevel
     rate: float
     shortcut: float | None  # the lifetime average
     month_on: float | None  # the rate until the first reading 28 days or more later
@@ -69,7 +69,7 @@ def rate_until(now: Reading, later: Sequence[Reading], days: int) -> float | Non
     return max(0, (end.counter or 0) - (now.counter or 0)) * DAY / (end.at - now.at)
 
 
-def wear_after(evidence: Evidence, now: Reading, later: Sequence[Reading]) -> Wear | None:
+def wear_after(evidence: ConfidenceEvidence, now: Reading, later: Sequence[Reading]) -> Wear | None:
     used, hours = now.percent_used, now.power_on_hours
     remaining = evidence.baseline.remaining if evidence.baseline else None
     worn = [reading for reading in later if reading.percent_used is not None]
@@ -95,7 +95,7 @@ def _time_of(percent: int, readings: Sequence[Reading]) -> float | None:
     return None
 
 
-def _with_bytes_left(evidence: Evidence, remaining: int) -> Evidence:
+def _with_bytes_left(evidence: ConfidenceEvidence, remaining: int) -> ConfidenceEvidence:
     """Without its days, which no end of a lifespan needs and which would fill the memory."""
     history = evidence.history._replace(aggregates=())
     baseline = Baseline(BaselineKind.IMPLIED, remaining)

@@ -17,15 +17,15 @@ from range_cases import Case, cases_of
 from range_table import speaks_for_its_level
 from weighted import Outcome, quantile, share_within, weighed
 
-from fenris.rules.wear.ranges import (
+from fenris.drives.field.bands import bands
+from fenris.drives.rules.ranges import (
     DRIFT_DAYS,
-    Band,
-    Level,
+    RangeBand,
+    RangeLevel,
     has_seen_wear,
     lifespan_ends,
     time_band,
 )
-from fenris.sources.bands import bands
 
 QUIET_BYTES = 2 * 10**9
 FEWEST_DRIVES = 20
@@ -58,7 +58,7 @@ def month_on(case: Case) -> Trial | None:
 
 def year_on(case: Case) -> Trial | None:
     time = time_band(_band(case), DRIFT_DAYS, bands(is_server=case.is_server).drift)
-    return _rate_trial(case, Band(1 / time.high, 1 / time.low), case.year_on)
+    return _rate_trial(case, RangeBand(1 / time.high, 1 / time.low), case.year_on)
 
 
 def further_wear(case: Case, *, seen: bool) -> Trial | None:
@@ -79,23 +79,23 @@ def further_wear(case: Case, *, seen: bool) -> Trial | None:
     )
 
 
-def _band(case: Case) -> Band:
+def _band(case: Case) -> RangeBand:
     return bands(is_server=case.is_server).around(case.rate, case.level).band
 
 
-def _rate_trial(case: Case, band: Band, actual: float | None) -> Trial | None:
+def _rate_trial(case: Case, band: RangeBand, actual: float | None) -> Trial | None:
     if actual is None:
         return None
     low, high = case.rate * band.low, case.rate * band.high
     return Trial(case.drive, case.rate, low, high, case.shortcut, actual)
 
 
-def _is_at(level: Level, case: Case) -> bool:
+def _is_at(level: RangeLevel, case: Case) -> bool:
     return case.level is level and speaks_for_its_level(case)
 
 
 def _is_consumer(case: Case) -> bool:
-    return case.level is not Level.SERVER and not case.in_hosting
+    return case.level is not RangeLevel.SERVER and not case.in_hosting
 
 
 QUESTIONS: dict[str, Callable[[Case], Trial | None]] = {
@@ -105,14 +105,14 @@ QUESTIONS: dict[str, Callable[[Case], Trial | None]] = {
     "The time to 2 more points, with fewer seen": partial(further_wear, seen=False),
 }
 GROUPS: dict[str, Callable[[Case], bool]] = {
-    "Young": partial(_is_at, Level.YOUNG),
-    "Warm": partial(_is_at, Level.WARM),
-    "Steady": partial(_is_at, Level.STEADY),
-    "Server": partial(_is_at, Level.SERVER),
-    "Warm or steady": lambda case: _is_consumer(case) and case.level is not Level.YOUNG,
+    "Young": partial(_is_at, RangeLevel.YOUNG),
+    "Warm": partial(_is_at, RangeLevel.WARM),
+    "Steady": partial(_is_at, RangeLevel.STEADY),
+    "Server": partial(_is_at, RangeLevel.SERVER),
+    "Warm or steady": lambda case: _is_consumer(case) and case.level is not RangeLevel.YOUNG,
     "Consumer, under 2 GB a day": lambda case: _is_consumer(case) and case.rate < QUIET_BYTES,
     "Consumer models in hosting": lambda case: case.in_hosting and not case.is_server,
-    "Server models elsewhere": lambda case: case.level is Level.SERVER and not case.in_hosting,
+    "Server models elsewhere": lambda case: case.level is RangeLevel.SERVER and not case.in_hosting,
 }
 
 

@@ -1,6 +1,6 @@
-"""Derive fenris/sources/bands.csv from the panel's fit half.
+"""Derive fenris/drives/field/bands.csv from the panel's fit half.
 
-    python scripts/range_table.py PANEL > fenris/sources/bands.csv
+    python scripts/range_table.py PANEL > fenris/drives/field/bands.csv
 
 `range_coverage.py` measures it on the other half.
 """
@@ -14,29 +14,29 @@ from panel import CREDIT, is_held_out, series
 from range_cases import Case, cases_of
 from weighted import Outcome, quantile, weighed
 
-from fenris.rules.wear.ranges import (
+from fenris.drives.field.bands import SERVER_PREFIX
+from fenris.drives.rules.ranges import (
     EXACT,
     NEW_WRITER_BYTES,
-    Band,
     Bands,
     Fitted,
-    Level,
+    RangeBand,
+    RangeLevel,
     has_seen_wear,
     time_band,
 )
-from fenris.sources.bands import SERVER_PREFIX
 
 TAIL = 0.1
 INSIDE = 1e-6  # keeps the order of the outcomes inside a band, which censoring needs
-LEVELS = (Level.YOUNG, Level.WARM, Level.STEADY, Level.SERVER)
+LEVELS = (RangeLevel.YOUNG, RangeLevel.WARM, RangeLevel.STEADY, RangeLevel.SERVER)
 
 
 def speaks_for_its_level(case: Case) -> bool:
     """Hosting servers are steadier than most machines, and would swamp the consumer levels."""
-    return case.level is Level.SERVER or not case.in_hosting
+    return case.level is RangeLevel.SERVER or not case.in_hosting
 
 
-def unexplained(multiple: float, band: Band) -> float:
+def unexplained(multiple: float, band: RangeBand) -> float:
     """The end that a second band needs, for the two combined to reach this multiple."""
     if multiple == 0:
         return 0 if band.low else 1
@@ -49,7 +49,7 @@ def unexplained(multiple: float, band: Band) -> float:
 def fitted(outcomes: Sequence[tuple[str, Outcome]]) -> Fitted:
     drives = weighed(outcomes)
     low, high = quantile(drives, TAIL), quantile(drives, 1 - TAIL)
-    return Fitted(Band(round(min(low, 1), 2), round(max(high, 1), 2)), len(drives))
+    return Fitted(RangeBand(round(min(low, 1), 2), round(max(high, 1), 2)), len(drives))
 
 
 def derive(cases: Sequence[Case]) -> dict[str, Fitted]:
@@ -74,7 +74,7 @@ def _rate(cases: Sequence[Case]) -> Fitted:
         )
 
     plain, busier = multiples(0), multiples(NEW_WRITER_BYTES)
-    return Fitted(Band(plain.band.low, busier.band.high), plain.drives)
+    return Fitted(RangeBand(plain.band.low, busier.band.high), plain.drives)
 
 
 def _year_on(cases: Sequence[Case], bands: Bands) -> Iterator[tuple[str, Outcome]]:

@@ -1,6 +1,6 @@
 """Derive the table of SATA units from many smartctl reports, or measure how well they are read.
 
-    python scripts/sata_table.py derive reports.tar.xz > fenris/sources/smart/ata/models.csv
+    python scripts/sata_table.py derive reports.tar.xz > fenris/drives/sata/models.csv
     python scripts/sata_table.py measure reports.tar.xz expected.tsv
 
 The archive has text reports under sata/. expected.tsv has the columns file, bytes and percent.
@@ -17,11 +17,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import UTC
 from typing import NamedTuple
 
-from fenris.sources.smart import ata, json_report, text_report
-from fenris.sources.smart.ata import Evidence
-from fenris.sources.smart.ata.models import Entry, Key, Likeness, Table, keys
-from fenris.sources.smart.choice import SECTORS_WRITTEN, Basis, Counter
-from fenris.values.figures import GIB
+from fenris.core.figures import GIB
+from fenris.drives.sata import report as ata
+from fenris.drives.sata.choice import SECTORS_WRITTEN, Basis, Counter
+from fenris.drives.sata.models import Likeness, Table, UnitEntry, UnitKey, keys
+from fenris.drives.sata.report import Evidence
+from fenris.drives.smart import json_report, text_report
 
 # Makers change the controller under one model's name, so a model takes more reports, all of one
 # layout.
@@ -64,9 +65,9 @@ def is_held_out(name: str) -> bool:
 def derive(reports: Iterable[Evidence]) -> Table:
     """An entry for each key whose drives all count alike. Lone witnesses have a say only in a
     layout of which no report has two."""
-    agreed: dict[Key, list[Counter]] = collections.defaultdict(list)
-    lone: dict[Key, list[Counter]] = collections.defaultdict(list)
-    layouts: dict[Key, set[Key]] = collections.defaultdict(set)
+    agreed: dict[UnitKey, list[Counter]] = collections.defaultdict(list)
+    lone: dict[UnitKey, list[Counter]] = collections.defaultdict(list)
+    layouts: dict[UnitKey, set[UnitKey]] = collections.defaultdict(set)
     for evidence in reports:
         layout, *others = keys(evidence)
         for key in others:
@@ -80,16 +81,16 @@ def derive(reports: Iterable[Evidence]) -> Table:
     for key, seen in agreed.items():
         is_mixed = len(set(seen)) > 1 or (key.kind == Likeness.MODEL and len(layouts[key]) > 1)
         if not is_mixed and len(seen) >= AGREEMENTS_NEEDED[key.kind]:
-            table[key] = Entry(seen[0], Basis.MODEL)
+            table[key] = UnitEntry(seen[0], Basis.MODEL)
     for key, seen in lone.items():
         is_new_layout = key.kind == Likeness.LAYOUT and key not in agreed
         if is_new_layout and len(set(seen)) == 1 and len(seen) >= LONE_WITNESSES_NEEDED:
-            table[key] = Entry(seen[0], Basis.ONE_WITNESS)
+            table[key] = UnitEntry(seen[0], Basis.ONE_WITNESS)
     return {key: entry for key, entry in table.items() if not _is_implied(key, table)}
 
 
-def _is_implied(key: Key, table: Table) -> bool:
-    model = Key(Likeness.MODEL, key.text.partition(" ")[0])
+def _is_implied(key: UnitKey, table: Table) -> bool:
+    model = UnitKey(Likeness.MODEL, key.text.partition(" ")[0])
     return key.kind == Likeness.FIRMWARE and table.get(model) == table[key]
 
 

@@ -9,11 +9,11 @@ import pytest
 from hypothesis import HealthCheck, settings
 from pytest_textual_snapshot import SVGImageExtension
 
-from fenris.sources.smart import smartctl
+from fenris.drives.smart import smartctl
+from tests.app_tables import Sqlite
 from tests.hardware import Machine
 from tests.servers import PgBouncer, Postgres, Receiver
 from tests.support import CHECKOUT, Space
-from tests.tables import Sqlite
 
 settings.register_profile(
     "seeded",
@@ -38,7 +38,7 @@ time.tzset()
 @pytest.fixture(autouse=True)
 def plain_commands(monkeypatch):
     """In this process, a suggested command does not vary with the folder or the PATH of a test."""
-    monkeypatch.setattr("fenris.cli.root.showing", nullcontext)
+    monkeypatch.setattr("fenris.app.cli.showing", nullcontext)
 
 
 @pytest.fixture

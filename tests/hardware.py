@@ -4,9 +4,9 @@ import json
 import shutil
 from datetime import timedelta
 
-from fenris.engine.actions import sampling
-from fenris.engine.workspace import Workspace
-from fenris.sources.linux import Linux
+from fenris.core.workspace import Workspace
+from fenris.drives.machine import sampling
+from fenris.drives.machine.linux import Linux
 from tests.support import NOW
 
 SMARTCTL = """#!/bin/sh

@@ -8,10 +8,10 @@ from unittest import mock
 
 from textual import events
 
-from fenris.rules.writers.tick import DriveWrites, Tick
-from fenris.sources.linux import Linux
-from fenris.tui import hold
-from fenris.tui.app import Monitor
+from fenris.app.monitor.app import Monitor
+from fenris.drives.machine.linux import Linux
+from fenris.ui import hold
+from fenris.writers.rules.tick import DriveWrites, Tick
 
 
 def on_screen(test):

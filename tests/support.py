@@ -15,12 +15,12 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from fenris.cli.root import fenris
-from fenris.engine.report.reader import Reader
-from fenris.engine.workspace import Workspace
-from fenris.formats.patches import document
-from fenris.values.figures import GB, TB
-from fenris.values.times import iso
+from fenris.app.cli import fenris
+from fenris.app.reader import Reader
+from fenris.core.figures import GB, TB
+from fenris.core.times import iso
+from fenris.core.workspace import Workspace
+from fenris.recs.markdown.patches import document
 
 NOW = datetime(2026, 6, 15, 12, tzinfo=UTC)
 CHECKOUT = Path(__file__).parents[1]
@@ -82,17 +82,18 @@ def tree(folder):
 AS_NOBODY = """
 import os, re, sys, pathlib, pkgutil, importlib, encodings.idna, encodings.cp1252, tomllib, shutil
 import fenris, jeepney.io.blocking, pydantic, rich.cells
-skipped = "tui|main__|embedder|rec_table|databases|quiet_days"
+skipped = "monitor|screen|widgets|keys|runner|selection|copying|main__|embedder|quiet_days"
+skipped += "|rows.table|store.database|connections|copies|row_|whole_rows|polling"
 for m in pkgutil.walk_packages(fenris.__path__, "fenris."):
     if not re.search(skipped, m.name):
         importlib.import_module(m.name)
-rich.cells.cell_len("é漢"), pydantic.TypeAdapter(fenris.engine.settings.Settings)
-fenris.store.cache.code()
+rich.cells.cell_len("é漢"), pydantic.TypeAdapter(fenris.core.settings.Settings)
+fenris.core.cache.code()
 for table in pathlib.Path(fenris.__file__).parent.rglob("*.csv"):
-    fenris.sources.shipped.lines(str(table.with_suffix(".py")))
+    fenris.drives.field.shipped.lines(str(table.with_suffix(".py")))
 if os.geteuid() == 0:
     os.setgroups([]), os.setgid(65534), os.setuid(65534)
-fenris.cli.main()
+fenris.app.main.main()
 """
 
 

@@ -12,12 +12,12 @@ import click
 import pytest
 
 from benchmarks import growth
-from fenris import demo
-from fenris.cli.root import fenris
-from fenris.engine.keymap import KEYS
-from fenris.engine.settings import Settings
+from fenris.app.cli import fenris
+from fenris.app.demo import generating
+from fenris.core.keymap import KEYS
+from fenris.core.settings import Settings
+from tests.app_tables import Sqlite
 from tests.support import CHECKOUT, NOW, program
-from tests.tables import Sqlite
 
 PAGES = [*sorted(CHECKOUT.glob("*.md")), *sorted((CHECKOUT / "docs").rglob("*.md"))]
 KEYED_BY_DATA = ("value_per_rec", "values_per_rec", "values", "left_out", "keys", "evidence")
@@ -99,7 +99,7 @@ def test_every_json_key_and_metric_is_documented(space):
             for inner in node:
                 yield from keys(inner)
 
-    demo.generate(space.root, NOW)
+    generating.generate(space.root, NOW)
     shown = "rec", "show", space.json("rec", "list")[0]["id"]
     documents = [space.json(*command) for command in (["status"], ["analyze"], ["backtest"], shown)]
     metrics = re.findall(

@@ -12,8 +12,8 @@ import sys, sysconfig, time
 sysconfig.get_paths()  # its data goes by the platform's name
 sys.platform = "freebsd14"
 del time.CLOCK_BOOTTIME
-sys.modules |= dict.fromkeys(["inotify_simple", "jeepney", "fenris.sources.linux"])
-from fenris.cli import main
+sys.modules |= dict.fromkeys(["inotify_simple", "jeepney", "fenris.drives.machine.linux"])
+from fenris.app.main import main
 main()
 """
 

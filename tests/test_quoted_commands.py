@@ -6,7 +6,7 @@ import shlex
 
 import click
 
-from fenris.cli.root import fenris
+from fenris.app.cli import fenris
 from tests.support import CHECKOUT
 from tests.test_docs import PAGES
 

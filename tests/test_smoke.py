@@ -47,7 +47,7 @@ def test_a_new_workspace_samples_imports_and_decides(space):
     run(space.root, "sync")
     space.settings(f'{NO_SAMPLING}[tables.hypotheses]\ndatabase = "sqlite:///app.db"\n')
     assert "2 readings imported" in run(space.root, "import", space.write("in/r.csv", READINGS))
-    export = CHECKOUT / "tests/sources/brokers/schwab.csv"
+    export = CHECKOUT / "tests/trades/brokers/schwab.csv"
     assert "new trade" in run(space.root, "trade", "import", export)
     space.write("recs/home/a.md", "---\nid: a\ntitle: Größe prüfen\n---\n".encode("cp1252"))
     assert "skipped" in run(space.root, "rec", "skip", "a")

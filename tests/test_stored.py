@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from fenris.store import schema
+from fenris.core.state import schema
+from tests.app_tables import Sqlite
 from tests.support import Space
-from tests.tables import Sqlite
 
 STORED = Path(__file__).with_name("stored")
 
@@ -43,7 +43,7 @@ def test_a_stored_workspace_opens_whole(tmp_path, number):
 
 def test_a_trade_that_format_2_holds_as_removed_stays_removed(tmp_path):
     space = Space(shutil.copytree(STORED / "format-2", tmp_path / "workspace"))
-    export = STORED.parent / "sources/brokers/trading212.csv"
+    export = STORED.parent / "trades/brokers/trading212.csv"
     for options, is_back in (((), False), (("--restore",), True)):
         bolt = space.write("in/bolt.csv", export.read_text().replace("ACME", "BOLT"))
         space.run("trade", "import", bolt, *options)

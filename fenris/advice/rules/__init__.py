@@ -1,0 +1,1 @@
+"""The rules that measure what a fix saved."""

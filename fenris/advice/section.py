@@ -1,0 +1,108 @@
+"""What acting on the storage door's recs bought."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+
+from fenris.advice.rules.fixes import Days, Fix, WatchedPace, days_needed, fix, is_real
+from fenris.advice.rules.rises import left_alone, saving
+from fenris.advice.rules.savings import Saving
+from fenris.core.context import Context
+from fenris.core.problems import BadInput
+from fenris.core.times import day_of
+from fenris.drives.rules.history import rate
+from fenris.drives.section import AdviceOutcome, Door, Drive, Lifespans, NoDrive
+from fenris.recs.rules.rec import ACTED, STORAGE_DOOR, Rec
+from fenris.writers import store as writers
+from fenris.writers.rules.shares import UNATTRIBUTED, Writer
+
+Recorded = Mapping[int, Mapping[int, Sequence[Writer]]]  # by day, then by drive's number
+
+
+def outcomes(
+    context: Context, doors: Sequence[Door], drives: Sequence[Drive]
+) -> tuple[AdviceOutcome, ...]:
+    """One for each acted rec about a rise or a program, newest first."""
+    storage = [door for door in doors if door.name == STORAGE_DOOR]
+    inputs = storage, drives, day_of(context.now), context.stored.writers
+    return context.section("outcomes", inputs, lambda: tuple(_outcomes(context, storage, drives)))
+
+
+def _outcomes(
+    context: Context, storage: Sequence[Door], drives: Sequence[Drive]
+) -> Iterator[AdviceOutcome]:
+    today = day_of(context.now)
+    acted = [rec for door in storage for rec in door.recs if rec.state.disposition in ACTED]
+    due = [rec for rec in acted if day_of(rec.moment) <= today]
+    recorded = _recorded(context, [rec for rec in due if rec.program], today)
+    by_id = {drive.id: drive for drive in drives}
+    for rec in sorted(due, key=lambda rec: rec.moment, reverse=True):
+        drive, day = by_id.get(rec.drive or ""), day_of(rec.moment)
+        found = _fix(rec, drive, recorded, today)
+        if rec.habit_since and drive:
+            aggregates, rise = drive.history.aggregates, day_of(rec.habit_since)
+            rises = [day_of(r.habit_since) for r in acted if r.drive == rec.drive and r.habit_since]
+            alone = tuple(left_alone(aggregates, rise, day - rise, rises))
+            saved = saving(aggregates, day, today)
+            yield AdviceOutcome(rec, drive, saved, alone, found, _lifespans(drive, saved))
+        elif found and not rec.habit_since:
+            final = found.saving if found.is_final else None
+            lifespans = _lifespans(drive, _on_the_drive(drive, found)) if drive else None
+            yield AdviceOutcome(rec, drive or NoDrive(), final, (), found, lifespans)
+
+
+def _recorded(context: Context, recs: Sequence[Rec], today: int) -> Recorded:
+    days = {day for rec in recs for day in days_needed(day_of(rec.moment), today)}
+    if not days:
+        return {}
+    try:
+        with context.workspace.state.reading(tolerant=True) as db:
+            return {day: writers.totals(db, day, day) for day in days}
+    except BadInput:
+        return {}  # `read_stored` reports a state database that can't be read
+
+
+def _fix(rec: Rec, drive: Drive | None, recorded: Recorded, today: int) -> Fix | None:
+    if rec.program is None:
+        return None
+    acted = day_of(rec.moment)
+    needed = {day: recorded[day] for day in days_needed(acted, today) if recorded.get(day)}
+    days = _of_drive(drive, needed) if drive else _of_machine(needed)
+    watched = None
+    if rec.watched_rate and rec.watched_rate > 0:
+        watched = WatchedPace(Fraction(rec.watched_rate), day_of(rec.created_at))
+    return fix(rec.program, days, acted, today, watched)
+
+
+def _of_machine(recorded: Recorded) -> Days:
+    return {day: [w for top in drives.values() for w in top] for day, drives in recorded.items()}
+
+
+def _of_drive(drive: Drive, recorded: Recorded) -> Days:
+    """Its own writers, and those whose drive is not known, on the days when it was there."""
+    if drive.number is None:
+        return {}
+    taken = {aggregate.day: aggregate.bytes for aggregate in drive.history.aggregates}
+    days = {}
+    for day, drives in recorded.items():
+        if drive.number in drives or day in taken:
+            found = [*drives.get(drive.number, ()), *drives.get(writers.WHOLE_MACHINE, ())]
+            # On a day that was sampled only in part, the rest could be anyone's.
+            missed = taken.get(day, 0) - sum(writer.bytes for writer in found)
+            days[day] = [*found, Writer(UNATTRIBUTED, max(0, missed))]
+    return days
+
+
+def _on_the_drive(drive: Drive, found: Fix) -> Saving | None:
+    """The drive's rate since the fix, and what that would be had the program gone on."""
+    since = rate(day for day in drive.history.aggregates if day.day in found.after_days)
+    if since is None or found.saving is None or not is_real(found.saving):
+        return None
+    return Saving(since + found.saving.saved, since)
+
+
+def _lifespans(drive: Drive, rates: Saving | None) -> Lifespans | None:
+    if rates is None:
+        return None
+    before = drive.projection.lifespan_at(rates.before)
+    after = drive.projection.lifespan_at(rates.after)
+    return None if before is None or after is None else Lifespans(before, after)

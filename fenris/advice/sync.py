@@ -1,0 +1,177 @@
+"""The storage door: Fenris writes recs about the drives, and later what acting on them bought."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime, timedelta
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from fenris.advice.rules.rises import is_same_rise, is_sustained
+from fenris.core.figures import daily
+from fenris.core.state.database import recall, remember
+from fenris.core.sync import SyncRun
+from fenris.core.times import DAY, date_of, day_of
+from fenris.core.workspace import Workspace
+from fenris.drives.rules.confidence import Fact
+from fenris.drives.rules.health import Symptom
+from fenris.drives.rules.peers import wears_fast
+from fenris.drives.rules.regime import RECENT_DAYS, last_whole_day
+from fenris.drives.rules.symptoms import SymptomCause
+from fenris.drives.section import AdviceOutcome, Drive, Report
+from fenris.recs.rules.rec import STORAGE_DOOR, Rec
+from fenris.writers import store as writers
+from fenris.writers.rules.shares import blamed
+
+if TYPE_CHECKING:
+    from fenris.advice.texts import AdviceText
+    from fenris.recs.editor import Editor, LockedRec
+    from fenris.recs.markdown.patches import Value
+
+QUIET_AFTER_DECISION = timedelta(days=30)
+RISE, SHORT_LIFESPAN, FAST_WEAR = "sustained_rise", "short_lifespan", "fast_wear"
+# Wear for each TB is a lifetime figure, and stays high long after its cause has gone.
+FAST_WEAR_AGAIN_POINTS = 20
+
+WITHDRAWN = "Fenris withdrew this: its figures came from a misreading, which has been corrected."
+
+
+class DueAdvice(NamedTuple):
+    signal: str
+    text: AdviceText
+    keys: Mapping[str, Value]
+    # Stored as JSON, for the next advice to compare with: a rise's day and rate, the percentage
+    # used, or the symptoms.
+    evidence: Sequence[int] | int | Mapping[Symptom, int] | None = None
+
+
+class Earlier(NamedTuple):
+    """The advice so far on one drive and signal. The state database remembers the last of it
+    too, since its file may be deleted, or be unreadable just now."""
+
+    recs: Sequence[Rec]
+    day: int | None
+    evidence: Any  # the JSON of Advice.evidence
+
+    @property
+    def is_waiting(self) -> bool:
+        return any(rec.state.disposition is None for rec in self.recs)
+
+    def allows_more(self, now: datetime) -> bool:
+        written = self.day is not None and day_of(now) - self.day < QUIET_AFTER_DECISION.days
+        decided = any(now - rec.moment < QUIET_AFTER_DECISION for rec in self.recs)
+        return not (self.is_waiting or written or decided)
+
+
+def advice_key(drive_id: str) -> str:
+    """Under which the state database remembers the last advice on each signal."""
+    return f"advised {drive_id}"
+
+
+def advise(run: SyncRun) -> None:
+    report = run.report
+    read_only = run.workspace.door(STORAGE_DOOR, report.settings).settings.read_only
+    if read_only or report.unreadable.everything:
+        return
+    for drive in report.drives:
+        if not drive.retired and _may_need_advice(drive):
+            for advice in _due(run.workspace, report, drive):
+                write = partial(_write, run, drive, advice)
+                run.change(write, f"{STORAGE_DOOR}: {advice.text.title}")
+    for outcome in report.outcomes:
+        if outcome.saving and outcome.rec.outcome_value is None:
+            text = f"{STORAGE_DOOR}/{outcome.rec.id}: saved {daily(outcome.saving.saved)}"
+            editor = run.editor(report, STORAGE_DOOR)
+            run.change(partial(editor.edit, outcome.rec, partial(_value, editor, outcome)), text)
+
+
+def _may_need_advice(drive: Drive) -> bool:
+    is_wearing = drive.is_short_lived or wears_fast(drive.history, drive.peers)
+    return bool(drive.symptoms) or is_wearing or _is_rising(drive)
+
+
+def _due(workspace: Workspace, report: Report, drive: Drive) -> Iterator[DueAdvice]:
+    from fenris.advice import texts
+
+    door, today = report.door(STORAGE_DOOR), day_of(report.now)
+    with workspace.state.reading() as db:
+        memory = recall(db, advice_key(drive.id)) or {}
+        by_drive = writers.totals(db, today - RECENT_DAYS, today)
+    # A day file's drive has no number, and this machine's writers are not its own.
+    top = () if drive.number is None else by_drive.get(drive.number, ())
+    standing = [rec for rec in door.recorded if rec.state.note != WITHDRAWN] if door else []
+    own = [rec for rec in standing if rec.drive == drive.id]
+
+    def earlier(signal: str) -> Earlier:
+        recs, last = [rec for rec in own if signal in rec.signals], memory.get(signal, {})
+        return Earlier(recs, last.get("day"), last.get("about"))
+
+    change, rate = drive.projection.evidence.change, drive.projection.evidence.rate
+    rises = earlier(RISE)
+    if change and rate and _is_rising(drive) and rises.allows_more(report.now):
+        since = date_of(change.day)
+        is_told = any(rec.habit_since == since for rec in rises.recs)
+        if not is_told and not (rises.evidence and is_same_rise(rises.evidence, change, rate)):
+            rates = {"rate_before": round(change.earlier_rate), "rate_after": round(rate)}
+            keys: dict[str, Value] = {"habit_since": since.isoformat(), **rates}
+            if program := blamed(top):
+                keys["program"] = program.name
+            text = texts.rise(drive, change, rate, top, report.blind_spot)
+            yield DueAdvice(RISE, text, keys, evidence=[change.day, round(rate)])
+    if drive.is_short_lived and earlier(SHORT_LIFESPAN).allows_more(report.now):
+        text = texts.short_lifespan(drive, top, report.blind_spot)
+        yield DueAdvice(SHORT_LIFESPAN, text, {})
+    if _is_fast_wear_due(drive, earlier(FAST_WEAR), report.now):
+        text = texts.fast_wear(drive, top, report.blind_spot)
+        yield DueAdvice(FAST_WEAR, text, {}, evidence=drive.history.percent_used)
+    for cause in SymptomCause:
+        yield from _health_advice(drive, cause, earlier(cause), report.now)
+
+
+def _health_advice(
+    drive: Drive, cause: SymptomCause, earlier: Earlier, now: datetime
+) -> Iterator[DueAdvice]:
+    """A new symptom gets its rec at once. One that has worsened waits for the last decision."""
+    from fenris.advice import health_texts
+
+    found = {symptom: each for symptom, each in drive.symptoms.items() if each.cause is cause}
+    is_time = earlier.allows_more(now)
+    told = {} if is_time else earlier.evidence or {}
+    is_new = any(symptom not in told for symptom in found) and cause is SymptomCause.DRIVE
+    is_worse = any(each.severity > told.get(s, each.severity) for s, each in found.items())
+    if found and (is_time or (told and is_new) or (is_worse and not earlier.is_waiting)):
+        new_first = sorted(found, key=lambda symptom: symptom in told)
+        text = health_texts.bad_health(drive, cause, [found[symptom] for symptom in new_first])
+        severities = {symptom: each.severity for symptom, each in found.items()}
+        yield DueAdvice(cause.value, text, {}, evidence=told | severities)
+
+
+def _is_fast_wear_due(drive: Drive, earlier: Earlier, now: datetime) -> bool:
+    if not wears_fast(drive.history, drive.peers) or not earlier.allows_more(now):
+        return False
+    told: int | None = earlier.evidence
+    return told is None or (drive.history.percent_used or 0) >= told + FAST_WEAR_AGAIN_POINTS
+
+
+def _is_rising(drive: Drive) -> bool:
+    evidence = drive.projection.evidence
+    last = last_whole_day(drive.history.aggregates, evidence.now // DAY)
+    if evidence.change is None or last is None or Fact.STALE in drive.projection.facts:
+        return False
+    return is_sustained(drive.history.aggregates, evidence.change, last)
+
+
+def _write(run: SyncRun, drive: Drive, advice: DueAdvice) -> None:
+    from fenris.recs.creating import new_rec
+
+    workspace, key = run.workspace, advice_key(drive.id)
+    keys = {"drive": drive.id, "signals_fired": [advice.signal], **advice.keys}
+    new_rec(workspace, run.report, STORAGE_DOOR, advice.text.title, advice.text.body, keys)
+    with workspace.state.writing() as db:
+        latest = {"day": day_of(workspace.now()), "about": advice.evidence}
+        remember(db, key, {**(recall(db, key) or {}), advice.signal: latest})
+
+
+def _value(editor: Editor, outcome: AdviceOutcome, locked: LockedRec) -> None:
+    if outcome.saving and locked.state == outcome.rec.state:
+        editor.write(locked, locked.state, "valued", {"outcome_value": round(outcome.saving.saved)})

@@ -1,0 +1,144 @@
+"""What acting on a storage rec bought. Beside a rise stands what others did when left alone."""
+
+from collections.abc import Iterator
+
+from fenris.advice.rules.fixes import NO_REAL_FALL, Fix, is_real
+from fenris.advice.rules.savings import OUTCOME_DAYS, Saving
+from fenris.core import figures
+from fenris.core.figures import count, daily
+from fenris.core.times import DAY, date_of, day_of
+from fenris.drives.section import AdviceOutcome, Drive, Lifespans
+from fenris.ui.document import Line, Part, Span, Tone, bullet, line, muted
+
+
+def brief(outcome: AdviceOutcome) -> Line:
+    fix = outcome.fix
+    if fix and not outcome.rec.habit_since:
+        return bullet(*_program_brief(fix, outcome.lifespans), mark="↳")
+    program = muted(f"; {_change(fix)}{_early(fix)}") if fix and fix.saving else None
+    if outcome.saving is None:
+        return bullet(muted(_waiting(outcome)), program, mark="↳")
+    gain = None
+    if outcome.lifespans and is_real(outcome.saving):
+        gain = f", {_from_to(outcome.lifespans, short=True)}"
+    alone = muted(f"; {_left_alone(outcome)}")
+    return bullet(_saved(outcome.saving), gain, program, alone, mark="↳")
+
+
+def full(outcome: AdviceOutcome) -> Iterator[Line]:
+    fix = outcome.fix
+    if fix and not outcome.rec.habit_since:
+        yield from _program_full(fix, outcome.lifespans)
+        return
+    yield from _rise_full(outcome)
+    if fix and fix.after is not None:
+        yield from _before_and_after(fix)
+
+
+def _rise_full(outcome: AdviceOutcome) -> Iterator[Line]:
+    if (saving := outcome.saving) is None:
+        yield line(_waiting(outcome))
+        return
+    rates = f"{daily(saving.before)} in the week before, {daily(saving.after)} in the week after"
+    yield line(_saved(saving), f": {rates}")
+    if outcome.lifespans:
+        yield line(muted("lifespan at those rates: "), _from_to(outcome.lifespans, short=False))
+    rises = f" (the mean of {count(len(outcome.left_alone), 'rise')})" if outcome.left_alone else ""
+    yield line(muted(f"rises also end by themselves; {_left_alone(outcome)}{rises}"))
+
+
+def _program_brief(fix: Fix, lifespans: Lifespans | None) -> Iterator[Part]:
+    if fix.saving is None:
+        yield muted(_not_known(fix))
+        return
+    yield from (_saved(fix.saving, at_least=fix.at_most), f": {_change(fix)}")
+    if lifespans:
+        yield f", {_from_to(lifespans, short=True)}"
+    if not fix.before_days:
+        yield muted("; before is only a watched pace")
+    if not fix.is_final:
+        yield muted(_early(fix))
+
+
+def _program_full(fix: Fix, lifespans: Lifespans | None) -> Iterator[Line]:
+    if fix.saving is None:
+        yield line(_not_known(fix))
+    else:
+        supposing = None if fix.before_days else ", if it would have kept its pace up"
+        yield line(_saved(fix.saving, at_least=fix.at_most), supposing, muted(_early(fix)))
+    yield from _before_and_after(fix)
+    if lifespans and lifespans.gained:
+        bought = f", so it bought {figures.lifespan(lifespans.gained)}"
+        yield line(
+            muted("lifespan without and with it: "), _from_to(lifespans, short=False), bought
+        )
+
+
+def _before_and_after(fix: Fix) -> Iterator[Line]:
+    if fix.before is not None:
+        how = "a pace watched for minutes at most, not a measured day"
+        if fix.before_days:
+            how = f"over {count(fix.before_days, 'recorded day')}"
+        yield line(muted(f"{fix.program} before: "), f"{daily(fix.before)}, {how}")
+    if fix.after is not None:
+        how = f"over {count(len(fix.after_days), 'recorded day')}"
+        if fix.at_most:
+            how += ", counting bytes without its name that could be its own"
+        yield line(muted(f"{fix.program} after: "), f"{_after(fix)}, {how}")
+
+
+def _change(fix: Fix) -> str:
+    return f"{fix.program} {daily(fix.before or 0)} → {_after(fix)}"
+
+
+def _after(fix: Fix) -> str:
+    rate = daily(fix.after or 0)
+    return f"at most {rate}" if fix.at_most else rate
+
+
+def _early(fix: Fix) -> str:
+    if fix.is_final:
+        return ""
+    days = f"{len(fix.after_days)} of {OUTCOME_DAYS} days"
+    return f" (only {days} were recorded)" if fix.is_over else f" (early: {days})"
+
+
+def _not_known(fix: Fix) -> str:
+    your_fix = f"your fix of {fix.program}"
+    if fix.after is None and fix.is_over:
+        return f"{your_fix} can't be measured: no writers were recorded in the weeks after it"
+    if fix.after is None:
+        return f"{your_fix} will be measured once a whole day's writers are recorded"
+    if fix.before is None:
+        return f"{your_fix} can't be measured: too little is recorded of it from before"
+    return f"{your_fix} shows no saving: as much as it wrote may have gone on without its name"
+
+
+def _saved(saving: Saving, *, at_least: bool = False) -> Span:
+    if is_real(saving):
+        amount = f"at least {daily(saving.saved)}" if at_least else daily(saving.saved)
+        return Span(f"your fix saved {amount}", Tone.GOOD)
+    sign = "+" if saving.saved <= 0 else ""
+    return Span(f"your fix saved about nothing ({sign}{daily(-saving.saved)})", Tone.WARN)
+
+
+def _from_to(lifespans: Lifespans, *, short: bool) -> str:
+    return " → ".join(figures.lifespan(days, short=short) for days in lifespans)
+
+
+def _left_alone(outcome: AdviceOutcome) -> str:
+    if not outcome.left_alone:
+        return "no earlier rise was left alone to compare with"
+    mean = float(sum(saving.saved for saving in outcome.left_alone)) / len(outcome.left_alone)
+    before = sum(saving.before for saving in outcome.left_alone) / len(outcome.left_alone)
+    if mean <= NO_REAL_FALL * before:
+        return "left alone, earlier rises did not fall"
+    return f"left alone, earlier rises fell {daily(mean)}"
+
+
+def _waiting(outcome: AdviceOutcome) -> str:
+    due = day_of(outcome.rec.moment) + OUTCOME_DAYS + 1
+    drive = outcome.drive
+    if isinstance(drive, Drive) and drive.projection.evidence.now // DAY > due + 2:
+        return "your fix can't be measured: a week of data on each side of it is missing"
+    return f"your fix will be measured on {date_of(due)}"

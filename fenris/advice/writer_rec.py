@@ -1,0 +1,135 @@
+"""A storage rec about one writer, made at the user's wish. Paths are stored nowhere else."""
+
+from fenris.advice.markdown import paragraphs, plain
+from fenris.app.lookup import drive_at
+from fenris.core import figures
+from fenris.core.problems import FenrisError
+from fenris.core.text import one_line, quoted
+from fenris.core.times import DAY
+from fenris.core.workspace import Workspace
+from fenris.drives.section import Drive, Report
+from fenris.recs.creating import Made, new_rec
+from fenris.recs.rules.rec import STORAGE_DOOR, WATCHED_WRITER
+from fenris.writers.rules.next_steps import fits_in_code, next_step
+from fenris.writers.rules.pace import WriterPace
+from fenris.writers.rules.shares import is_program
+from fenris.writers.rules.tick import File
+
+MINUTE = 60
+MEASURE = (
+    "Once you mark this as acted on, Fenris compares what it wrote before and after: first after "
+    "one whole day of samples, and finally after seven."
+)
+
+
+def rec_about_writer(workspace: Workspace, report: Report, writer: WriterPace) -> Made:
+    _refuse_without_cause(report, writer)
+    drive, step = drive_at(report, writer.drive), next_step(writer.name, writer.files)
+    keys: dict[str, str | int | list[str]] = {"program": writer.name}
+    if drive:
+        keys["drive"] = drive.id
+    keys["signals_fired"] = [WATCHED_WRITER]
+    if _has_pace(writer):
+        keys["watched_bytes_per_day"] = round(writer.kept_up * DAY)
+        title = f"{writer.name} writes {figures.size(writer.kept_up)}/s"
+        if step.target:
+            title += f" to {step.target}"
+    elif writer.is_early:
+        title = f"{writer.name} wrote {figures.size(writer.bytes)} in {_duration(writer.seconds)}"
+    else:
+        title = f"{writer.name} wrote {figures.size(writer.since_boot or 0)} since boot"
+    body = paragraphs(
+        _evidence(writer, drive),
+        _cost(writer, drive),
+        _files(writer),
+        f"**Next step.** {step.text}",
+        MEASURE,
+    )
+    return new_rec(workspace, report, STORAGE_DOOR, one_line(title), body, keys)
+
+
+def _refuse_without_cause(report: Report, writer: WriterPace) -> None:
+    name = quoted(writer.name)
+    if not is_program(writer.name):
+        raise FenrisError(f"{name} is no one program; choose a row that names one")
+    if not _is_writing(writer) and not writer.since_boot:
+        raise FenrisError(f"{name} has written nothing to show; try again while it writes")
+    door = report.door(STORAGE_DOOR)
+    for rec in door.recorded if door else ():
+        is_its_own = rec.program == writer.name.strip() and WATCHED_WRITER in rec.signals
+        if is_its_own and rec.state.disposition is None:
+            raise FenrisError(f"{name} has a rec that still waits, {rec.id}; decide that first")
+
+
+def _is_writing(writer: WriterPace) -> bool:
+    return writer.bytes > 0 and writer.kept_up > 0
+
+
+def _has_pace(writer: WriterPace) -> bool:
+    return _is_writing(writer) and not writer.is_early
+
+
+def _evidence(writer: WriterPace, drive: Drive | None) -> str:
+    place = drive.title if drive else writer.drive
+    to = f" to {plain(place)}" if place else ""
+    said = [f"**Evidence.** {plain(writer.name)}"]
+    if _is_writing(writer):
+        watched = f"{to} in the {_duration(writer.seconds)} that it was watched."
+        if writer.is_early:
+            said.append(f"wrote {figures.size(writer.bytes)}{watched} That may be a one-off.")
+        else:
+            said.append(f"wrote {figures.size(writer.kept_up)}/s{watched}")
+            said.append(f"Kept up, that is **{figures.daily(writer.kept_up * DAY)}**.")
+        if writer.since_boot:
+            said.append(f"It has written {figures.size(writer.since_boot)} since boot.")
+    else:
+        total = figures.size(writer.since_boot or 0)
+        said.append(f"has written **{total}**{to} since boot, and nothing while it was watched.")
+    if place is None:
+        said.append("Which drive it writes to is not known.")
+    if writer.estimated:
+        said.append("The bytes are estimated from its processes' counters.")
+    else:
+        said.append("The bytes are the kernel's count for its cgroup.")
+    return " ".join(said)
+
+
+def _cost(writer: WriterPace, drive: Drive | None) -> str:
+    if drive is None or not _has_pace(writer):
+        return ""
+    days = drive.projection.lifespan_if(writer.kept_up * DAY)
+    if days is None:
+        return ""
+    if not days:
+        return "**Cost.** The drive is already past its write endurance."
+    alone = "That pace alone, kept up day and night, would leave the drive"
+    cost = f"**Cost.** {alone} **{figures.lifespan(days)}**."
+    if usual := drive.projection.lifespan_days:
+        cost += f" Its recorded habit leaves it {figures.lifespan(usual)}."
+    return cost
+
+
+def _files(writer: WriterPace) -> str:
+    if not writer.files:
+        return "**Files.** None were seen."
+    listed = "\n".join(map(_file, writer.files))
+    heading = "**Files.** Nothing tells how many of the bytes went to each."
+    if any(file.likely for file in writer.files):
+        heading += " A likely one changed where it works, but was not seen in its hands."
+    return paragraphs(heading, listed)
+
+
+def _file(file: File) -> str:
+    # The quotes keep a name that starts like a list, a rule or a heading from becoming one.
+    line = f"- `{file.path}`" if fits_in_code(file.path) else f'- "{plain(file.path)}"'
+    if file.deleted:
+        line += " (deleted)"
+    if file.likely:
+        line += " (likely)"
+    return line
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 2 * MINUTE:
+        return figures.count(max(1, round(seconds)), "second")
+    return figures.count(round(seconds / MINUTE), "minute")

@@ -1,0 +1,1 @@
+"""Alerts: storing the conditions that subjects raise, and sending them."""

@@ -1,0 +1,89 @@
+"""When an alert that a receiver has not taken is tried again, and when it is given up."""
+
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from fenris.core.times import HOUR
+
+MINUTE = 60
+WAITS = (5 * MINUTE, 15 * MINUTE, HOUR, 2 * HOUR, 4 * HOUR, 8 * HOUR, 12 * HOUR)
+MOST_TRIES = len(WAITS) + 1
+MOST_UNANSWERED = 2
+WAIT_AFTER_NO_ANSWER = HOUR
+LONGEST_TRY = WAITS[0]
+
+
+class DeliveryFailure(StrEnum):
+    UNKNOWN_URL = auto()
+    NOT_TAKEN = auto()
+    PARTLY_TAKEN = auto()
+    NO_ANSWER = auto()
+    INTERRUPTED = auto()
+
+
+class Delivery(NamedTuple):
+    """The tries to get one alert to one receiver."""
+
+    tries: int = 0
+    unanswered: int = 0  # those of the tries that may have arrived
+    tried_at: int = 0
+    failure: DeliveryFailure | None = None  # of the last try
+    reached: tuple[str, ...] = ()  # digests of the URLs and targets that have taken it
+    urls: tuple[str, ...] = ()  # digests of what the receiver's setting held at the tries
+
+
+def is_given_up(delivery: Delivery) -> bool:
+    """After 8 tries, or after 2 that may have arrived."""
+    return delivery.tries >= MOST_TRIES or delivery.unanswered >= MOST_UNANSWERED
+
+
+def wait(delivery: Delivery) -> int:
+    """Each wait is longer than the last, and at least an hour after a try with no answer."""
+    usual = WAITS[delivery.tries - 1]
+    return (
+        max(usual, WAIT_AFTER_NO_ANSWER) if delivery.failure is DeliveryFailure.NO_ANSWER else usual
+    )
+
+
+def is_due(delivery: Delivery, now: int) -> bool:
+    """The first try is at once, and each other when its wait is over."""
+    if is_given_up(delivery):
+        return False
+    return delivery.tries == 0 or _since_last_try(delivery, now) >= wait(delivery)
+
+
+def is_under_way(delivery: Delivery, now: int) -> bool:
+    return (
+        delivery.failure is DeliveryFailure.INTERRUPTED
+        and _since_last_try(delivery, now) < LONGEST_TRY
+    )
+
+
+def begun(delivery: Delivery, url: str, now: int) -> Delivery:
+    """A try counts as interrupted until its end is recorded, which a crash never does."""
+    return delivery._replace(
+        tries=delivery.tries + 1,
+        unanswered=delivery.unanswered + 1,
+        tried_at=now,
+        failure=DeliveryFailure.INTERRUPTED,
+        urls=tuple({*delivery.urls, url}),
+    )
+
+
+def failed(delivery: Delivery, failure: DeliveryFailure) -> Delivery:
+    """The end of a try that has `begun`."""
+    if failure is DeliveryFailure.NO_ANSWER:
+        return delivery._replace(failure=failure)
+    return delivery._replace(failure=failure, unanswered=delivery.unanswered - 1)
+
+
+def afresh(delivery: Delivery, now: int) -> Delivery:
+    """For a receiver that is mended: the tries start again, but who has the alert still has it."""
+    if is_under_way(delivery, now):
+        return delivery
+    return Delivery(reached=delivery.reached, urls=delivery.urls)
+
+
+def _since_last_try(delivery: Delivery, now: int) -> int:
+    """A try that was made under a clock far ahead must not put off the next until then."""
+    return abs(now - delivery.tried_at)

@@ -1,0 +1,73 @@
+"""Storing an alert when its condition starts, and having it sent."""
+
+from functools import partial
+
+from fenris.alerts import deliveries
+from fenris.alerts import store as alerts
+from fenris.alerts.actions import start
+from fenris.alerts.receivers import receivers_of
+from fenris.alerts.sending import Sender, in_background
+from fenris.alerts.unsent import troubles
+from fenris.core import notices
+from fenris.core.problems import FenrisError
+from fenris.core.sync import SyncRun
+from fenris.core.times import seconds
+
+
+def alert(run: SyncRun) -> None:
+    report, state = run.report, run.workspace.state
+    holding = {(found.kind.value, found.subject) for found in report.conditions}
+    for found in report.conditions:
+        if found.id is None and not report.unreadable.covers(found.subject):
+            run.change(partial(start, run.workspace, report, found), f"alert: {found.text}")
+    if run.dry_run:
+        return
+    if run.in_monitor and any(found.id is None for found in report.conditions):
+        notify(run)  # at once: in a monitor, that step's own turn is for retries
+    with state.writing() as db:
+        for stored in alerts.load(db):
+            if stored.ended_at or report.unreadable.covers(stored.subject):
+                continue
+            holds = (stored.kind, stored.subject) in holding
+            if stored.unsent == alerts.AS_OF and not report.as_of:
+                alerts.set_unsent(db, stored.id, receivers_of(report.settings) if holds else ())
+            # A look at the past does not end what began after it.
+            if not holds and not (report.as_of and stored.at > seconds(report.now)):
+                alerts.end(db, stored.id, seconds(report.now))
+                run.note_change(f"alert ended: {stored.text}")
+
+
+def notify(run: SyncRun) -> None:
+    """Starts sending what is due, each receiver's on its own thread, and waits for none."""
+    loaded, workspace = run.reader.settings(), run.workspace
+    if run.dry_run or loaded.broken or not workspace.is_real(loaded.settings):
+        return
+    receivers = receivers_of(loaded.settings)
+    senders, unreadable = [], {}
+    with workspace.state.writing() as db:
+        deliveries.follow_settings(db, receivers)
+        owed = {receiver for _alert, receiver in deliveries.load(db)}
+        for id_ in [id_ for id_ in receivers if id_ in owed]:
+            try:
+                senders.append(Sender(workspace, receivers[id_]))
+            except FenrisError as error:
+                # This is no try: another process may have the variable that this one lacks.
+                unreadable[id_] = f"{error}; its alerts wait until then"
+        notices.put_all(db, "notify", unreadable)
+        due = [sender for sender in senders if sender.due(db)]
+    run.outages += unreadable.values()
+    run.sendings += [in_background(sender.send_due) for sender in due]
+
+
+def finish_sending(run: SyncRun) -> None:
+    """For a process that is about to end. Only a try that fails now is a failure of this sync."""
+    failed = set()
+    for sending in run.sendings:
+        with run.despite_failure():
+            receiver, alert_ids, has_failed = sending.result()
+            run.note_change()
+            run.done += [f"sent alert {id_} to receiver {receiver.number}" for id_ in alert_ids]
+            if has_failed:
+                failed.add(receiver.number)
+    if failed:
+        run.outages += [text for number, text in troubles(run.report.unsent) if number in failed]

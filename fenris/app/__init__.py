@@ -1,0 +1,1 @@
+"""The application: its entry points, and the Report that joins all subjects."""

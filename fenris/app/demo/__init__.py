@@ -1,0 +1,1 @@
+"""A generated workspace that shows what Fenris does."""

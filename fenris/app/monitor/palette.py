@@ -1,0 +1,38 @@
+"""Textual's command palette, made safe for quick keys."""
+
+from typing import Any
+
+from textual import on
+from textual.await_complete import AwaitComplete
+from textual.command import CommandPalette
+from textual.message import Message
+from textual.widgets import Input, OptionList
+from textual.worker import Worker
+
+from fenris.ui.screens.resizing import SteadyScreen
+
+
+class Palette(CommandPalette, SteadyScreen):
+    """Keys can wait in its queue as it closes. Each would close one more screen, and an `enter`
+    would run the command again."""
+
+    @on(Input.Submitted)
+    @on(OptionList.OptionSelected)
+    def _ignore_once_closed(self, message: Message) -> None:
+        if not self.is_active:
+            message.prevent_default().stop()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Textual can't page through a list that is empty, or has no room."""
+        if action != "command_list":
+            return True
+        lists = self.query(OptionList)
+        return any(each.option_count and each.scrollable_content_region for each in lists)
+
+    def run_worker(self, *arguments: Any, **options: Any) -> Worker[Any]:
+        """A search can outlast the list that it fills, which is no reason to end the monitor."""
+        options["exit_on_error"] = False
+        return super().run_worker(*arguments, **options)
+
+    def dismiss(self, result: None = None) -> AwaitComplete:
+        return super().dismiss(result) if self.is_active else AwaitComplete()

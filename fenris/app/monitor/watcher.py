@@ -1,0 +1,73 @@
+"""Watching folders. An event is only a cue to look again, so a missed one costs only time."""
+
+import os
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from fenris.app.monitor import file_events
+from fenris.recs.store import subfolders
+from fenris.tables.files import SUFFIXES, UNREAD
+
+BEAT_MS = 2000
+BEATS_A_RECHECK = 15
+RETRY_SECONDS = 60
+VANISHED_SECONDS = 0.1  # after a folder went as its watch was being set
+WATCHED_ENDINGS = (*subfolders.SUFFIXES, ".toml", "state.db", *SUFFIXES, *UNREAD)
+
+
+class Watcher(threading.Thread):
+    """Each folder is watched alone, never recursively: a workspace may be a whole home folder."""
+
+    def __init__(self, folders: Callable[[], set[Path]], changed: Callable[[], None]) -> None:
+        super().__init__(name="fenris watcher", daemon=True)
+        self._folders = folders
+        self._changed = changed
+        self._stopping = file_events.Stop()
+        self.is_watching = True
+
+    def stop(self) -> None:
+        self._stopping.set()
+        if self.is_alive():
+            self.join()
+        self._stopping.close()
+
+    def run(self) -> None:
+        while not self._stopping.is_set():
+            try:
+                self._watch(self._folders())
+            except FileNotFoundError:
+                self._stopping.wait(VANISHED_SECONDS)
+            except (OSError, RuntimeError):
+                self.is_watching = False  # no watches left: the slow rescan has to do
+                self._changed()
+                self._stopping.wait(RETRY_SECONDS)
+
+    def _watch(self, folders: set[Path]) -> None:
+        """Until the set of watches is out of date."""
+        watched = _watchable(folders)
+        inputs = {str(folder) for folder in folders}
+        leading = {str(step) for folder in folders for step in (folder, *folder.parents)}
+
+        def matters(path: str) -> bool:
+            parent, name = os.path.split(path)
+            is_input = name.lower().endswith(WATCHED_ENDINGS) or os.path.isdir(path)
+            return path in leading or (parent in inputs and is_input)
+
+        for number, burst in enumerate(file_events.bursts(watched, BEAT_MS, self._stopping)):
+            paths = set(filter(matters, burst))
+            # What changed before the watches were set made no event, so the first beat looks too.
+            if paths or number == 0:
+                self.is_watching = True
+                self._changed()
+            elif number % BEATS_A_RECHECK:
+                continue
+            # A folder that is deleted and made again needs a new watch, even with its old inode.
+            if paths & leading or self._folders() != folders or _watchable(folders) != watched:
+                return
+
+
+def _watchable(folders: set[Path]) -> set[Path]:
+    """Each folder and its parent, or the nearest one that exists in their place."""
+    wanted = folders | {folder.parent for folder in folders}
+    return {next(p for p in (folder, *folder.parents) if os.path.isdir(p)) for folder in wanted}

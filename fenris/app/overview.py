@@ -1,0 +1,199 @@
+"""The whole Report: the header, the lists of problems and alerts, and what `status` prints."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from fenris.core import figures
+from fenris.core.figures import count
+from fenris.core.problems import Problem
+from fenris.core.times import iso
+from fenris.drift.detectors.caution import CAUTION
+from fenris.drift.detectors.corpus import CORPUS
+from fenris.drift.detectors.model import MODEL
+from fenris.drift.views.panel import drift_panel
+from fenris.drives.section import Report
+from fenris.drives.views.outlook import first_look_years, likely_years
+from fenris.drives.views.panel import drives_panel
+from fenris.drives.views.summary import LEVELS
+from fenris.recs.rules.rec import STORAGE_DOOR
+from fenris.recs.views.queue import recs_panel
+from fenris.ui.document import (
+    Block,
+    Heading,
+    Line,
+    Page,
+    Part,
+    Span,
+    Tone,
+    bullet,
+    joined,
+    line,
+    muted,
+    spans,
+    strong,
+)
+from fenris.ui.layout import plain
+from fenris.ui.panel import Item, Panel
+from fenris.value.views.panel import doors_panel
+
+RECS_IN_STATUS = 20
+
+
+def header(report: Report, keys: Mapping[str, str] | None = None) -> Line:
+    """With `keys` it is the open monitor's, which says that it is watching and what to press."""
+    name = Span("fenris ", Tone.ACCENT), Span("DEMO ", Tone.WARN) if report.settings.demo else None
+    if report.settings.demo:
+        state = "generated data"
+    elif report.as_of:
+        state = f"as of {iso(report.now)}"
+    else:
+        state = " · ".join(filter(None, (_sampled(report), "watching" if keys else None)))
+    present = sum(not drive.retired for drive in (*report.drives, *report.hard_disks))
+    counts = joined([count(present, "drive") if present else None, *_waiting(report, keys)])
+    return line(*name, " ", *counts, right=[muted(state)], crop=True)._replace(drop_right=True)
+
+
+def _waiting(report: Report, keys: Mapping[str, str] | None = None) -> Iterator[Part]:
+    def key(action: str) -> str:
+        return f" ({keys[action]})" if keys else ""
+
+    if any(door.recs for door in report.doors):
+        yield count(report.queue.open, "open rec")
+    if report.alerts:
+        yield Span(count(len(report.alerts), "alert") + key("alerts"), Tone.BAD)
+    if report.problems:
+        yield Span(count(len(report.problems), "problem") + key("problems"), Tone.WARN)
+
+
+def _sampled(report: Report) -> str | None:
+    if report.sampled_at is None:
+        return None
+    at = report.sampled_at.astimezone()
+    is_today = at.date() == report.now.astimezone().date()
+    return f"sampled {at:%H:%M}" if is_today else f"sampled {at:%b %d %H:%M}"
+
+
+def notice(text: str, key: str | None = None) -> Line:
+    """With the key that shows all of it, it is kept to one row."""
+    hint = [muted(f" ({key})")] if key else []
+    return line(Span(f"◆ {text}", Tone.WARN), right=hint, hang=2, crop=bool(key))
+
+
+def has_advice(report: Report) -> bool:
+    """Whether there is more here than drives, and Fenris's own recs about them."""
+    has_recs = any(door.recs for door in report.doors if door.name != STORAGE_DOOR)
+    return has_recs or bool(report.drift[MODEL] or report.drift[CORPUS] or report.drift[CAUTION])
+
+
+def advice_panels(report: Report) -> tuple[Panel, Panel]:
+    """The action rate and drift. Someone who has only drives is spared both."""
+    doors, drift = doors_panel(report), drift_panel(report)
+    if has_advice(report) or any(door.name != STORAGE_DOOR for door in report.doors):
+        return doors, drift
+    return doors._replace(items=()), drift._replace(items=())
+
+
+def live_title(report: Report, is_paused: bool, is_filtered: bool) -> str:
+    parts = ["Writing now"]
+    if report.settings.demo:
+        parts.append("generated")
+    if is_paused:
+        parts.append("paused")
+    elif not report.as_of:
+        parts.append(f"every {report.settings.drives.live_seconds:g} s")
+    return " · ".join([*parts, "filtered"] if is_filtered else parts)
+
+
+def hints(report: Report) -> Iterator[Line]:
+    """For the panels that have no data, of the half of Fenris that is in use."""
+    if not (report.drives or report.hard_disks) and report.settings.drives.sample:
+        yield folded(drives_panel(report))
+    if has_advice(report):
+        if not any(door.recs for door in report.doors):
+            yield folded(recs_panel(report))
+        if not (drift := drift_panel(report)).items:
+            yield folded(drift)
+
+
+def folded(panel: Panel) -> Line:
+    """A panel with no data, as the one line that says how to feed it."""
+    return line(muted(f"{panel.title.partition(' ·')[0]:<7}"), muted(panel.hint), hang=7, crop=True)
+
+
+def problem(found: Problem, root: str) -> Line:
+    place = found.file.removeprefix(f"{root}/") + ("" if found.line is None else f":{found.line}")
+    return bullet(strong(place), f": {found.message}", mark="!", tone=Tone.WARN)
+
+
+def problems(report: Report) -> Page:
+    blocks: list[Block] = []
+    if report.notices:
+        blocks += [Heading("Notices"), *map(notice, report.notices)]
+    if report.problems:
+        blocks.append(Heading(f"Problems in {report.root}"))
+        blocks += [problem(found, report.root) for found in report.problems]
+    return Page("Problems", blocks or [line("No problems: every file was read in full.")])
+
+
+def welcome(report: Report, demo_key: str) -> list[Block]:
+    panels = drives_panel(report), recs_panel(report), drift_panel(report)
+    return [
+        line(strong("Nothing to show yet."), " Each panel appears as soon as it has data."),
+        line(),
+        *(folded(panel)._replace(crop=False) for panel in panels),
+        line(),
+        line(Span(demo_key, Tone.ACCENT), " shows what Fenris does, on generated data."),
+    ]
+
+
+def status(report: Report, width: int) -> Iterator[Block]:
+    def listed(items: Sequence[Item]) -> list[Line]:
+        return [each for item in items for each in item.lines(width, expanded=True)]
+
+    yield header(report)._replace(crop=False)
+    yield from map(notice, report.notices)
+    if report.alerts:
+        from fenris.alerts.views import alert_items
+
+        yield Heading("Alerts")
+        yield from listed([item for item in alert_items(report) if not item.condition.acknowledged])
+    drives, recs = drives_panel(report, removed=True), recs_panel(report)
+    doors, drift = advice_panels(report)
+    for number, item in enumerate(drives.items):
+        # The hard disks' lines stand together.
+        if number <= len(report.drives):
+            yield line() if number else Heading(drives.title)
+        yield from listed([item])
+    if any(d.projection.lifespan_days or first_look_years(d) for d in report.drives):
+        yield line(muted("A lifespan is the time to the write endurance, not a failure date."))
+    if recs.items:
+        yield Heading(recs.title)
+        yield from listed(recs.items[:RECS_IN_STATUS])
+    if len(recs.items) > RECS_IN_STATUS:
+        yield line(muted("… `fenris rec list` shows them all"))
+    for panel in (doors, drift):
+        if panel.items:
+            yield Heading(panel.title)
+            yield from listed(panel.items)
+    is_empty = not any(panel.items for panel in (drives, recs, doors, drift))
+    if lines := list(map(folded, (drives, recs, drift)) if is_empty else hints(report)):
+        yield line()
+        yield from (each._replace(crop=False) for each in lines)
+    if report.problems:
+        yield Heading("Problems")
+        yield from (problem(found, report.root) for found in report.problems)
+
+
+def one_line(report: Report) -> str:
+    """For a status bar: the most urgent drive, and what waits."""
+    parts = list(_waiting(report))
+    if drive := next((drive for drive in report.drives if not drive.retired), None):
+        days, level = drive.projection.lifespan_days, LEVELS[drive.projection.confidence]
+        said = "no lifespan yet"
+        if days is not None:
+            said = f"{figures.lifespan(days)} {level.text}"
+            if drive.range and (years := likely_years(drive.range)):
+                said += f", likely {years}"
+        elif years := first_look_years(drive):
+            said = f"at a first look, likely {years}"
+        parts.insert(0, f"{drive.title}: {said}")
+    return plain(spans(*joined(parts))) or "nothing to show yet"

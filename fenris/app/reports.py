@@ -1,0 +1,34 @@
+"""Finding the workspace, and reading it."""
+
+import os
+from pathlib import Path
+
+from fenris.app.reader import Reader
+from fenris.core.shell import Shown
+from fenris.core.workspace import Workspace
+from fenris.databases.results import PATIENT_SECONDS, STATUS_SECONDS
+from fenris.drives.section import Report
+
+
+def default_folder() -> Path:
+    """Under sudo it is the caller's, so that `sudo fenris collect` feeds their monitor."""
+    from platformdirs import user_data_path
+
+    own, caller = user_data_path("fenris"), os.environ.get("SUDO_USER")
+    if os.geteuid() == 0 and caller and own.is_relative_to(Path.home()):
+        return Path(os.path.expanduser(f"~{caller}"), own.relative_to(Path.home()))
+    return own
+
+
+def as_shown(workspace: Workspace) -> Shown:
+    """FENRIS_DIR may have been set for this one command, so it makes no workspace the default."""
+    candidates = default_folder(), Path(os.environ.get("FENRIS_DIR") or workspace.root)
+    return Shown(workspace.root, all(Workspace(c).root == workspace.root for c in candidates))
+
+
+def read_report(workspace: Workspace, *, patient: bool = True, borrow: bool = False) -> Report:
+    """With `borrow`, what the databases last told an open monitor will do."""
+    reader = Reader(workspace)
+    if not (borrow and reader.borrow_answers()):
+        reader.ask_databases(PATIENT_SECONDS if patient else STATUS_SECONDS)
+    return reader.report()

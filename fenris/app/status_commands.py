@@ -1,0 +1,125 @@
+"""The monitor, its demo, and its read-only twins."""
+
+import math
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from fenris.app import overview
+from fenris.app.reports import read_report
+from fenris.core.problems import FenrisError
+from fenris.core.shell import shell_path
+from fenris.core.workspace import Workspace
+from fenris.ui.options import json_option
+from fenris.ui.output import fail, say, show, show_json, width
+
+
+def open_monitor(ctx: click.Context, tidy: Callable[[], None] = lambda: None) -> None:
+    """On the context's workspace. With no terminal, prints its status instead."""
+    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        ctx.invoke(status)
+        return
+    from fenris.app.monitor.app import Exit, Monitor
+    from fenris.app.monitor.upgrades import restart
+
+    workspace = ctx.obj
+    while (monitor := Monitor(workspace, tidy)).run() is Exit.TO_DEMO:
+        ctx.invoke(demo)
+    if monitor.return_value is Exit.TO_NEW_VERSION:
+        tidy()
+        restart()
+    if monitor.return_code:
+        ctx.exit(monitor.return_code)
+
+
+@click.command()
+@click.option(
+    "--keep", type=click.Path(path_type=Path), metavar="DIR", help="Only write it to DIR."
+)
+@click.pass_context
+def demo(ctx: click.Context, keep: Path | None) -> None:
+    """Open the monitor on a generated workspace."""
+    import tempfile
+
+    from fenris.app.demo.generating import generate
+
+    own: Workspace = ctx.obj
+    if keep is not None:
+        generate(keep, own.now())
+        command = f"fenris --dir {shell_path(keep)}"
+        say(f"wrote the demo's generated data to {keep}; open it with `{command}`")
+        return
+    scratch = tempfile.TemporaryDirectory(prefix="fenris-demo-", ignore_cleanup_errors=True)
+    with scratch as folder:
+        generate(Path(folder), own.now())
+        ctx.obj = Workspace(Path(folder), own.as_of)
+        open_monitor(ctx, scratch.cleanup)
+
+
+@click.command()
+@json_option
+@click.option("--line", is_flag=True, help="Print one line, for a status bar.")
+@click.option("--prometheus", is_flag=True, help="Print metrics, for the textfile collector.")
+@click.option("--check", is_flag=True, help="Exit with 1 if an alert's condition holds.")
+@click.pass_obj
+def status(workspace: Workspace, as_json: bool, line: bool, prometheus: bool, check: bool) -> None:
+    """Print what the monitor shows. Writes nothing, samples nothing."""
+    if as_json + line + prometheus > 1:
+        raise click.UsageError("choose one of --json, --line and --prometheus")
+    report = read_report(workspace, patient=False, borrow=line)
+    if as_json:
+        from fenris.app.json import status_document
+
+        show_json(status_document(report))
+    elif prometheus:
+        from fenris.app.metrics import metrics
+
+        click.echo(metrics(report), nl=False)
+    elif line:
+        say(overview.one_line(report))
+    else:
+        show(overview.status(report, width()))
+    if check:
+        fail(*(found.text for found in report.conditions))
+
+
+@click.command()
+@click.option(
+    "--seconds",
+    type=click.FloatRange(0.1, 86_400),
+    default=5,
+    show_default=True,
+    metavar="N",
+    help="How long to watch.",
+)
+@json_option
+@click.pass_obj
+def top(workspace: Workspace, seconds: float, as_json: bool) -> None:
+    """Watch who writes which file, then print it. Writes nothing."""
+    from fenris.app.reader import Reader
+    from fenris.writers.ticker import TickSource, watch_for
+
+    if math.isnan(seconds):
+        raise click.BadParameter("it should be a number", param_hint="--seconds")
+    report = Reader(workspace).report()
+    if report.settings.demo:
+        from fenris.app.demo.activity import FEED
+
+        pace, spot = watch_for(FEED, seconds), report.blind_spot
+    elif report.as_of:
+        raise FenrisError("nothing is watched under --now; run it without")
+    else:
+        pace = watch_for(TickSource(workspace.platform.watch), seconds)
+        spot = workspace.platform.blind_spot()
+    if as_json:
+        from fenris.drives.json import top_document
+        from fenris.drives.recording import drive_ids
+
+        ids = drive_ids(workspace, report, [drive.device for drive in pace.drives])
+        show_json(top_document(pace, seconds, ids))
+    else:
+        from fenris.writers.views.top import top_blocks
+
+        show(top_blocks(pace, report, spot, width()))

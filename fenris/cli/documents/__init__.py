@@ -1,1 +1,0 @@
-"""The JSON that scripts rely on. Keys are only ever added."""

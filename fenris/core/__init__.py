@@ -1,0 +1,1 @@
+"""What every subject shares: values, files, settings, the state database and the cache."""

@@ -1,0 +1,34 @@
+"""The optional packages, and the command that puts them where this Fenris finds them."""
+
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from fenris.core.shell import shell_path
+from fenris.core.text import shell_word
+
+# As in pyproject.toml. To name the extra instead would need the checkout, which may be gone.
+REQUIREMENTS = {
+    "postgres": ("psycopg[binary]>=3.2.1",),
+    "embed": ("huggingface-hub>=0.25", "onnxruntime>=1.19", "tokenizers>=1.0"),
+}
+MODULES = {"postgres": ("psycopg",), "embed": ("huggingface_hub", "onnxruntime", "tokenizers")}
+
+
+def is_installed(extra: str) -> bool:
+    return all(map(find_spec, MODULES[extra]))
+
+
+def install_command(extra: str) -> str:
+    environment, python = Path(sys.prefix), shell_path(sys.executable)
+    if (environment / "pipx_metadata.json").exists():
+        installer = f"pipx inject {shell_word(environment.name)}"
+    elif find_spec("pip"):
+        installer = f"{python} -m pip install"
+    else:  # uv makes its environments without pip
+        installer = f"uv pip install --python {python}"
+    return " ".join([installer, *map(shell_word, REQUIREMENTS[extra])])
+
+
+def install_line(extra: str) -> str:
+    return f"run `{install_command(extra)}`"

@@ -1,0 +1,53 @@
+"""What a file's name gives away: that it is a typo for another, or a sync tool's copy."""
+
+import re
+
+from fenris.core.text import printable, word
+
+ALIKE = 0.85  # a letter more or less in a short word; `grades` is not `trades`
+
+_COPY_MARK = re.compile(r"^copy_of_|(_copy)?(_\d{1,2})?$")
+# What each tool adds to the name of a file that was changed in two places.
+CONFLICT_MARKS = (
+    r" \([^()]*(?:conflicted copy|case conflict|sync conflict)[^()]*\)",  # Dropbox, Nextcloud
+    r"\.sync-conflict-\d{8}-\d{6}(?:-[a-z0-9]{7})?",  # Syncthing
+    r"_conflict-\d{8}-\d{6}",  # ownCloud
+    r" \((?:SFConflict |# Edit conflict |conflict_on_)[^()]*\)",  # Seafile, Proton Drive, Unison
+    r" [(\[]conflicted(?: \d+)?[)\]]",  # pCloud
+    r"_[^_]+_[a-z]{3}-\d\d-\d{4,6}-\d{4}_\w*conflict(?:_\d+)?",  # Synology Drive
+    r"\.conflict\d*(?=\.|$)",  # Resilio Sync, rclone
+    r"(?-i:-(?:DESKTOP|LAPTOP)-[A-Z0-9]{7,8})(?:-\d+)?(?=\.|$)",  # OneDrive, by the PC's name
+)
+_CONFLICT_MARK = re.compile("|".join(CONFLICT_MARKS), re.IGNORECASE)
+
+
+def original_name(name: str) -> str:
+    """Return the name of the file that this is a sync tool's conflict copy of, else itself."""
+    return _CONFLICT_MARK.sub("", name)
+
+
+def is_conflict_copy(name: str) -> bool:
+    return _CONFLICT_MARK.search(name) is not None
+
+
+def about_conflict_copy(original: str) -> str:
+    remedy = "move what it adds into that, then remove it"
+    return f"a sync tool's conflict copy of {printable(original)}, and not read; {remedy}"
+
+
+def split_name(name: str) -> tuple[str, str]:
+    """`Trades (1).csv.txt` is `trades_1` and `.csv.txt`."""
+    stem, dot, endings = name.lower().partition(".")
+    return word(stem), (dot + endings).strip()
+
+
+def is_slip_for(stem: str, wanted: str) -> bool:
+    """The same but for a copy's mark, a letter more or less, or letters out of order."""
+    stem = _COPY_MARK.sub("", stem)
+    if stem[:1] != wanted[:1] or abs(len(stem) - len(wanted)) > 1:
+        return False
+    if sorted(stem) == sorted(wanted):
+        return True
+    from difflib import SequenceMatcher
+
+    return SequenceMatcher(None, stem, wanted).ratio() >= ALIKE

@@ -1,0 +1,36 @@
+"""What every reader returns."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+
+from fenris.core.problems import Problem
+
+if TYPE_CHECKING:
+    from fenris.tables.accounts import Account
+
+T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
+
+
+class Result(NamedTuple, Generic[T_co]):
+    value: T_co
+    problems: tuple[Problem, ...] = ()
+    notices: tuple[str, ...] = ()
+    unreadable: tuple[str, ...] = ()  # how the subjects start of alerts whose input is missing
+    accounts: "tuple[Account, ...]" = ()  # of the tables that were read
+
+
+def combined(value: T, parts: Iterable[Result[object]]) -> Result[T]:
+    """A value with the problems and notices of the parts that it was made from, in their order."""
+    parts = list(parts)
+    return Result(
+        value,
+        tuple(problem for part in parts for problem in part.problems),
+        tuple(notice for part in parts for notice in part.notices),
+        tuple(subject for part in parts for subject in part.unreadable),
+        tuple(account for part in parts for account in part.accounts),
+    )
+
+
+def problem_in(file: object, message: str) -> Result[None]:
+    return Result(None, (Problem(str(file), None, message),))

@@ -1,0 +1,1 @@
+"""The state database: opening it, its formats, and its repair."""

@@ -1,0 +1,5 @@
+"""Which operating system this is."""
+
+import sys
+
+IS_LINUX = sys.platform == "linux"

@@ -1,0 +1,1 @@
+"""Other apps' databases: connecting to them, and keeping their rows current."""

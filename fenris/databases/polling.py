@@ -1,0 +1,231 @@
+"""Asking other apps' databases, apart from building a Report."""
+
+import contextlib
+import threading
+import time
+from collections.abc import Callable, Collection, Iterable
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from fenris.core.deadlines import all_within
+from fenris.core.problems import BadInput, FenrisError, Unreachable
+from fenris.core.result import Result, T
+from fenris.core.secret_settings import secret
+from fenris.core.settings import Settings
+from fenris.core.workspace import DoorSpec, Workspace
+from fenris.databases.logins import Logins, digest
+from fenris.databases.results import DatabaseResult, DatabaseResults, DoorRows, door_key, table_key
+from fenris.databases.shared_value import SharedValue
+from fenris.recs.store import journal
+
+if TYPE_CHECKING:
+    from fenris.databases.connections import Database
+    from fenris.databases.copies import TableCopy, TableSnapshot
+    from fenris.databases.table_location import Location
+    from fenris.recs.rows.table import RecTable
+
+# Of the time allowed. A question that has waited so long behind a slow one connects by itself.
+TURN_SHARE = 1 / 3
+# A monitor asks every 30 seconds, so older answers are of one that has been closed.
+SHARED_SECONDS = 35
+# A SQLite table is read again after this many times its reading time: big ones less often.
+REST_FACTOR = 400
+
+
+class _Question(NamedTuple):
+    name: str  # of its copy in the cache, so it holds no URL
+    database: str  # as the settings have it
+    read: Callable[["Database", "TableCopy"], object]
+
+
+class _Connection(NamedTuple):
+    """A database's questions take turns, so that they share one connection and one login."""
+
+    database: "Database"
+    turn: threading.Lock
+
+
+class Remote:
+    def __init__(self, workspace: Workspace, answers: DatabaseResults) -> None:
+        self._workspace = workspace
+        self.logins = Logins(workspace)
+        self._answers = answers
+        self._rest_until: dict[str, float] = {}
+        self._asked_at: dict[str, float] = {}
+        self._parsed_from: dict[str, tuple[TableSnapshot, Result[Any]]] = {}
+        self._connections: dict[str, _Connection] = {}  # by URL
+        self._copies: dict[str, TableCopy] = {}  # by the question's name, as is the next
+        self._cached: dict[str, TableSnapshot] = {}
+
+    def refresh(self, settings: Settings, patience: float, *, may_retry: bool = False) -> None:
+        questions = self._questions(settings)
+        self._forget_all_but(questions)
+        due = {key: question for key, question in questions.items() if not self._is_resting(key)}
+        self._ask(due, patience, may_retry)
+
+    def refresh_table(self, settings: Settings, name: str, patience: float) -> None:
+        self._ask(self._table_questions(settings, [name]), patience, may_retry=False)
+
+    def to_share(self) -> dict[str, DatabaseResult[Any]]:
+        """The answers, if a server had to be asked for them. A key may hold a password."""
+        if all(each.database.is_sqlite for each in list(self._connections.values())):
+            return {}
+        return {digest(key): answer for key, answer in list(self._answers.by_key.items())}
+
+    def borrow(self, settings: Settings) -> bool:
+        """Take the answers that a monitor has just shared. Says whether it had them all."""
+        keys = self._questions(settings)
+        shared = keys and SharedValue(self._workspace.root).recent(SHARED_SECONDS)
+        if not shared or any(digest(key) not in shared for key in keys):
+            return False
+        self._answers.by_key = {key: shared[digest(key)] for key in keys}
+        return True
+
+    def take_unsaved(self) -> dict[str, object]:
+        """The copies that are worth caching. They are not offered again until they change."""
+        now = {name: copy.snapshot for name, copy in list(self._copies.items())}
+        due = {name: each for name, each in now.items() if each is not self._cached.get(name)}
+        self._cached |= due
+        return dict(due)
+
+    def _questions(self, settings: Settings) -> dict[str, _Question]:
+        questions = {}
+        for name, door in settings.doors.items():
+            if door.database:
+                read = partial(self._rows, self._workspace.door(name, settings))
+                questions[door_key(name, door)] = _Question(f"doors.{name}", door.database, read)
+        return questions | self._table_questions(settings, settings.tables)
+
+    def _table_questions(self, settings: Settings, names: Collection[str]) -> dict[str, _Question]:
+        if not names:
+            return {}
+        from fenris.app.tables import FORMATS
+        from fenris.databases.table_location import locate
+
+        questions = {}
+        for table in (each for each in FORMATS if each.name in names):
+            with contextlib.suppress(FenrisError):  # the Report lists that problem
+                location = locate(self._workspace, settings, table, own_files={})
+                if location.database:
+                    name, read = f"tables.{table.name}", partial(self._parsed, location)
+                    questions[table_key(location)] = _Question(name, location.database, read)
+        return questions
+
+    def _forget_all_but(self, questions: dict[str, _Question]) -> None:
+        """A connection closes when it is dropped."""
+        urls = set()
+        for question in questions.values():
+            with contextlib.suppress(FenrisError):  # asking it says why
+                urls.add(secret(question.database, self._workspace.root))
+        names = {question.name for question in questions.values()}
+        self._connections = _only(self._connections, urls)
+        self._copies, self._cached = _only(self._copies, names), _only(self._cached, names)
+        self._answers.by_key = _only(self._answers.by_key, questions)
+        self._parsed_from = _only(self._parsed_from, questions)
+
+    def _ask(self, questions: dict[str, _Question], patience: float, may_retry: bool) -> None:
+        if questions:
+            import fenris.recs.rows.table  # noqa: F401  (so that the time limit is the server's alone)
+        jobs = {
+            key: partial(self._answer, question, patience * TURN_SHARE, may_retry)
+            for key, question in questions.items()
+        }
+        started = time.monotonic()
+        for key, result in all_within(patience, jobs).items():
+            if started < self._asked_at.get(key, started):
+                continue  # a later question was answered first
+            self._asked_at[key], answer = started, _as_answer(result)
+            if self._answers.by_key.get(key) != answer:  # an unchanged answer keeps its identity
+                self._answers.by_key[key] = answer
+
+    def _answer(self, question: _Question, patience: float, may_retry: bool) -> object:
+        from fenris.databases.connections import Database
+
+        root = self._workspace.root
+        url = secret(question.database, root)
+        source, turn = self._connections.setdefault(
+            url, _Connection(Database(url, root), threading.Lock())
+        )
+        copy = self._copy(question.name)
+        if source.is_sqlite:
+            return question.read(source, copy)
+        with contextlib.ExitStack() as stack:
+            if turn.acquire(timeout=patience):
+                stack.callback(turn.release)
+            stack.enter_context(self.logins.attempt(source.address, may_retry=may_retry))
+            return question.read(source, copy)
+
+    def _copy(self, name: str) -> "TableCopy":
+        from fenris.databases.copies import TableCopy
+
+        if (copy := self._copies.get(name)) is None:
+            copy = TableCopy(self._workspace.cache.load(name))
+            self._cached[name], self._copies[name] = copy.snapshot, copy
+        return copy
+
+    def _is_resting(self, key: str) -> bool:
+        return key in self._answers.by_key and time.monotonic() < self._rest_until.get(key, 0)
+
+    def _rows(self, spec: DoorSpec, source: "Database", copy: "TableCopy") -> DoorRows:
+        try:
+            with self._workspace.state.reading() as db:
+                agreed = journal.agreements(db, spec.name)
+        except BadInput:
+            agreed = {}  # the Report lists that problem
+        before = self._answers.door(spec).value
+        known = before.rows.rows if before else ()
+        return DoorRows(_rec_table(source, spec).fetch(copy, known), agreed)
+
+    def _parsed(self, location: "Location[T]", source: "Database", copy: "TableCopy") -> Result[T]:
+        from fenris.tables.matching import Matcher
+        from fenris.tables.table import Table
+
+        started, key, table = time.thread_time(), table_key(location), location.format
+        matcher = Matcher(table.columns)
+        found = copy.read(
+            source,
+            location.tables,
+            lambda names: [each.text for each in matcher.match(list(names)) if each.column],
+        )
+        if (last := self._parsed_from.get(key)) and last[0] is found:
+            return last[1]
+        unread = [name for name in found.columns if name not in found.names]
+        rows = Table.of_rows(f"table {found.table}", table.columns, found.names, found.rows, unread)
+        parsed = table.parse(rows)
+        if found.filter:
+            parsed = parsed._replace(notices=(*parsed.notices, f"{table.name}: {found.filter}"))
+        if source.is_sqlite:
+            rest = REST_FACTOR * (time.thread_time() - started)
+            self._rest_until[key] = time.monotonic() + rest
+        else:
+            self._parsed_from[key] = found, parsed
+        return parsed
+
+
+def _only(known: dict[str, T], keys: Iterable[str]) -> dict[str, T]:
+    return {key: known[key] for key in keys if key in known}
+
+
+def _as_answer(result: object) -> DatabaseResult[object]:
+    if isinstance(result, FenrisError | TimeoutError):
+        return DatabaseResult(None, str(result), isinstance(result, Unreachable | TimeoutError))
+    if isinstance(result, Exception):
+        raise result
+    return DatabaseResult(result)
+
+
+def database(workspace: Workspace, setting: str) -> "Database":
+    from fenris.databases.connections import Database
+
+    return Database(secret(setting, workspace.root), workspace.root)
+
+
+def rec_table(workspace: Workspace, spec: DoorSpec) -> "RecTable":
+    return _rec_table(database(workspace, spec.settings.database or ""), spec)
+
+
+def _rec_table(source: "Database", spec: DoorSpec) -> "RecTable":
+    from fenris.recs.rows.table import RecTable
+
+    own = spec.settings
+    return RecTable(source, own.table, spec.name, own.match, own.exclude)

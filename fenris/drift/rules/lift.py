@@ -1,0 +1,216 @@
+"""Scoring groups of verdicts. A caution against holding must beat the base rate."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from fenris.core.intervals import decimal
+from fenris.drift.rules.market import Market, Regime, Unscored
+from fenris.drift.rules.verdicts import HOLD, PriceMove, Verdict, VerdictReview, review
+
+WINDOWS = (7, 30)
+GROUP_NEEDED = 3
+FULL_SAMPLE = 10
+PATTERN_WEIGHT, SAMPLE_WEIGHT = 0.7, 0.3
+REAL_DOWNSIDE = 0.15
+FULL_LIFT = 0.20
+ACCEPTED_FROM = 0.8
+PLACES = 3
+NOISE_ABOVE = 0.01
+
+
+class Caution(StrEnum):
+    """Only the first two are results."""
+
+    ACTIVE = auto()
+    DORMANT = auto()
+    UNREADABLE = auto()
+    NO_PRICES = auto()
+
+
+class PatternKind(StrEnum):
+    RELIABLE = auto()
+    CAUTION = auto()
+
+
+class CandidateReason(StrEnum):
+    ACCEPTED = auto()
+    NO_BASE_RATES = auto()
+    NO_DOWNSIDE = auto()
+    NO_LIFT = auto()
+    LOW_SCORE = auto()
+
+
+class _Setting(NamedTuple):
+    """What verdicts must share for one to be another's base rate."""
+
+    asset: str
+    regime: str
+    window: int
+
+
+class Candidate(NamedTuple):
+    asset: str
+    verdict: str
+    regime: str
+    window: int
+    size: int
+    hit_rate: float
+    missed_up_rate: float | None
+    avoided_down_rate: float | None
+    base_up: float | None
+    base_down: float | None
+    chance: float | None  # that holding on as many random dates misses as many rises
+
+    @property
+    def kind(self) -> PatternKind:
+        misses_more_than_it_hits = (self.missed_up_rate or 0) > self.hit_rate
+        return PatternKind.CAUTION if misses_more_than_it_hits else PatternKind.RELIABLE
+
+    @property
+    def lift(self) -> float | None:
+        if self.missed_up_rate is None or self.base_up is None:
+            return None
+        return decimal(self.missed_up_rate - self.base_up)
+
+    @property
+    def score(self) -> float:
+        if self.kind is PatternKind.RELIABLE:
+            return _score(self.hit_rate, self.size)
+        return 0.0 if self._veto else _score(min((self.lift or 0) / FULL_LIFT, 1), self.size)
+
+    @property
+    def accepted(self) -> bool:
+        return self.score >= ACCEPTED_FROM
+
+    @property
+    def reason(self) -> CandidateReason:
+        return (
+            CandidateReason.ACCEPTED if self.accepted else self._veto or CandidateReason.LOW_SCORE
+        )
+
+    @property
+    def within_noise(self) -> bool:
+        could_be_chance = (self.chance or 0) > NOISE_ABOVE
+        return self.kind is PatternKind.CAUTION and self.accepted and could_be_chance
+
+    @property
+    def _veto(self) -> CandidateReason | None:
+        if self.kind is PatternKind.RELIABLE:
+            return None
+        if self.lift is None or self.base_down is None:
+            return CandidateReason.NO_BASE_RATES
+        if self.base_down < REAL_DOWNSIDE:
+            return CandidateReason.NO_DOWNSIDE
+        return CandidateReason.NO_LIFT if self.lift <= 0 else None
+
+
+class Lift(NamedTuple):
+    verdicts: int
+    candidates: tuple[Candidate, ...]
+    left_out: dict[Unscored, int]  # verdicts with at least one window left out for each cause
+    has_unread_input: bool = False  # the verdicts, or an asset's prices, could not be read
+
+    @property
+    def cautions(self) -> list[Candidate]:
+        return [found for found in self.candidates if found.kind is PatternKind.CAUTION]
+
+    @property
+    def is_active(self) -> bool:
+        return any(caution.accepted for caution in self.cautions)
+
+    @property
+    def state(self) -> Caution:
+        if self.is_active:
+            return Caution.ACTIVE
+        if self.has_unread_input:
+            return Caution.UNREADABLE
+        lacks_prices = self.left_out.keys() & {Unscored.NO_PRICES, Unscored.PRICE_GAP}
+        return Caution.NO_PRICES if lacks_prices and not self.candidates else Caution.DORMANT
+
+
+def lift(
+    verdicts: Iterable[Verdict],
+    markets: Mapping[str, Market],
+    today: int,
+    cutoff: int | None = None,
+    lookback_days: int | None = None,
+) -> Lift:
+    def outcome(verdict: Verdict, window: int) -> VerdictReview | Unscored:
+        if verdict.is_contaminated:
+            return Unscored.CONTAMINATED
+        if cutoff is not None and verdict.day <= cutoff:
+            return Unscored.BEFORE_CUTOFF
+        if lookback_days is not None and verdict.day < today - lookback_days:
+            return Unscored.BEFORE_LOOKBACK
+        found = review(verdict, window, markets.get(verdict.asset))
+        is_crash = isinstance(found, VerdictReview) and found.regime == Regime.CRASH
+        return Unscored.CRASH if is_crash else found
+
+    given = [verdict for verdict in verdicts if verdict.day <= today]
+    reviews: dict[_Setting, dict[str, list[VerdictReview]]] = defaultdict(dict)
+    left_out: Counter[Unscored] = Counter()
+    for verdict in given:
+        outcomes = {window: outcome(verdict, window) for window in WINDOWS}
+        left_out.update({found for found in outcomes.values() if isinstance(found, Unscored)})
+        for window, found in outcomes.items():
+            if isinstance(found, VerdictReview):
+                by_verdict = reviews[_Setting(verdict.asset, found.regime, window)]
+                by_verdict.setdefault(verdict.verdict, []).append(found)
+    candidates = [
+        _candidate(setting, name, by_verdict)
+        for setting, by_verdict in reviews.items()
+        for name, group in by_verdict.items()
+        if len(group) >= GROUP_NEEDED
+    ]
+    candidates.sort(key=lambda c: (c.asset, c.verdict, c.regime, c.window))
+    candidates.sort(key=lambda c: (c.kind is PatternKind.RELIABLE, -c.score))
+    causes = {why: left_out[why] for why in Unscored if left_out[why]}
+    return Lift(len(given), tuple(candidates), causes)
+
+
+def _candidate(
+    setting: _Setting, verdict: str, reviews: Mapping[str, list[VerdictReview]]
+) -> Candidate:
+    moves = [found.move for group in reviews.values() for found in group if found.move]
+    ups, downs = moves.count(PriceMove.UP), moves.count(PriceMove.DOWN)
+    group = reviews[verdict]
+    misses = [found.change for found in group if not found.hit]
+    missed_up = sum(change > 0 for change in misses)
+    avoided_down = sum(change < 0 for change in misses)
+    holds = verdict == HOLD
+    return Candidate(
+        **setting._asdict(),
+        verdict=verdict,
+        size=len(group),
+        hit_rate=_rate(len(group) - len(misses), len(group)),
+        missed_up_rate=_rate(missed_up, len(group)) if holds else None,
+        avoided_down_rate=_rate(avoided_down, len(group)) if holds else None,
+        base_up=_rate(ups, len(moves)) if moves else None,
+        base_down=_rate(downs, len(moves)) if moves else None,
+        chance=_at_least(missed_up, len(group), ups, len(moves)) if holds and moves else None,
+    )
+
+
+def _rate(part: int, whole: int) -> float:
+    return round(part / whole, PLACES)
+
+
+def _score(pattern: float, size: int) -> float:
+    sample = min(size / FULL_SAMPLE, 1)
+    return round(decimal(PATTERN_WEIGHT * pattern + SAMPLE_WEIGHT * sample), PLACES)
+
+
+def _at_least(seen: int, drawn: int, marked: int, total: int) -> float:
+    """The hypergeometric tail: the chance of `seen` or more marked among `drawn` of `total`."""
+
+    def log_choose(n: int, k: int) -> float:
+        return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
+
+    if drawn > total or seen > marked:
+        return 1.0  # a supplied review whose hits and directions disagree proves nothing
+    possible = range(max(seen, drawn + marked - total), min(drawn, marked) + 1)
+    ways = (log_choose(marked, k) + log_choose(total - marked, drawn - k) for k in possible)
+    return min(1.0, sum(math.exp(way - log_choose(total, drawn)) for way in ways))

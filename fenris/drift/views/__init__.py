@@ -1,0 +1,1 @@
+"""The drift panel, and each detector's words."""

@@ -1,0 +1,173 @@
+"""Lift in plain words: is the adviser too cautious, or does the market just rise?"""
+
+from collections.abc import Iterator
+
+from fenris.core.figures import count, percent
+from fenris.drift.rules.lift import (
+    ACCEPTED_FROM,
+    GROUP_NEEDED,
+    REAL_DOWNSIDE,
+    Candidate,
+    CandidateReason,
+    Caution,
+    Lift,
+    PatternKind,
+)
+from fenris.drift.rules.market import LONGEST_GAP_DAYS, Regime, Unscored
+from fenris.drift.views.registry import TOO_CAUTIOUS
+from fenris.drift.views.view import CANT_TELL, Summary, Wording
+from fenris.ui.document import (
+    Block,
+    Grid,
+    Heading,
+    Meaning,
+    Span,
+    Tone,
+    bullet,
+    line,
+    muted,
+    strong,
+    words,
+)
+
+DORMANT = (
+    "That is a result, not a fault. In a market that only rises, HOLD always misses the upside, so "
+    "it counts only where prices also fell, and HOLD missed more rises than chance would."
+)
+LEFT_OUT = {
+    Unscored.OTHER_VERDICT: "not BUY, ACCUMULATE, SELL, TRIM or HOLD",
+    Unscored.NO_PRICES: "no price of their asset on or before their date",
+    Unscored.PRICE_GAP: f"a hole of over {LONGEST_GAP_DAYS} days in the prices",
+    Unscored.NOT_YET: "too recent for their outcome to be known",
+    Unscored.CRASH: "given in a crash",
+    Unscored.CONTAMINATED: "marked contaminated: the adviser may have seen the outcome",
+    Unscored.BEFORE_CUTOFF: "on or before lift.cutoff, so a model may have seen the outcome",
+    Unscored.BEFORE_LOOKBACK: "older than lift.lookback_days",
+}
+MARKETS: dict[str, str] = {
+    Regime.UPTREND: "a rising market",
+    Regime.DOWNTREND: "a falling market",
+    Regime.RANGE_BOUND: "a flat market",
+    Regime.RECOVERY: "a recovery",
+    Regime.UNKNOWN: "a market of unknown trend",
+}
+BRIEFLY = {
+    CandidateReason.NO_BASE_RATES: "there are no price moves to compare HOLD with",
+    CandidateReason.NO_DOWNSIDE: "prices seldom fell, so HOLD had no fair test",
+    CandidateReason.NO_LIFT: "HOLD missed no more rises than chance would",
+    CandidateReason.LOW_SCORE: "HOLD missed too few extra rises to count",
+}
+NO_EVIDENCE = muted("no evidence")
+NOT_READ = Span("input not read", Tone.WARN)
+
+
+def _summaries(lift: Lift | None) -> Iterator[Summary]:
+    if lift:
+        verdict, why = _verdict_on(lift)
+        if marked := lift.left_out.get(Unscored.CONTAMINATED):
+            why += f"; {count(marked, 'contaminated verdict')} counted apart"
+        yield Summary("adviser too cautious?", verdict, why, brief="too cautious?")
+
+
+def _verdict_on(lift: Lift) -> tuple[Span, str]:
+    """The answer to the question, and why."""
+    if lift.state is Caution.UNREADABLE:
+        return NOT_READ, "verdicts or prices can't be read; see the problems"
+    if lift.state is Caution.NO_PRICES:
+        return CANT_TELL, "there are no prices for the verdicts' assets and dates"
+    if not lift.candidates and Unscored.CONTAMINATED in lift.left_out:
+        return NO_EVIDENCE, "caution dormant: too few clean verdicts"
+    if not lift.candidates:
+        return CANT_TELL, f"needs {GROUP_NEEDED} verdicts of one kind whose outcome is known"
+    if not lift.cautions:
+        return NO_EVIDENCE, "caution dormant: no HOLD misses a rise more often than it is right"
+    best = _strongest(lift)
+    if not lift.is_active:
+        return NO_EVIDENCE, f"caution dormant: {BRIEFLY[best.reason]}"
+    more = f"caution active: on {best.asset}, {_missed(best)}"
+    if best.within_noise:
+        return muted("may be chance"), more
+    return Span(f"yes, on {best.asset}", Tone.WARN), more
+
+
+def _strongest(lift: Lift) -> Candidate:
+    sure = (found for found in lift.cautions if found.accepted and not found.within_noise)
+    return next(sure, lift.cautions[0])
+
+
+def _missed(found: Candidate) -> str:
+    missed = f"HOLD missed a {found.window}-day rise {percent(found.missed_up_rate or 0)}"
+    return f"{missed} of the time, against {percent(found.base_up or 0)} by chance"
+
+
+def _meanings(lift: Lift | None, _about: str | None) -> Iterator[Meaning]:
+    yield "verdict", "An adviser's call on an asset: BUY, ACCUMULATE, SELL, TRIM or HOLD."
+    if lift and lift.cautions:
+        best = _strongest(lift)
+        yield count(best.size, "HOLD"), f"The strongest case is {_group(best)}: {reason(best)}."
+        size = "The size of that effect and the number of verdicts, from 0 to 1"
+        yield f"score {best.score:.2f}", f"{size}. It counts from {ACCEPTED_FROM}."
+    yield "by chance", "How often the price rose after any verdict, in that kind of market."
+    yield "caution active", "HOLD misses clearly more rises than chance, where prices also fell."
+    yield "caution dormant", f"The verdicts were scored, and show no such thing. {DORMANT}"
+    yield CANT_TELL.text, "Too few verdicts could be scored; the detail says why."
+    yield NOT_READ.text, "A fault, not a result: the list of problems names the file and the cause."
+
+
+def reason(found: Candidate) -> str:
+    if found.kind is PatternKind.RELIABLE:
+        hits = f"right {percent(found.hit_rate)} of {found.size} times"
+        return hits if found.accepted else f"{hits}: a score under {ACCEPTED_FROM}"
+    if found.reason is CandidateReason.NO_BASE_RATES:
+        return BRIEFLY[found.reason]
+    if found.reason is CandidateReason.NO_DOWNSIDE:
+        fell = f"prices fell after {percent(found.base_down or 0)} of such verdicts"
+        return f"{fell}, and a fair test needs {percent(REAL_DOWNSIDE)}"
+    compared = _missed(found)
+    if found.within_noise:
+        return f"{compared}; but {percent(found.chance or 0)} of random advisers would too"
+    if found.accepted:
+        return compared
+    short = (
+        "no worse" if found.reason is CandidateReason.NO_LIFT else f"a score under {ACCEPTED_FROM}"
+    )
+    return f"{compared}: {short}"
+
+
+def _blocks(lift: Lift | None) -> Iterator[Block]:
+    if lift is None:
+        return
+    verdict, why = _verdict_on(lift)
+    yield Heading(f"{TOO_CAUTIOUS} From {count(lift.verdicts, 'verdict')}")
+    yield line(verdict, f" ({why})")
+    if verdict == NO_EVIDENCE:
+        yield line(muted(DORMANT))
+    for found in lift.cautions:
+        yield bullet(strong(_group(found)), ": score ", _score(found), muted(f"; {reason(found)}"))
+    rows = [
+        (_group(found), str(found.size), percent(found.hit_rate), _score(found))
+        for found in lift.candidates
+        if found.kind is PatternKind.RELIABLE
+    ]
+    if rows:
+        yield Heading(f"Calls to rely on: scored from 0 to 1, and accepted from {ACCEPTED_FROM}")
+        yield Grid(("verdicts", "count", "right", "score"), rows)
+    if lift.left_out:
+        yield Heading("Counted apart")
+    for cause, verdicts in lift.left_out.items():
+        yield bullet(f"{count(verdicts, 'verdict')}: {LEFT_OUT[cause]}")
+
+
+def _group(found: Candidate) -> str:
+    market = MARKETS.get(found.regime, f"a market called {words(found.regime)}")
+    return f"{found.verdict} on {found.asset} in {market}, after {found.window} days"
+
+
+def _score(found: Candidate) -> Span:
+    if not found.accepted:
+        return muted(f"{found.score:.2f} rejected")
+    tone = Tone.WARN if found.kind is PatternKind.CAUTION else Tone.GOOD
+    return Span(f"{found.score:.2f} accepted", tone)
+
+
+WORDING = Wording(_summaries, _blocks, _meanings)

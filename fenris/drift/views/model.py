@@ -1,0 +1,159 @@
+"""Model drift in words, tables and a chart."""
+
+from collections.abc import Iterator
+
+from fenris.core.figures import count, percent, percent_range, significant
+from fenris.core.times import date_of, day_in_words
+from fenris.drift.rules import predictions
+from fenris.drift.rules.predictions import (
+    DRIFTING_FROM,
+    GRID_DAYS,
+    Accuracy,
+    Errors,
+    Model,
+    ModelKey,
+)
+from fenris.drift.rules.states import Drift
+from fenris.drift.views.view import QUIET, SILENT, STOPPED, Summary, Wording, quiet_summary
+from fenris.drives.section import MODEL_SUBJECTS, AlertKind
+from fenris.ui.document import Block, Chart, Grid, Heading, Meaning, Span, Tone, line, muted
+
+NEEDS = f"{predictions.RECENT_NEEDED} results in 30 days, and {predictions.TOTAL_NEEDED} in all"
+NAMED = 3
+NAMED_BY = ("forecast of", "ahead", "model")
+
+
+def forecast_name(key: ModelKey) -> str:
+    return f"{key.ticker} {_ahead(key)} ahead, by model {key.model}"
+
+
+def _ahead(key: ModelKey) -> str:
+    """A horizon is any text. A bare number counts the predictions' intervals."""
+    if not key.horizon.isdecimal():
+        return key.horizon
+    return f"{key.horizon} {'step' if key.horizon == '1' else 'steps'}"
+
+
+def _named(key: ModelKey) -> tuple[str, str, str]:
+    return key.ticker, _ahead(key), key.model
+
+
+def _summaries(accuracy: Accuracy | None) -> Iterator[Summary]:
+    models = _worst_first(accuracy)
+    if accuracy:
+        yield from _stops(accuracy)
+    for model in models:
+        if model.state is Drift.DRIFTING:
+            key = model.key
+            errors = f"off by {_mape(model.recent)} in 30 days, usually {_mape(model.all_time)}"
+            yield Summary(
+                f"{key.ticker} forecast by model {key.model}",
+                Span(f"error up {model.ratio:.1f}x", Tone.BAD),
+                f"{_ahead(key)} ahead: {errors}",
+                about=str(key),
+                brief=f"{key.ticker} forecast",
+                alert=(AlertKind.MODEL_DRIFT, MODEL_SUBJECTS + "/".join(key)),
+            )
+    states = [model.state for model in models if model.stopped_on is None]
+    yield from quiet_summary(states, "forecast model", "usual error in 30 days", NEEDS)
+
+
+def _stops(accuracy: Accuracy) -> Iterator[Summary]:
+    if accuracy.stopped_on is not None:
+        more = f"the last result was on {day_in_words(accuracy.stopped_on)}"
+        yield Summary("predictions", STOPPED, more, variant="/stopped")
+    for day, keys in accuracy.stops.items():
+        more = f"no result since {day_in_words(day)}: {'; '.join(map(forecast_name, keys[:NAMED]))}"
+        text = count(len(keys), "forecast model")
+        alert = AlertKind.SILENT_FEED, f"{MODEL_SUBJECTS}{date_of(day)}"
+        yield Summary(text, STOPPED, more, variant=f"/stopped {day}", alert=alert)
+
+
+def _meanings(accuracy: Accuracy | None, about: str | None) -> Iterator[Meaning]:
+    own = next((model for model in _worst_first(accuracy) if str(model.key) == about), None)
+    if own and own.ratio:
+        recent, usual = own.recent, own.all_time
+        yield "forecast", f"Your predictions of {forecast_name(own.key)}."
+        yield _mape(recent), f"Its mean error, on the {recent.rows:,} results of the last 30 days."
+        yield _mape(usual), f"Its usual error: the same on all its {usual.rows:,} results."
+        yield f"{own.ratio:.1f}x", f"The first over the second. From {DRIFTING_FROM}x it drifts."
+    else:
+        yield "forecast model", "One model's predictions of one thing, at one distance ahead."
+        yield "stable", f"Its last 30 days' error is under {DRIFTING_FROM}x that of all time."
+        yield "too little data", f"It needs {NEEDS}."
+        yield "stopped", SILENT
+    yield "step", "The horizon counts the predictions' intervals: with 1d, a step is a day."
+    yield "error", "How far a prediction was from what happened, as a share of what happened."
+    yield "RMSE", "The typical miss in the prediction's own unit, with big misses counting more."
+    yield "direction", "Whether it called the rise or fall. A coin would be right 50% of the time."
+    yield "true rate", "Few results can mislead: this is the 95% confidence interval."
+
+
+def _charts(accuracy: Accuracy | None, about: str) -> Iterator[Chart]:
+    for model in _worst_first(accuracy):
+        if str(model.key) == about:
+            labels = ["all time", *(f"{days} days" for days in reversed(GRID_DAYS))]
+            windows = [model.all_time, *(model.grid[days] for days in reversed(GRID_DAYS))]
+            values = [None if errors.mape is None else 100 * errors.mape for errors in windows]
+            limit = f"the line is {DRIFTING_FROM}x the usual"
+            title = f"{forecast_name(model.key)}: mean error in %; {limit}"
+            yield Chart(title, labels, values, DRIFTING_FROM * (100 * (model.all_time.mape or 0)))
+
+
+def _blocks(accuracy: Accuracy | None) -> Iterator[Block]:
+    if accuracy is None:
+        return
+    models = _worst_first(accuracy)
+    yield Heading(f"Forecasts: mean error, which is drifting from {DRIFTING_FROM}x the usual")
+    header: tuple[str, ...] = (*NAMED_BY, "last 30 days", "all time", "results", "state")
+    yield Grid(header, [_row(model) for model in models], text_columns=len(NAMED_BY))
+    yield Heading("By period: mean error in %, typical miss (RMSE) in its own unit, and (results)")
+    cells = [(*_named(m.key), *(_cell(m.grid[days]) for days in GRID_DAYS)) for m in models]
+    periods = [f"last {days} days" for days in GRID_DAYS]
+    yield Grid((*NAMED_BY, *periods), cells, text_columns=len(NAMED_BY))
+    yield Heading("Right about the direction, among the newest 30 results")
+    if hits := list(_hit_rows(accuracy)):
+        header = (*NAMED_BY, "step", "right", "share", "true rate probably")
+        yield Grid(header, hits, text_columns=len(NAMED_BY))
+    else:
+        yield line(muted("a direction needs a baseline column"))
+    if accuracy.unevaluated or accuracy.not_positive:
+        waiting, bad = count(accuracy.unevaluated, "row"), f"{accuracy.not_positive:,}"
+        yield line()
+        yield line(muted(f"left out: {waiting} with no actual yet, {bad} with one of 0 or less"))
+
+
+def _worst_first(accuracy: Accuracy | None) -> list[Model]:
+    return sorted(accuracy.models, key=lambda model: -(model.ratio or 0)) if accuracy else []
+
+
+def _row(model: Model) -> list[str | Span]:
+    if model.stopped_on is not None and model.state is not Drift.DRIFTING:
+        state = muted(f"stopped {date_of(model.stopped_on)}")
+    elif model.ratio is None:
+        state = muted("no error at all" if model.all_time.mape == 0 else "too few results")
+    else:
+        tone = Tone.GOOD if model.state in QUIET else Tone.BAD
+        state = Span(f"{model.ratio:.2f}x {model.state}", tone)
+    rows = f"{model.recent.rows} of {model.all_time.rows}"
+    return [*_named(model.key), _mape(model.recent), _mape(model.all_time), rows, state]
+
+
+def _hit_rows(accuracy: Accuracy) -> Iterator[list[str | None]]:
+    for hit in accuracy.hit_rates:
+        if hit.rate is not None and hit.bounds:
+            right, bounds = f"{hit.correct} of {hit.directed}", percent_range(*hit.bounds)
+            yield [*_named(hit.key), hit.interval, right, percent(hit.rate), bounds]
+
+
+def _cell(errors: Errors) -> str | None:
+    if errors.rmse is None:
+        return None
+    return f"{_mape(errors)} {significant(errors.rmse, 3)} ({errors.rows})"
+
+
+def _mape(errors: Errors) -> str:
+    return "" if errors.mape is None else f"{significant(100 * errors.mape, 3)}%"
+
+
+WORDING = Wording(_summaries, _blocks, _meanings, _charts)

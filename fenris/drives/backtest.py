@@ -1,0 +1,129 @@
+"""Scoring the forecast on drives' own histories, with the accuracy code that scores predictions."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import fmean, median
+from typing import NamedTuple
+
+from fenris.core.times import DAY
+from fenris.drift.rules.predictions import relative_error
+from fenris.drives.field.bands import bands
+from fenris.drives.rules.backtest import BacktestQuestion, Trial, WrittenSoFar, trials
+from fenris.drives.rules.confidence import ConfidenceEvidence
+from fenris.drives.rules.days import DayRow
+from fenris.drives.rules.history import History
+from fenris.drives.rules.own_record import band_for, outcomes
+from fenris.drives.rules.possible import believed, capacity_in_name, possible_hours
+from fenris.drives.rules.projection import project
+from fenris.drives.rules.ranges import RangeBand
+from fenris.drives.rules.readings import Reading, steps_of
+from fenris.drives.rules.replay import histories_of_readings, histories_of_rows
+from fenris.drives.section import Drive
+
+# An error is a share of what followed, so "nothing" and "never" need a figure to stand for them.
+NOTHING, NEVER = 1, 1e30
+
+
+class Score(NamedTuple):
+    """Median errors, as shares of what happened. Every figure is over the same forecasts."""
+
+    question: BacktestQuestion
+    forecasts: int
+    error: float
+    shortcut_error: float | None
+    coverage: float | None = None  # the share of outcomes in the range; None if there is no range
+    width: float | None = None  # the median of high end over low; None too if that has no limit
+
+
+def replay(drive: Drive, newest: int | None = None) -> list[Trial]:
+    """The trials of a drive's days, or of only its newest."""
+    moments, histories = _past(drive, newest)
+    if not moments:
+        return []
+    cap, is_server = drive.projection.evidence.cap_days, drive.kind.is_server
+    capacity = drive.capacity or capacity_in_name(drive.model)
+    table = bands(is_server=is_server)
+    record = outcomes(drive.history.aggregates, moments[0].at // DAY, moments[-1].at // DAY, cap)
+
+    def band_of(evidence: ConfidenceEvidence) -> RangeBand:
+        _, fitted = band_for(evidence, record, table, is_server=is_server)
+        return fitted.band
+
+    def evidence_at(moment: WrittenSoFar, history: History) -> ConfidenceEvidence:
+        possible = believed(history, moment.power_on_hours, capacity).history
+        return project(possible, moment.at, cap_days=cap).evidence
+
+    days = (
+        (moment, evidence_at(moment, history))
+        for moment, history in zip(moments, histories, strict=True)
+    )
+    return list(trials(days, band_of, table))
+
+
+def scores(all_trials: Iterable[Trial]) -> list[Score]:
+    listed = list(all_trials)
+    asked = {
+        question: [t for t in listed if t.question is question] for question in BacktestQuestion
+    }
+    return [_score(question, some) for question, some in asked.items() if some]
+
+
+def _score(question: BacktestQuestion, some: Sequence[Trial]) -> Score:
+    shortcuts = [trial.shortcut for trial in some if trial.shortcut is not None]
+    scored = [trial for trial in some if trial.shortcut is not None] or some
+    actuals = [min(trial.actual or NOTHING, NEVER) for trial in scored]
+
+    def median_error(forecasts: Sequence[float]) -> float:
+        return median(map(relative_error, forecasts, actuals))
+
+    ranged = [(trial.band, trial.actual / trial.forecast) for trial in scored if trial.band]
+    held = [band.low <= multiple <= band.high for band, multiple in ranged]
+    width = median(_width(band) for band, _ in ranged) if ranged else math.inf
+    return Score(
+        question=question,
+        forecasts=len(scored),
+        error=median_error([trial.forecast for trial in scored]),
+        shortcut_error=median_error(shortcuts) if shortcuts else None,
+        coverage=fmean(held) if held else None,
+        width=width if math.isfinite(width) else None,
+    )
+
+
+def _width(band: RangeBand) -> float:
+    return band.high / band.low if band.low else math.inf
+
+
+def _past(drive: Drive, newest: int | None) -> tuple[list[WrittenSoFar], Iterator[History]]:
+    """Each day's last moment, and the history as it stood then."""
+    today = drive.projection.evidence.now // DAY
+    rows = [row for row in drive.rows if row.day < today]
+    moments = _of_rows(rows) if drive.rows else _of_readings(drive.readings)
+    ends = list(moments)[-newest:] if newest else list(moments)
+    histories = (
+        histories_of_rows(rows, ends) if drive.rows else histories_of_readings(drive.readings, ends)
+    )
+    return [moments[end] for end in ends], histories
+
+
+def _of_readings(readings: Sequence[Reading]) -> dict[int, WrittenSoFar]:
+    """By the index of the reading."""
+    sums, written, spanned = {}, 0, 0
+    for step in steps_of(readings) if readings else ():
+        written += step.bytes
+        spanned += step.end - step.start
+        sums[step.end] = written, spanned
+    last_of_day = {r.at // DAY: (index, r) for index, r in enumerate(readings) if r.at in sums}
+    return {
+        index: WrittenSoFar(reading.at, *sums[reading.at], possible_hours(reading.power_on_hours))
+        for index, reading in last_of_day.values()
+    }
+
+
+def _of_rows(rows: Sequence[DayRow]) -> dict[int, WrittenSoFar]:
+    """Return the last second of each day on which the drive was read, by the index of its row."""
+    moments, written = {}, 0
+    for index, row in enumerate(rows):
+        written += row.bytes
+        if row.covered:
+            moments[index] = WrittenSoFar((row.day + 1) * DAY - 1, written, (index + 1) * DAY)
+    return moments

@@ -1,0 +1,1 @@
+"""The tables that were derived from real drives."""

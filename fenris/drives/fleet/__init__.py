@@ -1,0 +1,1 @@
+"""Reading other machines' drives from Prometheus."""

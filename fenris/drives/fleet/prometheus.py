@@ -1,0 +1,116 @@
+"""Asking Prometheus for series, and saying why it does not answer."""
+
+import base64
+import http.client
+import json
+import textwrap
+import urllib.error
+import urllib.request
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl, unquote, urlencode
+
+from fenris.core.numbers import LARGEST
+from fenris.core.problems import Unreachable
+from fenris.core.secrets import without
+from fenris.core.text import one_line
+from fenris.core.times import DAY, HOUR
+from fenris.drives.fleet.prometheus_url import PrometheusUrl
+
+FIRST_READ_DAYS = 400
+RECENT = 2 * DAY
+FINE_STEP, COARSE_STEP = HOUR, 6 * HOUR
+POINTS_A_QUERY = 120  # far below Prometheus's limit of 11,000, to keep each answer small
+TIME_LIMIT = 60
+LONGEST_QUOTE = 200
+CHECK_SETTING = "check drives.prometheus"
+CHECK_LOGIN = "check the login in drives.prometheus, which is written http://user:password@host"
+CHECK_PATH = "drives.prometheus must end where /api/v1 would follow, as in http://host:9090"
+REMEDIES = {
+    400: "Fenris needs Prometheus 2.26 or later, or a server that answers as it does",
+    401: CHECK_LOGIN,
+    403: CHECK_LOGIN,
+    404: CHECK_PATH,
+    422: "if it names a limit, raise that on the server, such as --query.max-samples",
+    503: "the next sync asks again; if this lasts, see the server's log and its --query.timeout",
+}
+
+Labels = Mapping[str, str]
+
+
+class MetricSeries(NamedTuple):
+    labels: Labels
+    points: dict[int, int]  # by time
+
+
+def spans(since: int | None, now: int) -> Iterator[range]:
+    """The times to ask about, a query's worth at a time: hourly of late, sparser before."""
+    cursor = since or now - FIRST_READ_DAYS * DAY
+    for step, until in ((COARSE_STEP, now - RECENT), (FINE_STEP, now)):
+        times = range(cursor - cursor % step + step, until + 1, step)
+        yield from (times[at : at + POINTS_A_QUERY] for at in range(0, len(times), POINTS_A_QUERY))
+        cursor = times[-1] if times else cursor
+
+
+class Prometheus:
+    def __init__(self, url: PrometheusUrl) -> None:
+        self._url, self.origin = url, url.origin
+        self._token = base64.b64encode(unquote(url.login).encode()).decode()
+        self.warning: str | None = None  # given with an answer that may lack some series
+
+    def series(self, selector: str, times: range) -> list[MetricSeries]:
+        """With the last value of each step."""
+        # A bare selector would look back only five minutes, and miss a slower scrape.
+        query = f"last_over_time({selector}[{times.step - 1}s])"
+        asked = {"query": query, "start": times[0], "end": times[-1], "step": times.step}
+        try:
+            answer = self._get(asked)
+            self.warning = self._quote("; ".join(answer.get("warnings") or ())) or self.warning
+            return [_series(each) for each in answer["data"]["result"]]
+        except urllib.error.HTTPError as error:
+            trouble = self._refusal(error)
+        except (OSError, http.client.HTTPException) as error:
+            trouble = f"{self._quote(getattr(error, 'reason', error))}; {CHECK_SETTING}"
+        except (ValueError, KeyError, TypeError, AttributeError):
+            trouble = f"its answer is not Prometheus's; {CHECK_PATH}"
+        raise Unreachable(f"can't read Prometheus at {self.origin}: {trouble}")
+
+    def _get(self, asked: Mapping[str, object]) -> Any:
+        query = urlencode({**dict(parse_qsl(self._url.query)), **asked})
+        endpoint = f"{self.origin}{self._url.path}/api/v1/query_range"
+        request = urllib.request.Request(f"{endpoint}?{query}")
+        if self._token:
+            request.add_unredirected_header("Authorization", f"Basic {self._token}")
+        with urllib.request.urlopen(request, timeout=TIME_LIMIT) as response:
+            return json.load(response)
+
+    def _refusal(self, error: urllib.error.HTTPError) -> str:
+        with error:
+            said = self._quote(_explanation(error))
+        answer = f"it answered {error.code} {self._quote(error.reason)}"
+        if said and said != error.reason:
+            answer += f' ("{said}")'
+        return f"{answer}; {REMEDIES.get(error.code, CHECK_SETTING)}"
+
+    def _quote(self, said: object) -> str:
+        text = without([*self._url.secrets, self._token], str(said))
+        return textwrap.shorten(one_line(text), LONGEST_QUOTE, placeholder="…")
+
+
+def _series(result: Mapping[str, Any]) -> MetricSeries:
+    labels = {name: text for name, text in result["metric"].items() if name != "__name__"}
+    points = ((int(at), float(value)) for at, value in result["values"])
+    return MetricSeries(labels, {at: int(value) for at, value in points if abs(value) < LARGEST})
+
+
+def _explanation(error: urllib.error.HTTPError) -> str:
+    """Prometheus explains in JSON, and its stand-ins in plain text. A proxy's page is left out."""
+    try:
+        match error.headers.get_content_type():
+            case "application/json":
+                return str(json.load(error)["error"])
+            case "text/plain":
+                return error.read().decode(errors="replace")
+    except (OSError, http.client.HTTPException, ValueError, KeyError, TypeError):
+        pass
+    return ""

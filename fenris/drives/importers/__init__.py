@@ -1,0 +1,1 @@
+"""Importing the history that people already have."""

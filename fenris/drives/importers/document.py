@@ -1,0 +1,116 @@
+"""A file or a pipe's content, in the forms that its readers ask for."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import tzinfo
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from fenris.core.decoding import decode
+from fenris.core.problems import BadInput
+from fenris.drives.origin import Source
+from fenris.drives.sample import NoReading, Note, Sample
+from fenris.drives.smart.json_report import NO_TIME, NVME_LOG, Report, sample_of
+
+HEAD = 20_000  # characters, within which a table or a log shows what it is
+OF_NOW = "it has no time, so it was taken to be of now; if it is older, give --time"
+NO_NVME_COUNT = "its line of data units written is missing; import the whole health log"
+
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_MARGIN = re.compile(r"^(?:[ \t>\ufeff]|`+|\[(?:code|quote)\]|<pre>|<code>)+", re.M | re.I)
+# smartctl puts the size in brackets after the count. nvme-cli's groups of digits are of three.
+_CUT_SHORT = re.compile(r"Data Units Written:[^\[]*|(?i:data.units.written)\s+:.*\d[,.]\d{0,2}")
+_JSON_START = re.compile(r'^(?:\{\s*["}]|\[\s*\{)|\A\s*\{', re.MULTILINE)
+_JSON_NEXT = re.compile(r"\s*\{")
+
+# What a reader yields: a sample, or why one part of the file gives none.
+Found = Sample | BadInput
+
+
+class Options(NamedTuple):
+    """What a file may leave unsaid."""
+
+    time: int | None = None
+    serial: str | None = None
+    zone: tzinfo | None = None
+    unit: int | None = None
+
+
+@dataclass
+class Document:
+    name: str
+    data: bytes
+    options: Options
+    note: Note
+    piped_at: int | None = None
+
+    @cached_property
+    def text(self) -> str:
+        decoded = decode(self.data)
+        for notice in decoded.notices("the file"):
+            self.note(notice)
+        return decoded.text
+
+    @property
+    def head(self) -> str:
+        return self.text[:HEAD]
+
+    @cached_property
+    def plain(self) -> str:
+        """The text without what a terminal, a mail or a forum puts round its lines."""
+        text = self.text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+        text = _MARGIN.sub("", _COLOUR.sub("", text))
+        whole_lines, _, last = text.rpartition("\n")
+        if _CUT_SHORT.fullmatch(last):
+            self.note("its last line ends within a number, and was left out; copy it again")
+            return whole_lines
+        return text
+
+    @cached_property
+    def json(self) -> list[Any]:
+        """Its JSON values: alone, in a list, end to end, or among prompts and prose."""
+        return list(self._json_values())
+
+    def sample(self, report: Report) -> Found:
+        """The sample of a report in the layout of smartctl's JSON."""
+        stand_in = self.options.time or self.piped_at
+        log = report.get(NVME_LOG) if isinstance(report, dict) else None
+        is_cut = isinstance(log, dict) and log.get("data_units_written") is None
+        try:
+            sample = sample_of(report, Source.IMPORT, stand_in)
+        except BadInput as error:
+            return NoReading(NO_NVME_COUNT) if is_cut else error
+        if self.piped_at and not self.options.time and not _has_time(report):
+            self.note(OF_NOW)
+        return sample._replace(advice=NO_NVME_COUNT) if is_cut else sample
+
+    def dated(self, sample: Sample) -> Found:
+        """Give a time to the sample of a format that states none."""
+        if self.options.time:
+            return sample.dated(self.options.time)
+        if not self.piped_at:
+            return NoReading(NO_TIME)
+        self.note(OF_NOW)
+        return sample.dated(self.piped_at)
+
+    def _json_values(self) -> Iterator[Any]:
+        text, decoder = self.plain, json.JSONDecoder()
+        start = _JSON_START.search(text)
+        while start:
+            opening = start.end() - len(start[0].lstrip())
+            try:
+                value, end = decoder.raw_decode(text, opening)
+            except (ValueError, RecursionError) as error:
+                line = getattr(error, "lineno", text.count("\n", 0, opening) + 1)
+                rest = "the rest of the file was left out"
+                yield NoReading(f"broken JSON at line {line}: {rest}; make the report again")
+                return
+            yield from value if isinstance(value, list) else [value]
+            start = _JSON_NEXT.match(text, end) or _JSON_START.search(text, end)
+
+
+def _has_time(report: Report) -> bool:
+    local_time = report.get("local_time")
+    return isinstance(local_time, dict) and bool(local_time.get("time_t"))

@@ -1,0 +1,223 @@
+"""Loading history that people already have, in one transaction."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from fenris.app.reader import Reader
+from fenris.app.reader_state import save_cache
+from fenris.core.problems import BadInput
+from fenris.core.progress import Progress
+from fenris.core.state.database import Connection
+from fenris.core.times import DAY, seconds
+from fenris.core.workspace import Workspace
+from fenris.drives.importers import crystal_folder, history_files
+from fenris.drives.importers.document import Document, Options
+from fenris.drives.importers.unnamed import UnnamedDrives
+from fenris.drives.recording import Recorder, recording
+from fenris.drives.rules.history import is_decrease
+from fenris.drives.rules.masks import is_unnamed
+from fenris.drives.sample import Sample
+from fenris.drives.sata import counters
+from fenris.drives.sata.pins import Units
+from fenris.drives.store import readings
+from fenris.drives.store.drive_records import DriveRecord
+from fenris.drives.store.readings import Known
+
+STDIN, STDIN_NAME = Path("-"), "standard input"
+NO_UNIT = (
+    "smartd logs SATA attributes with no unit; import a `smartctl -x` report of this drive too, "
+    "or give the size of one count of attribute 241 with --unit, like 512 or 32MiB"
+)
+WRONG_UNIT = "with that --unit it gives no possible total; check the unit of attribute 241"
+NO_SERIAL = "no serial, so filed as a drive of its own, by model and folder (--serial gives one)"
+MASKED = "a masked serial, so filed as a drive of its own, by model and folder (--serial gives one)"
+DISPUTED = (
+    "two readings of one drive at one time differ, and the first counts; remove the wrong one"
+)
+CORRECTED = "it differs from a reading imported before for the same time, and replaces it"
+
+
+class Piped(NamedTuple):
+    """What the path `-` stands for."""
+
+    data: bytes
+    at: int | None  # None if it is a file's content, which may be of any age
+
+
+class FromFile(NamedTuple):
+    file: str
+    sample: Sample
+
+
+@dataclass
+class ImportedHistory:
+    imported: int = 0
+    duplicates: int = 0
+    skipped: dict[str, str] = field(default_factory=dict)  # the reason, by file
+    notes: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # files, by note
+    gained: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))  # days, by drive
+
+
+def import_history(
+    workspace: Workspace,
+    paths: Sequence[Path],
+    options: Options,
+    progress: Progress,
+    piped: Piped | None = None,
+) -> ImportedHistory:
+    result = ImportedHistory()
+    found = list(dict.fromkeys(file for path in paths for file in _files(path)))
+    samples = [
+        each
+        for file in progress("reading", len(found), found)
+        for each in _read(file, options, piped, result)
+    ]
+    if samples:
+        reader = Reader(workspace)
+        units = Units(reader.settings().settings.drives.unit_sizes, options.unit)
+        with workspace.state.writing() as db:
+            with recording(db, seconds(workspace.now())) as recorder:
+                recorder.pins.units = units
+                samples = _told_apart(UnnamedDrives(db, recorder), samples, options, result)
+                files = _record(db, recorder, samples, result)
+            for id_, file in files.items():
+                for remark in recorder.pins.remarks(recorder.records[id_]):
+                    _note(result, file, remark)
+        # So that the next `status` need not derive years of readings again.
+        save_cache(reader, reader.report())
+    return result
+
+
+def _files(path: Path) -> Iterator[Path]:
+    """The files of one of CrystalDiskInfo's drives are read together, as their folder."""
+    if path == STDIN:
+        return iter([path])
+    return (crystal_folder.folder_of(file) or file for file in _walk(path))
+
+
+def _walk(path: Path) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+    for parent, folders, names in os.walk(path):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+        # A folder that can't be listed is given as a file, so that it is skipped with its reason.
+        yield from (Path(parent, n) for n in folders if not os.access(Path(parent, n), os.R_OK))
+
+
+def _read(
+    file: Path, options: Options, piped: Piped | None, result: ImportedHistory
+) -> list[FromFile]:
+    name = STDIN_NAME if file == STDIN else str(file)
+    note = partial(_note, result, name)
+    try:
+        if piped and file == STDIN:
+            samples = history_files.samples_of(Document(name, piped.data, options, note, piped.at))
+        else:
+            samples = history_files.read(file, options, note)
+    except BadInput as error:
+        result.skipped[name] = str(error)
+        return []
+    # A drive with no identity has only its place, and a report's place is its folder.
+    folder = name if file == STDIN else os.fsencode(_folder(file)).decode(errors="replace")
+    return [
+        FromFile(name, s._replace(path=f"{folder} {s.path or ''} {s.model or ''}".strip()))
+        for s in samples
+    ]
+
+
+def _folder(file: Path) -> Path:
+    return file.resolve() if file.is_dir() else file.resolve().parent
+
+
+def _told_apart(
+    drives: UnnamedDrives, samples: list[FromFile], options: Options, result: ImportedHistory
+) -> list[FromFile]:
+    def placed(each: FromFile) -> FromFile:
+        serial = each.sample.serial
+        if not is_unnamed(serial) or (each.sample.key and serial == options.serial):
+            return each
+        sample = drives.placed(each.sample)
+        if not sample.key:
+            _note(result, each.file, MASKED if each.sample.key else NO_SERIAL)
+        return each._replace(sample=sample)
+
+    return [placed(each) for each in samples]
+
+
+def _note(result: ImportedHistory, file: str, text: str) -> None:
+    if file not in result.notes[text][-1:]:
+        result.notes[text].append(file)
+
+
+def _precedence(each: FromFile) -> tuple[int, ...]:
+    """Full reports go first: they say in what units a drive's attribute logs count."""
+    sample, reading = each.sample, each.sample.reading
+    return _lacks_unit(sample), not sample.model, reading.at, reading.counter is None
+
+
+def _lacks_unit(sample: Sample) -> bool:
+    return sample.ata is not None and sample.ata.choice.guessed
+
+
+def _waits_for_unit(sample: Sample, record: DriveRecord | None) -> bool:
+    """A log with no count of writes, or a hard disk's, has only health, which needs none."""
+    if sample.ata is None or not _lacks_unit(sample) or (record and record.spins):
+        return False
+    return any(f"{id_} raw" in sample.ata.values for id_ in counters.IDS)
+
+
+def _record(
+    db: Connection, recorder: Recorder, samples: list[FromFile], result: ImportedHistory
+) -> dict[str, str]:
+    """Gives a file of each drive, by its id."""
+    drives = {record.number or 0 for each in samples if (record := recorder.find(each.sample))}
+    # Both are by drive and time.
+    stored = readings.by_time(db, drives)
+    seen: dict[tuple[int, int], int | None] = {}
+    files, useful, useless = {}, set(), {}
+    for file, sample in sorted(samples, key=_precedence):
+        reading, record = recorder.reading(sample), recorder.find(sample)
+        if reading.counter is None and _waits_for_unit(sample, record):
+            useless[file] = WRONG_UNIT if recorder.pins.units.flag else NO_UNIT
+            continue
+        if not sample._replace(reading=reading).says_something:
+            useless[file] = sample.advice or "it counts no writes"
+            continue
+        useful.add(file)
+        key = (record.number or 0) if record else 0, reading.at
+        if key in seen:
+            result.duplicates += 1
+            if not _agree(seen[key], reading.counter):
+                _note(result, file, DISPUTED)
+            continue
+        known = stored.get(key)
+        if record and known and _is_known(recorder, record, sample, known):
+            result.duplicates += 1
+        else:
+            if record and known:
+                recorder.pins.set_aside(record, known.number)
+                _note(result, file, CORRECTED)
+            record = recorder.record(sample)
+            result.imported += 1
+            result.gained[record.id].add(reading.at // DAY)
+        seen[record.number or 0, reading.at] = reading.counter
+        files[record.id] = file
+    result.skipped |= {file: reason for file, reason in useless.items() if file not in useful}
+    return files
+
+
+def _is_known(recorder: Recorder, record: DriveRecord, sample: Sample, known: Known) -> bool:
+    """Raw values are compared where there are any, since the figures may be about to change."""
+    is_same = recorder.pins.meet_again(record, sample, known.number)
+    return _agree(known.counter, recorder.reading(sample).counter) if is_same is None else is_same
+
+
+def _agree(known: int | None, new: int | None) -> bool:
+    """A reading with no counter contradicts nothing, and corrects nothing."""
+    return new is None or (known is not None and not is_decrease(max(known, new), min(known, new)))

@@ -1,0 +1,103 @@
+"""smartd's attribute logs: a line for each check, with no zone and no units."""
+
+import re
+import time
+from collections.abc import Iterator
+from datetime import datetime, tzinfo
+
+from fenris.core.figures import GB, count
+from fenris.core.text import word
+from fenris.core.times import seconds
+from fenris.drives.origin import Source
+from fenris.drives.rules.readings import Reading
+from fenris.drives.sample import NoReading, Note, Sample
+from fenris.drives.sata import report as ata
+from fenris.drives.sata.choice import Ata, CounterChoice
+from fenris.drives.sata.hours import power_on_hours
+from fenris.drives.smart import ata_health, power_cycles
+from fenris.drives.smart.json_report import nvme_reading
+from fenris.drives.smart.spindle import has_spindle
+
+POWER_ON_HOURS = "9 raw"
+TAKEN_AS_LOCAL = (
+    "its times were taken as local, which is right from smartd 7.1 on; an older smartd logs in "
+    "UTC, and its log needs --tz UTC from its first import on"
+)
+
+_LINE = re.compile(r"(?P<time>\d{4}-\d\d-\d\d \d\d:\d\d:\d\d);(?P<cells>.*;)\s*")
+_NAME = re.compile(
+    r"attrlog\.(?P<model>.+)-(?P<serial>[^-]+?)(?:-n\d+)?\.(?:ata|nvme|scsi)\.(?i:csv)"
+)
+_ATTRIBUTE = re.compile(r"(\d{1,3});(\d{1,3});(\d{1,20});")
+_NAMED = re.compile(r"([a-z][a-z-]*);(0x[0-9a-f]{1,8}|\d{1,40}(?:\.\d+)?);")
+
+
+def is_log(text: str) -> bool:
+    first = _LINE.fullmatch(text.lstrip()[:4000].partition("\n")[0])
+    return bool(first and re.match(r"\s*(?:\d+;\d+;\d+;|[a-z-]+;\d)", first["cells"]))
+
+
+def samples(name: str, text: str, zone: tzinfo | None, note: Note) -> Iterator[Sample]:
+    named = _NAME.search(name.replace("-n1.", "."))
+    model, serial = (named["model"].replace("_", " "), named["serial"]) if named else (None, None)
+    previous = broken = stepped_back = 0
+    for line in filter(str.strip, text.splitlines()):
+        parts = _LINE.fullmatch(line)
+        at = next_time(parts["time"], zone, previous) if parts else None
+        if parts is None or at is None or _is_garbled(parts["cells"]):
+            broken += 1
+        elif at <= previous:
+            stepped_back += 1
+        else:
+            previous, cells = at, parts["cells"]
+            sample = Sample(model, serial, Reading(at), Source.IMPORT)
+            yield _named(cells, sample) if _NAMED.search(cells) else _ata(cells, sample)
+    if broken:
+        note(f"{count(broken, 'line')} cut short or garbled, and left out")
+    if stepped_back:
+        note(f"{count(stepped_back, 'line')} left out where the clock stepped back")
+    if not previous:
+        raise NoReading("no line of this log can be read")
+    is_nvme = "data-units-written" in text  # which only 7.5 and later log
+    if zone is None and not is_nvme and (time.timezone or time.altzone):
+        note(TAKEN_AS_LOCAL)
+
+
+def next_time(text: str, zone: tzinfo | None, previous: int) -> int | None:
+    """In the hour that a DST fall-back repeats, the file's order says which pass a line is in."""
+    try:
+        local = datetime.fromisoformat(text).replace(tzinfo=zone)
+        return at if (at := seconds(local)) > previous else seconds(local.replace(fold=1))
+    except (ValueError, OverflowError):
+        return None
+
+
+def _is_garbled(cells: str) -> bool:
+    """An ATA line holds nothing but whole attributes."""
+    return not _NAMED.search(cells) and bool(_ATTRIBUTE.sub("", cells).strip())
+
+
+def _ata(cells: str, sample: Sample) -> Sample:
+    found = _ATTRIBUTE.findall(cells)
+    attributes = [ata.Attribute(int(id_), "", int(v), int(raw)) for id_, v, raw in found]
+    values = ata.values_of(attributes)
+    evidence = ata.AtaEvidence(attributes, {}, hours=values.get(POWER_ON_HOURS))
+    reading = sample.reading._replace(power_on_hours=power_on_hours(evidence) or None)
+    reading = ata_health.with_attributes(reading, attributes, sample.model)
+    sample = sample._replace(power_cycles=power_cycles.among(attributes))
+    sample = sample._replace(reading=reading, ata=Ata(values, CounterChoice(guessed=True)))
+    return sample.of_hard_disk() if has_spindle(attributes) else sample
+
+
+def _named(cells: str, sample: Sample) -> Sample:
+    """NVMe and SCSI logs name their values, the former as smartctl's JSON does."""
+    texts = {word(name): text for name, text in _NAMED.findall(cells)}
+    whole = {k: int(v, 16) if "x" in v else int(v.partition(".")[0]) for k, v in texts.items()}
+    reading = nvme_reading(whole, sample.reading)
+    if reading.counter is None:
+        gigabytes = texts.get("write_gb_processed", "0")
+        written = 0 if "x" in gigabytes else round(float(gigabytes) * GB)
+        reading = reading._replace(counter=written or None, percent_used=None)
+    if uncorrected := [n for name, n in whole.items() if name.endswith("_total_unc_errors")]:
+        reading = reading._replace(health=reading.health._replace(media_errors=sum(uncorrected)))
+    return sample._replace(reading=reading, power_cycles=whole.get("power_cycles"))

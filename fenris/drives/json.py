@@ -1,0 +1,140 @@
+"""Drives, their writers, and what a fix saved."""
+
+from collections.abc import Mapping
+
+from fenris.core.times import date_of, iso, moment_at
+from fenris.drives.rules.health import ERROR_COUNTS
+from fenris.drives.rules.peers import Peers
+from fenris.drives.rules.ranges import Range
+from fenris.drives.section import AdviceOutcome, Drive
+from fenris.drives.views.facts import fact_text
+from fenris.ui.json import Json, float_or_none
+from fenris.writers.rules.pace import Pace
+
+HARD_DISK_KEYS = (
+    *("id", "name", "host", "model", "serial", "source", "removed", "device", "read_at"),
+    *("power_on_hours", "temperature_c", "firmware", "health", "healthy"),
+    *("title", "mount_points", "errors"),
+)
+
+
+def drive_document(drive: Drive) -> Json:
+    projection, history, space = drive.projection, drive.history, drive.space
+    health, worn = drive.vitals.health, drive.vitals.worn
+    baseline, habit_change = None, None
+    if found := projection.evidence.baseline:
+        baseline = {"kind": found.kind, "remaining_bytes": found.remaining}
+    if change := projection.evidence.change:
+        since, days_ago = date_of(change.day).isoformat(), projection.evidence.change_days_ago
+        habit_change = {"since": since, "days_ago": days_ago, "direction": change.direction}
+    return {
+        "id": drive.id,
+        "name": drive.name,
+        "title": drive.title,
+        "host": drive.host,
+        "model": drive.model,
+        "serial": drive.serial,
+        "source": drive.source.name.lower(),
+        "removed": drive.retired,
+        "lifetime_bytes": history.lifetime_bytes,
+        "percent_used": history.percent_used,
+        "percent_used_range": worn._asdict() if worn and worn.low != worn.high else None,
+        "device": drive.path if drive.is_local else None,
+        "mount_points": list(drive.mount_points),
+        "read_at": iso(moment_at(drive.readings[-1].at)) if drive.readings else None,
+        "power_on_hours": drive.power_on_hours,
+        "temperature_c": drive.temperature,
+        "firmware": drive.firmware,
+        "since_boot_bytes": drive.since_boot,
+        "since_boot_bytes_per_day": float_or_none(drive.boot_rate),
+        "used_bytes": space.used if space else None,
+        "size_bytes": space.size if space else None,
+        "file_system_lifetime_bytes": space.written if space else None,
+        "health": [{"code": code, "text": found.text} for code, found in drive.symptoms.items()],
+        "healthy": False if drive.symptoms else drive.is_healthy or None,
+        "errors": {name: getattr(health, name) for name in (*ERROR_COUNTS, "crc_errors")},
+        "writers": [writer._asdict() for writer in drive.writers.top],
+        "confidence": projection.confidence,
+        "facts": [{"code": fact, "text": fact_text(fact, drive)} for fact in projection.facts],
+        "rate_bytes_per_day": float_or_none(projection.evidence.rate),
+        "lifespan_days": float_or_none(projection.lifespan_days),
+        "range": _range(drive.range),
+        "first_look": _range(drive.first_look.range if drive.first_look else None),
+        "peers": _peers(drive.peers),
+        "baseline": baseline,
+        "habit_change": habit_change,
+        "scenarios": [
+            {
+                "days": days,
+                "rate_bytes_per_day": float(rate),
+                "lifespan_days": float_or_none(lifespan),
+            }
+            for days, rate, lifespan in projection.scenarios
+        ],
+    }
+
+
+def hard_disk_document(disk: Drive) -> Json:
+    whole = drive_document(disk)
+    return {key: whole[key] for key in HARD_DISK_KEYS}
+
+
+def _peers(peers: Peers | None) -> Json | None:
+    if peers is None:
+        return None
+    return {
+        "kind": peers.kind,
+        "drives": peers.drives,
+        "writes_rank": peers.writes_rank,
+        "wear_rank": peers.wear_rank,
+        "wear_ratio": peers.wear_ratio,
+    }
+
+
+def _range(found: Range | None) -> Json | None:
+    if found is None:
+        return None
+    return {
+        "rate_low": found.rate_low,
+        "rate_high": found.rate_high,
+        "days_low": found.days_low,
+        "days_high": found.days_high,
+    }
+
+
+def outcome_document(found: AdviceOutcome) -> Json:
+    fix = found.fix
+    return {
+        "rec": found.rec.id,
+        "drive": found.drive.id,
+        "saved_bytes_per_day": float(found.saving.saved) if found.saving else None,
+        "left_alone_bytes_per_day": [float(saving.saved) for saving in found.left_alone],
+        "days_gained": float(found.lifespans.gained) if found.lifespans else None,
+        "program": fix.program if fix else None,
+        "before_bytes_per_day": float_or_none(fix.before) if fix else None,
+        "before_days": fix.before_days if fix else None,
+        "after_bytes_per_day": float_or_none(fix.after) if fix else None,
+        "after_days": len(fix.after_days) if fix else None,
+        "after_at_most": fix.at_most if fix else None,
+    }
+
+
+def top_document(pace: Pace, seconds: float, ids: Mapping[str, str]) -> Json:
+    """`ids` are the drives', by device."""
+    drives = [
+        {"id": ids[drive.device], "name": drive.name, "device": drive.device, "bytes": drive.bytes}
+        for drive in pace.drives
+    ]
+    writers = [
+        {
+            "name": writer.name,
+            "bytes": writer.bytes,
+            "estimated": writer.estimated,
+            "drive": ids.get(writer.drive or ""),
+            "files": [{"path": file.path, "likely": file.likely} for file in writer.files],
+        }
+        for writer in pace.writers
+        if writer.bytes
+    ]
+    whole = int(seconds)
+    return {"seconds": whole if whole == seconds else seconds, "drives": drives, "writers": writers}

@@ -1,0 +1,1 @@
+"""Sampling this machine's drives."""

@@ -1,0 +1,58 @@
+"""What Linux says of this machine's drives and processes."""
+
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import closing
+from functools import cached_property
+
+from fenris.drives.machine import scan
+from fenris.drives.machine.hwmon import Sensors
+from fenris.drives.machine.platform import Accounting, Scan, Timer, TimerState, Watch
+from fenris.linux import disks, space
+from fenris.linux.disk_space import Space
+from fenris.service import accounting, timers
+from fenris.writers.linux import blind_spot, process_tree
+from fenris.writers.linux.activity import Activity
+from fenris.writers.linux.watch import LinuxWatch
+from fenris.writers.rules.counters import Snapshot
+from fenris.writers.rules.shares import BlindSpot
+from fenris.writers.rules.tick import Relative
+
+BUSIEST_RECORDED = 100
+
+
+class Linux(disks.Kernel):
+    """The Platform whose /sys, /proc and /run are under `root`."""
+
+    @cached_property
+    def _sensors(self) -> Sensors:
+        return Sensors(self.root)
+
+    def scan(
+        self, at: int, known_ssds: Collection[str] = (), known_models: Mapping[str, str] = {}
+    ) -> Scan:
+        return scan.scan(self, self._sensors, at, known_ssds, known_models)
+
+    def activity(self, before: Snapshot | None = None) -> Snapshot:
+        with closing(Activity(self)) as activity:
+            return activity.snapshot(before or Snapshot({}, {}), BUSIEST_RECORDED)
+
+    def watch(self) -> Watch:
+        return LinuxWatch(self)
+
+    def process_tree(self, pids: Sequence[int]) -> list[Relative]:
+        return process_tree.process_tree(self.root, pids)
+
+    def space(self) -> dict[str, Space]:
+        return space.space(self.root, self.disks())
+
+    def blind_spot(self) -> BlindSpot:
+        return blind_spot.blind_spot(self.root)
+
+    def timers(self) -> list[Timer]:
+        return timers.timers(self.root)
+
+    def timer_state(self, timer: Timer) -> TimerState:
+        return timers.state(self.root, timer)
+
+    def accounting(self) -> Accounting:
+        return Accounting(accounting.commands_to_add(self.root), accounting.added(self.root))

@@ -1,0 +1,152 @@
+"""All that the engine knows of this machine's drives and processes."""
+
+from collections.abc import Collection, Mapping, Sequence
+from enum import Enum, auto
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from fenris.drives.rules.first_look import Uptime
+from fenris.drives.rules.identity import identity_key, letters
+from fenris.drives.sample import Sample
+from fenris.linux.disk_space import Space
+from fenris.writers.rules.counters import Snapshot
+from fenris.writers.rules.shares import BlindSpot
+from fenris.writers.rules.tick import Relative, Tick
+
+
+class Bus(Enum):
+    NVME = auto()
+    USB = auto()
+    VIRTUAL = auto()
+    RAID = auto()  # a controller's volume, in front of the real drives
+    OTHER = auto()
+
+
+DIRECT_BUSES = (Bus.NVME, Bus.OTHER)  # on which the kernel sees the drive itself
+
+
+class Disk(NamedTuple):
+    path: str  # as smartctl names it: the controller, for NVMe
+    numbers: tuple[str, ...]  # major:minor of each namespace
+    model: str | None
+    serial: str | None
+    capacity: int
+    written: int  # bytes, since boot
+    bus: Bus
+    rotates: bool
+    blocks: tuple[str, ...] = ()  # the kernel's name for each namespace
+    is_removable: bool = False  # a card, a plug-in enclosure, or a volume on the network
+    is_suspended: bool = False  # by the kernel, which wakes it for whoever opens it
+    arrived: int = 0  # how many seconds the machine had been awake by then
+
+    def may_be(self, serial: str | None) -> bool:
+        """A path may have passed to another drive. A USB bridge hides the serial."""
+        unknown = self.bus is Bus.USB or not identity_key(self.model, self.serial)
+        return unknown or letters(serial) == letters(self.serial)
+
+    @property
+    def is_internal(self) -> bool:
+        return self.bus in DIRECT_BUSES and not self.is_removable
+
+    @property
+    def spins(self) -> bool:
+        """Known for certain. A USB bridge says that it rotates with an SSD behind it too."""
+        return self.rotates and self.bus in DIRECT_BUSES
+
+
+class Scan(NamedTuple):
+    samples: list[Sample]
+    passed_over: dict[str, str]  # drives that are there but gave no reading this time, and why
+    disks: dict[str, Disk]
+    resting: dict[str, str]  # the same for hard disks, of which it is nothing to remark on
+    mount_points: Mapping[str, Sequence[str]] = {}  # by path
+    unlisted: str | None = None  # why a RAID controller's drives can't be listed, if so
+
+
+class Timer(NamedTuple):
+    """An installed timer that runs `fenris sync`."""
+
+    is_system: bool  # else it is the user's own, and reads nothing as root
+    is_enabled: bool  # it starts at each boot or login
+    installed_at: int
+    program: Path | None  # these two are None if its unit was edited past knowing
+    workspace: Path | None
+
+    @property
+    def kind(self) -> str:
+        return "system" if self.is_system else "user"
+
+
+class TimerFailure(NamedTuple):
+    """Of a timer's last run."""
+
+    when: str
+    cause: str
+    log: list[str]  # its last lines, as far as this user may read them
+
+
+class TimerState(NamedTuple):
+    is_active: bool = False
+    is_whole: bool = True  # none of its units is missing or refused
+    needs_login: bool = False  # it stops when its user logs out
+    script: str | None = None  # the text of what root runs for it, if that is there
+    has_smartctl: bool = True  # where that script looks for it
+    last_success: str | None = None  # when, since boot
+    failure: TimerFailure | None = None
+    unknown_because: str | None = None
+
+
+class Accounting(NamedTuple):
+    """The settings that give services' and apps' writes a name."""
+
+    commands: list[str]  # that make those which lack
+    added: list[Path]  # the files that such commands have made
+
+
+class Watch(Protocol):
+    """Looks at who writes, again and again. It writes nothing, and belongs to one thread."""
+
+    def tick(self) -> Tick: ...
+
+    def close(self) -> None: ...
+
+
+class Platform(Protocol):
+    def scan(
+        self, at: int, known_ssds: Collection[str] = (), known_models: Mapping[str, str] = {}
+    ) -> Scan:
+        """Read each drive. Those at the paths `known_ssds` are read even if they claim standby.
+
+        `known_models` are by path. They keep an unsafe drive from being asked a second time where
+        only asking shows its model.
+        """
+
+    def disks(self) -> dict[str, Disk]:
+        """The physical drives, by path."""
+
+    def boot_id(self) -> str:
+        """Changes whenever the counters of `disks` and `activity` start again from zero."""
+
+    def uptime(self) -> Uptime | None: ...
+
+    def activity(self, before: Snapshot | None = None) -> Snapshot:
+        """What each process, and each group of processes, has written so far. Those that have
+        written since `before` come with the drives that their files lie on."""
+
+    def watch(self) -> Watch: ...
+
+    def process_tree(self, pids: Sequence[int]) -> list[Relative]:
+        """Those processes, under their ancestors and over their children."""
+
+    def space(self) -> dict[str, Space]:
+        """By the drive's path."""
+
+    def blind_spot(self) -> BlindSpot:
+        """The likeliest reason why some written bytes have no writer."""
+
+    def timers(self) -> list[Timer]:
+        """From their files alone, so it is cheap."""
+
+    def timer_state(self, timer: Timer) -> TimerState: ...
+
+    def accounting(self) -> Accounting: ...

@@ -1,0 +1,162 @@
+"""Taking a reading of each of this machine's drives, and of who wrote to them."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from fenris.core import notices
+from fenris.core.problems import FenrisError
+from fenris.core.settings import Settings
+from fenris.core.state.database import Connection, recall, remember
+from fenris.core.times import DAY, moment_at, seconds
+from fenris.core.workspace import Workspace
+from fenris.drives.machine.feeds import note_feeds
+from fenris.drives.machine.known_models import known_models
+from fenris.drives.machine.platform import Platform, Scan
+from fenris.drives.machine.presence import note_presence
+from fenris.drives.origin import Source, host_name, is_behind_controller
+from fenris.drives.recording import Recorder, recording
+from fenris.drives.rules.feed import moment_of
+from fenris.drives.rules.identity import letters
+from fenris.drives.rules.readings import COVERED_GAP
+from fenris.drives.sample import Sample
+from fenris.drives.store import drive_records, readings
+from fenris.drives.store.drive_records import DriveRecord
+from fenris.writers import snapshots
+from fenris.writers import store as writers
+from fenris.writers.rules.attribution import attribute
+from fenris.writers.rules.counters import NO_DRIVE, Snapshot, worth_keeping
+
+CLOCK_TOLERANCE = 10 * 60
+# Sources that hand over a reading which was taken earlier.
+SECOND_HAND = (Source.SERVICE, Source.UDISKS)
+
+
+class Collected(NamedTuple):
+    samples: list[Sample]
+    passed_over: dict[str, str]
+
+
+def collect(workspace: Workspace, settings: Settings) -> Collected:
+    if not workspace.is_real(settings):
+        raise FenrisError("nothing is sampled under --now, or in the demo; run it without")
+    with workspace.state.writing() as db:
+        attached = [record for record in drive_records.load(db) if record.attached]
+        before = snapshots.last_snapshot(db, workspace.platform.boot_id())
+    known_ssds = [r.path or "" for r in attached if r.source == Source.SMARTCTL and not r.spins]
+    now, platform = seconds(workspace.now()), workspace.platform
+    scan = platform.scan(now, known_ssds, known_models(attached, platform, now))
+    activity = platform.activity(before)
+    spaces = platform.space()
+    with workspace.state.writing() as db, recording(db) as recorder:
+        present, passed_over = _record_drives(db, recorder, scan, now)
+        note_presence(db, host_name(), scan.disks, present, now)
+        note_feeds(db, attached, present, passed_over, moment_of(now, platform.uptime()))
+        ssds = {path: record for path, record in present.items() if not record.spins}
+        _record_writers(db, platform, activity, ssds, now // DAY)
+        _keep(db, "spaces", {path: space._asdict() for path, space in spaces.items()}, ssds)
+        _keep(db, "mount_points", scan.mount_points, present)
+        remarks = {
+            p: f"{p}: {why}" for p, why in passed_over.items() if p in ssds or p not in present
+        }
+        notices.put_all(db, "drive", remarks)
+        remember(db, "sampled_at", now)
+        taken = [sample for sample in scan.samples if sample.path not in passed_over]
+        return Collected([s._replace(reading=recorder.reading(s)) for s in taken], passed_over)
+
+
+def _record_drives(
+    db: Connection, recorder: Recorder, scan: Scan, now: int
+) -> tuple[dict[str, DriveRecord], dict[str, str]]:
+    """Gives the drive at each path, and why some have no new reading."""
+    passed_over, host = dict(scan.passed_over), host_name()
+    here = [record for record in recorder.records.values() if record.host == host]
+    if scan.unlisted:  # a plain user can't see them, which does not mean that they are gone
+        hidden = (r.path or "" for r in here if r.attached and is_behind_controller(r.path))
+        passed_over |= dict.fromkeys(hidden, scan.unlisted)
+    silent = {path: _silent_drive(here, path, scan) for path in (*passed_over, *scan.resting)}
+    present = {path: record for path, record in silent.items() if record}
+    staying = {record.id for record in map(recorder.find, scan.samples) if record}
+    # Looked up before any drive moves.
+    occupants = [recorder.occupant(sample) for sample in scan.samples]
+    for sample, occupant in zip(scan.samples, occupants, strict=True):
+        record, path = recorder.find(sample), sample.path or ""
+        newest = (record.newest or 0) if record else 0
+        if record and newest > now + CLOCK_TOLERANCE:
+            if _set_future_aside(db, record, now):
+                recorder.put(record._replace(newest=None))
+                record = recorder.record(sample)
+            else:
+                ahead = f"{moment_at(newest):%Y-%m-%d %H:%M} UTC"
+                passed_over[path] = f"the clock is behind its last reading, {ahead}; set the clock"
+        elif record is None or sample.reading.at > newest:
+            replaces = occupant is not None and occupant.id not in staying
+            record = recorder.record(sample, replaces=replaces)
+        elif sample.source not in SECOND_HAND:
+            # The same second, a slower process, or a small step of the clock: order is kept.
+            record = recorder.record(sample.dated(newest))
+        present[path] = record
+    ids = {record.id for record in present.values()}
+    for record in list(recorder.records.values()):
+        # A drive of another machine that shares this workspace is not this scan's to retire.
+        if record.id in ids or (record.attached and record.host == host):
+            recorder.put(record._replace(attached=record.id in ids))
+    return present, passed_over
+
+
+def _silent_drive(here: list[DriveRecord], path: str, scan: Scan) -> DriveRecord | None:
+    """The drive that gave no reading at this path. It may have had another before a reboot."""
+    disk = scan.disks.get(path)
+    if disk and disk.is_internal:
+        for record in here:
+            if record.key and letters(record.serial) == letters(disk.serial):
+                return record
+    at_path = (record for record in here if record.path == path)
+    return next((record for record in at_path if not disk or disk.may_be(record.serial)), None)
+
+
+def _keep(
+    db: Connection, name: str, by_path: Mapping[str, object], drives: dict[str, DriveRecord]
+) -> None:
+    """Another machine may share this workspace, so what is kept of its drives stays."""
+    kept = recall(db, name) or {}
+    for path, record in drives.items():
+        if path in by_path:
+            kept[record.id] = by_path[path]
+        else:
+            kept.pop(record.id, None)
+    remember(db, name, kept)
+
+
+def _set_future_aside(db: Connection, record: DriveRecord, now: int) -> bool:
+    """Set aside the readings that a clock which ran ahead left in the future, if that costs at
+    most a day of detail. Counters add up, so it costs no bytes."""
+    extent, has_earlier = readings.extent_after(db, record.number or 0, now)
+    # If all that was ever sampled here lies ahead, it is the present clock that is wrong.
+    if extent > COVERED_GAP or (record.attached is not None and not has_earlier):
+        return False
+    readings.set_aside(db, record.number or 0, after=now)
+    return True
+
+
+def _record_writers(
+    db: Connection, platform: Platform, snapshot: Snapshot, drives: dict[str, DriveRecord], day: int
+) -> None:
+    before = snapshots.last_snapshot(db, platform.boot_id())
+    by_path = attribute(before or Snapshot({}, {}), snapshot)
+    by_drive = {drives[path].number or 0: by_path[path] for path in by_path if path in drives}
+    if by_path[NO_DRIVE]:
+        by_drive[writers.WHOLE_MACHINE] = by_path[NO_DRIVE]
+    if before is None:
+        writers.keep_since_boot(db, day, by_drive)
+    else:
+        for number, found in by_drive.items():
+            writers.add(db, day, number, found)
+    snapshots.keep_snapshot(db, platform.boot_id(), worth_keeping(snapshot))
+    writers.keep_blind_spot(db, platform.blind_spot())
+
+
+def set_paused(workspace: Workspace, paused: bool) -> None:
+    with workspace.state.writing() as db:
+        if recall(db, "paused") and not paused:
+            remember(db, "resumed_at", seconds(workspace.now()))
+        remember(db, "paused", paused)

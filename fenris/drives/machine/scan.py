@@ -1,0 +1,267 @@
+"""This machine's drives, each from the best source that answers."""
+
+from collections.abc import Collection, Mapping
+from functools import cached_property, partial
+
+from fenris.core.deadlines import all_within
+from fenris.core.times import moment_at
+from fenris.drives.machine import emmc, spool, udisks
+from fenris.drives.machine.advice import why_unread
+from fenris.drives.machine.hwmon import Sensors
+from fenris.drives.machine.platform import Bus, Disk, Scan
+from fenris.drives.machine.spool import SpooledReport
+from fenris.drives.origin import Source, host_name, is_behind_controller
+from fenris.drives.rules.identity import letters
+from fenris.drives.rules.readings import Reading
+from fenris.drives.sample import Asleep, NoReading, Passing, Sample
+from fenris.drives.smart import smartctl
+from fenris.drives.smart.unsafe import Unsafe, is_unsafe
+from fenris.drives.smart.virtual import HIDES_WEAR
+from fenris.linux import raid, space
+from fenris.linux.disks import Kernel
+
+# The service runs every 15 minutes and udisks polls every 10. Older than this, either has stopped.
+FRESH_SECONDS = 35 * 60
+SAME_MOMENT = 30  # seconds: the service saves its reports just before it samples
+ROUNDING_SECONDS = 2
+VOLUME = "a RAID volume has no wear of its own"
+DRIVES_LISTED = f"{VOLUME}; the drives behind it have their own rows"
+NONE_LISTED = "smartctl lists no drive behind its controller; import reports made with its -d"
+
+Answers = dict[str, Sample | Exception]  # by path
+
+
+def scan(
+    kernel: Kernel,
+    sensors: Sensors,
+    at: int,
+    known_ssds: Collection[str],
+    known_models: Mapping[str, str],
+) -> Scan:
+    """Read each drive. `known_models` are by path, and name drives that the kernel can't see."""
+    disks = kernel.disks()
+    settled = _settled_by_kernel(kernel, disks, at)
+    answers = _ask_smartctl(kernel, disks, at, known_ssds, known_models, settled) | settled
+    unprivileged = _Unprivileged(kernel, sensors, at, disks)
+    if not any(map(is_behind_controller, answers)):  # only root can list those
+        answers |= unprivileged.behind_controllers()
+    are_listed = any(map(is_behind_controller, answers))
+    answers = _once_each(answers, disks)
+    found = Scan([], {}, disks, {}, space.mount_points(kernel.root, disks))
+    host = host_name()
+    for path in sorted({*answers, *disks}):
+        answer, disk = answers.get(path), disks.get(path)
+        if disk and disk.bus is Bus.RAID:
+            why = None if are_listed else unprivileged.why_unlisted(disk, answer)
+            found = found._replace(unlisted=why)
+            answer = _of_volume(disk, at, why)
+        elif not isinstance(answer, Sample | Passing | Unsafe | TimeoutError):
+            answer = unprivileged.best(path, disk, answer)
+        if isinstance(answer, Sample) and disk and disk.bus is Bus.NVME:
+            # Older versions of smartctl leave the drive's own limit out of their JSON.
+            answer = _with_heat(sensors, answer, disk, at)
+        if isinstance(answer, Sample):
+            sample = _completed(kernel, answer, disk, at) if disk else answer
+            found.samples.append(sample._replace(host=host))
+        elif _rests(path, disk, answer):
+            found.resting[path] = str(answer)
+        else:
+            found.passed_over[path] = str(answer)
+    return found
+
+
+def _settled_by_kernel(kernel: Kernel, disks: dict[str, Disk], at: int) -> Answers:
+    """Answer for the disks that no other source may be asked about, or knows anything true of."""
+    answers: Answers = {}
+    for path, disk in disks.items():
+        if is_unsafe(disk.model):
+            answers[path] = Unsafe()
+        elif disk.bus is Bus.VIRTUAL:
+            answers[path] = _counted_by_kernel(disk, at, HIDES_WEAR)
+        elif sample := emmc.sample(kernel.root, disk, at):
+            answers[path] = sample
+    return answers
+
+
+def _counted_by_kernel(disk: Disk, at: int, advice: str | None = None) -> Sample:
+    return Sample(disk.model, disk.serial, Reading(at), Source.KERNEL, disk.path, advice=advice)
+
+
+def _with_heat(sensors: Sensors, sample: Sample, disk: Disk, at: int) -> Sample:
+    if sample.spins or (sample.reading.temperature and sample.temperature_limit):
+        return sample
+    heat = sensors.heat(disk, at)
+    temperature = sample.reading.temperature or heat.temperature
+    return sample._replace(
+        reading=sample.reading._replace(temperature=temperature),
+        temperature_limit=sample.temperature_limit or heat.limit,
+    )
+
+
+def _once_each(answers: Answers, disks: dict[str, Disk]) -> Answers:
+    """A controller lists the drives that it passes through too. They go by the kernel's name."""
+    paths = {letters(disk.serial): path for path, disk in disks.items() if disk.serial}
+    kept = dict(answers)
+    for name, answer in answers.items():
+        if is_behind_controller(name) and isinstance(answer, Sample) and answer.key:
+            path = paths.get(letters(answer.serial), name)
+            del kept[name]
+            if not isinstance(kept.get(path), Sample):
+                kept[path] = answer._replace(path=path)
+    return kept
+
+
+def _of_volume(disk: Disk, at: int, why_unlisted: str | None) -> Sample:
+    """Only the kernel's counter: the health that a controller makes up for it is no drive's."""
+    advice = f"{VOLUME}; {why_unlisted}" if why_unlisted else DRIVES_LISTED
+    return _counted_by_kernel(disk, at, advice)
+
+
+def _rests(path: str, disk: Disk | None, answer: Exception | None) -> bool:
+    if isinstance(answer, Unsafe):
+        return True
+    if disk is None:
+        return is_behind_controller(path) and isinstance(answer, Asleep)
+    return disk.spins and not isinstance(answer, TimeoutError)
+
+
+def _completed(kernel: Kernel, sample: Sample, disk: Disk, at: int) -> Sample:
+    """With what the kernel knows of the drive."""
+    sample = sample._replace(capacity=sample.capacity or disk.capacity)
+    # Some controllers say that every drive rotates, but only an SSD reports wear.
+    if sample.spins or (disk.spins and sample.reading.percent_used is None):
+        return sample.of_hard_disk()
+    if disk.bus is not Bus.USB:  # which may have been plugged in a minute ago
+        sample = sample._replace(uptime=kernel.uptime())
+    is_late = sample.source is not Source.SMARTCTL and at - sample.reading.at > SAME_MOMENT
+    if sample.ata:
+        sample = sample._replace(ata=sample.ata._replace(is_late=is_late))
+    if sample.reading.counter is None:
+        # Its rates come from the kernel's counter, and that is of this moment.
+        sample = sample.dated(at)
+    elif sample.source is not Source.SMARTCTL and (is_late or not sample.ata):
+        return sample
+    # With the kernel's counter too, no time is lost if the next sample has no other.
+    return sample._replace(reading=kernel.with_counter(sample.reading, disk))
+
+
+def _ask_smartctl(
+    kernel: Kernel,
+    disks: dict[str, Disk],
+    at: int,
+    known_ssds: Collection[str],
+    known_models: Mapping[str, str],
+    left_out: Collection[str],
+) -> Answers:
+    try:
+        devices = smartctl.scan()
+    except NoReading as error:
+        return {path: NoReading(str(error)) for path in disks}
+    asleep: Answers = {path: Asleep() for path, d in disks.items() if d.spins and d.is_suspended}
+    unasked = {*left_out, *asleep}
+    jobs = {}
+    for device in devices:
+        disk = disks.get(device.name)
+        if disk and disk.spins:
+            device = device._replace(spins=True)
+        elif device.name in known_ssds or (disk and not disk.rotates):
+            device = device._replace(may_spin=False)
+        if disk is None or not disk.is_internal:  # a controller or a bridge may hide the model
+            device = device._replace(model=known_models.get(device.name))
+        if device.name not in unasked and not raid.is_passed_through(kernel.root, device):
+            jobs[device.name] = partial(smartctl.read, device, at)
+    return all_within(smartctl.TIME_LIMIT + smartctl.GRACE_SECONDS, jobs) | asleep
+
+
+class _Unprivileged:
+    """The sources that need no privilege. Each is asked only if some drive needs it."""
+
+    def __init__(self, kernel: Kernel, sensors: Sensors, at: int, disks: dict[str, Disk]) -> None:
+        self._kernel = kernel
+        self._disks = disks
+        self._sensors = sensors
+        self._at = at
+
+    def best(self, path: str, disk: Disk | None, refusal: Exception | None) -> Sample | NoReading:
+        saved = self._saved(path, disk)
+        if isinstance(saved, Sample | Unsafe):
+            return saved
+        if not isinstance(saved, Asleep):
+            refusal = saved or refusal  # root's reason is the real one
+        elif disk is None or disk.rotates:
+            return saved
+        advice = why_unread(self._kernel, disk, refusal)
+        if disk is None:
+            return NoReading(advice)
+        sample = self._cached_by_udisks(disk)
+        if sample is None and disk.spins:
+            return NoReading(advice)
+        sample = sample or _counted_by_kernel(disk, self._at)
+        if sample.reading.counter is None:
+            sample = sample._replace(advice=sample.advice or advice)
+        return _with_heat(self._sensors, sample, disk, self._at)._replace(
+            path=path, model=disk.model
+        )
+
+    def behind_controllers(self) -> Answers:
+        """The script removes the report of a drive that is gone, so an old one is of a drive
+        that is still there, and of a service that has stopped."""
+        return {
+            name: self._saved(name, None) or _stopped(saved.at)
+            for name, saved in self._spooled.items()
+            if is_behind_controller(name)
+        }
+
+    def why_unlisted(self, volume: Disk, answer: Sample | Exception | None) -> str:
+        """A lack of root or of smartctl has a remedy, unless the service has tried already."""
+        refusal = answer if isinstance(answer, Exception) else None
+        advice = why_unread(self._kernel, volume, refusal)
+        has_remedy = refusal is not None and advice != str(refusal)
+        if has_remedy and self._saved(volume.path, volume) is None:
+            return advice
+        return NONE_LISTED
+
+    def _saved(self, path: str, disk: Disk | None) -> Sample | NoReading | None:
+        """The service's report, if it is fresh and of the drive that has this name now."""
+        saved = self._spooled.get(path)
+        if saved is None:
+            return None
+        if self._at - saved.at > FRESH_SECONDS:
+            # The script keeps the one report that showed such a model, and asks for no other.
+            is_spared = isinstance(saved.answer, Sample) and is_unsafe(saved.answer.model)
+            return Unsafe() if is_spared and not (disk and disk.is_internal) else None
+        if disk is None:
+            return saved.answer
+        is_another = isinstance(saved.answer, Sample) and not disk.may_be(saved.answer.serial)
+        return None if is_another or saved.at < self._arrival(disk) else saved.answer
+
+    def _arrival(self, disk: Disk) -> int:
+        uptime = self._kernel.uptime()
+        if uptime is None or not disk.arrived:
+            return 0
+        return self._at - (uptime.awake - disk.arrived) - ROUNDING_SECONDS
+
+    def _cached_by_udisks(self, disk: Disk) -> Sample | None:
+        """Its figures for a hard disk stand still while that sleeps, and are still the newest."""
+        for sample in self._from_udisks:
+            is_fresh = self._at - sample.reading.at <= FRESH_SECONDS
+            is_current = is_fresh or sample.spins or disk.spins
+            if is_current and sample.key and letters(sample.serial) == letters(disk.serial):
+                return sample
+        return None
+
+    @cached_property
+    def _from_udisks(self) -> list[Sample]:
+        """Once started, udisks polls every disk for good, which wakes those that sleep."""
+        real = (disk for disk in self._disks.values() if disk.bus is not Bus.VIRTUAL)
+        is_harmful = any(disk.rotates or is_unsafe(disk.model) for disk in real)
+        return udisks.samples(may_start=not is_harmful)
+
+    @cached_property
+    def _spooled(self) -> dict[str, SpooledReport]:
+        return spool.reports(self._kernel.root)
+
+
+def _stopped(at: int) -> NoReading:
+    when = f"{moment_at(at).astimezone():%Y-%m-%d %H:%M}"
+    return NoReading(f"the system service last read it at {when}; `fenris doctor` says why")

@@ -1,0 +1,45 @@
+"""The reports that the system service's root-owned script saved."""
+
+import contextlib
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from fenris.drives.origin import Source
+from fenris.drives.sample import NoReading, Sample
+from fenris.drives.smart.json_report import Report, sample_of
+from fenris.drives.smart.smartctl import SmartDevice
+
+SPOOL = "run/fenris"
+
+
+class SpooledReport(NamedTuple):
+    at: int
+    answer: Sample | NoReading
+
+
+def reports(root: Path) -> dict[str, SpooledReport]:
+    """The newest of each device, by its name."""
+    found: list[tuple[str, SpooledReport]] = []
+    for file in (root / SPOOL).glob("*.json"):
+        with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+            found.append(_saved(file))
+    return dict(sorted(found, key=lambda each: each[1].at))
+
+
+def _saved(file: Path) -> tuple[str, SpooledReport]:
+    report = json.loads(file.read_text(errors="replace"))
+    name = _asked(report).name
+    try:
+        sample = sample_of(report, Source.SERVICE)
+    except NoReading as refusal:
+        return name, SpooledReport(int(file.stat().st_mtime), refusal)
+    return name, SpooledReport(sample.reading.at, sample._replace(path=name))
+
+
+def _asked(report: Report) -> SmartDevice:
+    """A report names its device only if that could be opened, but always repeats its command."""
+    match report.get("smartctl", {}).get("argv"):
+        case [*_, "-d", str(type_), str(path)]:
+            return SmartDevice(path, type_)
+    return SmartDevice(report["device"]["name"], report["device"]["type"])

@@ -1,0 +1,153 @@
+"""The drives of a Report are built here, each from all of its sources."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+from fenris.core.context import Context
+from fenris.core.figures import size
+from fenris.core.problems import Problem
+from fenris.core.result import Result, combined
+from fenris.core.times import seconds
+from fenris.core.workspace import tables_in
+from fenris.drives.origin import Source
+from fenris.drives.outlook import with_outlook
+from fenris.drives.projecting import REFRESH_SECONDS, drive_kind, expiry, projection_of
+from fenris.drives.rules.baseline import Rating
+from fenris.drives.rules.identity import letters
+from fenris.drives.rules.possible import ReportedFigure, believed, capacity_in_name
+from fenris.drives.section import Drive
+from fenris.drives.sources import DriveSources
+from fenris.drives.titles import titled
+from fenris.writers.store import Writers
+
+NO_TOTAL_COLUMN = "add a total_bytes column"
+DISPUTED = (
+    "its total_bytes contradict another source of the same drive, and are left out; "
+    "check their unit, and that the file is of this drive"
+)
+
+
+class Drives(NamedTuple):
+    """Each in order of urgency."""
+
+    ssds: tuple[Drive, ...]
+    hard_disks: tuple[Drive, ...]
+
+
+def read_drives(context: Context) -> Result[Drives]:
+    stored = [
+        DriveSources(record, readings)
+        for record in context.stored.drives
+        if (readings := context.stored.readings.get(record.number or 0))
+    ]
+    sources = Result(stored)
+    if files := tables_in(context.workspace.days):
+        from fenris.drives.day_file_reader import with_day_files
+
+        sources = with_day_files(context, files, stored)
+    built = [_drive(context, each.without_own_export()) for each in sources.value]
+    drives = [each.value for each in built]
+    by_kind = context.section("drives", drives, lambda: _by_kind(drives))
+    notices = tuple(notice for drive in by_kind.ssds for notice in _disbelief(drive))
+    return combined(by_kind, [sources, *built, Result(None, notices=notices)])
+
+
+def _by_kind(drives: list[Drive]) -> Drives:
+    ordered = sorted(titled(drives), key=_urgency)
+    ssds = tuple(drive for drive in ordered if not drive.spins)
+    return Drives(ssds, tuple(drive for drive in ordered if drive.spins))
+
+
+def _drive(context: Context, sources: DriveSources) -> Result[Drive]:
+    stored, now = context.stored, seconds(context.now)
+    first = sources.records[0]
+    cache_key = first.number, first.id
+    # Today's row of a day file spans up to now.
+    period = now // REFRESH_SECONDS if any(file.end > now for file in sources.files) else None
+    inputs: object = sources, period
+    past = context.section(("history", cache_key), inputs, partial(sources.past, now))
+    record = (sources if past.rows or not sources.stored else sources._replace(files=())).record()
+    rating = _rating(context, sources)
+    writers = stored.writers.get(record.number, Writers()) if record.number else Writers()
+    retired = record.attached is not None and not record.attached
+    is_here = not retired and record.source != Source.DAY_FILE
+    space = stored.spaces.get(record.id) if is_here else None
+    mount_points = tuple(stored.mount_points.get(record.id, ())) if is_here else ()
+    missing_since = stored.missing.get(record.id) if retired else None
+
+    def build() -> Drive:
+        capacity = record.capacity or capacity_in_name(record.model)
+        figures = believed(past.history, sources.power_on_hours(), capacity)
+        kind = drive_kind(record.model, record.capacity, figures.history, record.path)
+        title = record.model or (record.serial if sources.stored else None) or record.id
+        is_named_by_file = sources.stored is None or record.id != sources.stored.id
+        advice = record.advice
+        if past.rows:
+            advice = (advice or NO_TOTAL_COLUMN) if past.history.counter is None else None
+        drive = Drive(
+            id=record.id,
+            name=record.id if is_named_by_file else title,
+            title=title,
+            model=record.model,
+            serial=record.serial,
+            host=record.host,
+            path=record.path,
+            capacity=record.capacity,
+            rating_key=first.key or first.id,
+            source=Source(record.source),
+            advice=advice,
+            projection=projection_of(context, figures, rating, record, kind),
+            readings=sources.readings,
+            rows=past.rows,
+            files=tuple(file.record.path or "" for file in sources.files if past.rows),
+            impossible=figures.impossible,
+            power_on_hours=figures.power_on_hours,
+            number=record.number,
+            writers=writers,
+            retired=retired,
+            space=space,
+            mount_points=mount_points,
+            firmware=record.firmware,
+            temperature_limit=record.temperature_limit,
+            spins=bool(record.spins),
+            power_cycles=record.power_cycles,
+            uptime=record.uptime,
+            missing_since=missing_since,
+            kind=kind,
+        )
+        return with_outlook(drive)
+
+    cap = context.settings.drives.regime_cap_days
+    inputs = sources, past, rating, writers, space, mount_points, missing_since, cap
+    drive = context.section(("drive", cache_key), inputs, build, partial(expiry, context))
+    return Result(drive, tuple(Problem(path, None, DISPUTED) for path in past.disputed))
+
+
+def _rating(context: Context, sources: DriveSources) -> Rating | None:
+    """Return the rating that was given here under any of the drive's keys, else a file's."""
+    keys = [record.key or record.id for record in sources.records]
+    if sources.stored and sources.stored.key:
+        keys.append(letters(sources.stored.serial))  # it may once have been known by that alone
+    given = [*map(context.stored.ratings.get, keys), *(file.rating for file in sources.files)]
+    return next(filter(None, given), None)
+
+
+def _disbelief(drive: Drive) -> Iterator[str]:
+    """Yield a notice for each figure that is unknown because it can't be true."""
+    for figure, value in drive.impossible.items():
+        match figure:
+            case ReportedFigure.HOURS:
+                cause = f"its time powered on is unknown, since no drive has run {value:,} hours"
+            case ReportedFigure.TOTAL:
+                cause = f"its total is unknown, since it can't have written {size(value)}"
+            case ReportedFigure.WEAR:
+                written = size(drive.history.lifetime_bytes or 0)
+                cause = f"its wear is unknown, since {written} written can't have worn it {value}%"
+        yield f"{drive.title}: {cause}; check the figure in its source, or with its maker's tool"
+
+
+def _urgency(drive: Drive) -> tuple[bool, bool, float, float, str]:
+    lifespan = drive.projection.lifespan_days
+    days = float("inf") if lifespan is None else float(lifespan)
+    return drive.retired, not drive.symptoms, days, -(drive.history.percent_used or 0), drive.title

@@ -1,0 +1,1 @@
+"""The rules of wear, from readings to a lifespan."""

@@ -1,0 +1,77 @@
+"""The time until a drive reaches its write endurance at the present habit."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+from fenris.core.times import DAY
+from fenris.drives.rules.baseline import FieldEndurance, Rating, baseline
+from fenris.drives.rules.confidence import (
+    SHORTEST_SPAN,
+    Confidence,
+    ConfidenceEvidence,
+    Fact,
+    confidence,
+    facts,
+)
+from fenris.drives.rules.history import History, rate
+from fenris.drives.rules.regime import REGIME_CAP_DAYS, regime, scenario_rates
+
+
+class Scenario(NamedTuple):
+    days: int
+    rate: Fraction
+    lifespan_days: Fraction | None
+
+
+class Projection(NamedTuple):
+    evidence: ConfidenceEvidence
+    facts: tuple[Fact, ...]
+    confidence: Confidence
+
+    @property
+    def lifespan_days(self) -> Fraction | None:
+        return self.lifespan_at(self.evidence.rate)
+
+    @property
+    def scenarios(self) -> list[Scenario]:
+        rates = self.evidence.scenario_rates.items()
+        return [Scenario(days, rate, self.lifespan_at(rate)) for days, rate in rates]
+
+    def lifespan_at(self, bytes_per_day: Fraction | None) -> Fraction | None:
+        """The only source of a projected lifespan, so that Unavailable can show none."""
+        remaining = self.evidence.baseline.remaining if self.evidence.baseline else None
+        if self.confidence is Confidence.UNAVAILABLE or remaining is None or not bytes_per_day:
+            return None
+        return remaining / bytes_per_day
+
+    def lifespan_if(self, bytes_per_day: float) -> float | None:
+        """At a pace that was only watched. It needs no rate from the history, but all the rest."""
+        others = [fact for fact in self.facts if fact is not Fact.NO_RATE]
+        baseline = self.evidence.baseline
+        if confidence(others) is Confidence.UNAVAILABLE or baseline is None or bytes_per_day <= 0:
+            return None
+        return None if baseline.remaining is None else baseline.remaining / bytes_per_day
+
+
+def project(
+    history: History,
+    now: int,
+    rating: Rating | None = None,
+    field: FieldEndurance | None = None,
+    cap_days: int = REGIME_CAP_DAYS,
+) -> Projection:
+    days, change = regime(history.aggregates, now // DAY, cap_days)
+    evidence = ConfidenceEvidence(
+        now=now,
+        history=history,
+        regime=days,
+        cap_days=cap_days,
+        change=change,
+        rate=rate(days) if sum(day.span for day in days) >= SHORTEST_SPAN else None,
+        scenario_rates=scenario_rates(history.aggregates, now // DAY),
+        rating=rating,
+        field=field,
+        baseline=baseline(history, rating, field),
+    )
+    holding = facts(evidence)
+    return Projection(evidence, holding, confidence(holding))

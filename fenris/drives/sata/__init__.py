@@ -1,0 +1,1 @@
+"""Finding a SATA drive's total and wear, whose units it does not state."""

@@ -1,0 +1,83 @@
+"""A SATA drive's raw values, and the choice among them of its counter and its wear."""
+
+from collections.abc import Mapping, Sequence
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+from fenris.core.figures import GIB, MB
+
+SECTOR = 512
+SECTORS_WRITTEN = "statistic 1/24"
+PERCENT_USED = "statistic 7/8"
+WRAP = 2**32  # many drives keep only this much of SECTORS_WRITTEN
+NO_WEAR = 255  # a placeholder
+LINK_SPEED: int = 600 * MB  # a second: all that a SATA link carries
+
+
+class Basis(IntEnum):
+    """What a choice rests on, the weakest first."""
+
+    UNWEIGHED = 0  # nothing was chosen, or it was stored with no evidence
+    ONE_WITNESS = 1  # a name or the statistic, which is physically possible and uncontradicted
+    MODEL = 2  # the table of units by model
+    AGREEMENT = 3  # two witnesses in one report
+    KERNEL = 4  # its growth against the kernel's counter over the same time
+
+
+class Counter(NamedTuple):
+    name: str  # of a value
+    unit: int  # bytes
+
+
+class Wear(NamedTuple):
+    name: str  # of a value
+    counts_down: bool  # from 100, as life left
+
+
+class CounterChoice(NamedTuple):
+    """Which values stand for a drive's counter and wear."""
+
+    counters: Sequence[Counter] = ()  # the best first; they agreed when chosen
+    wear: Wear | None = None
+    guessed: bool = False  # the source names no units, so only the user can have given one
+    basis: Basis = Basis.UNWEIGHED  # of the counters
+    wear_basis: Basis = Basis.UNWEIGHED
+
+    @classmethod
+    def from_json(cls, stored: Sequence[Any]) -> "CounterChoice":
+        counters, wear, guessed, *bases = stored
+        if isinstance(wear, str):  # format 1
+            wear = wear, wear != PERCENT_USED
+        wear = Wear(*wear) if wear else None
+        return cls(tuple(Counter(*each) for each in counters), wear, guessed, *map(Basis, bases))
+
+
+class Ata(NamedTuple):
+    values: Mapping[str, int]  # by "241 raw", "177 normalised", or a statistic's name above
+    choice: CounterChoice  # what this one report supports
+    is_late: bool = False  # older than the kernel's counter beside it, so not to be compared
+
+    def counter(self, choice: CounterChoice) -> int | None:
+        present = [each for each in choice.counters if self.values.get(each.name)]
+        if not present:
+            return None
+        best, *others = present
+        total = self.values[best.name] * best.unit
+        if best.name == SECTORS_WRITTEN and others:
+            lap, witness = WRAP * best.unit, self.values[others[0].name] * others[0].unit
+            total += max(0, round((witness - total) / lap)) * lap
+        return total
+
+    def percent_used(self, choice: CounterChoice) -> int | None:
+        if choice.wear is None or choice.wear.name not in self.values:
+            return None
+        value = self.values[choice.wear.name]
+        if choice.wear.counts_down:
+            return 100 - value if value <= 100 else None
+        return None if value == NO_WEAR else value
+
+
+def agree(one: int, other: int) -> bool:
+    """Whether two totals differ by no more than the coarsest unit, and a little lag, explain."""
+    allowed: int = GIB + max(one, other) // 100
+    return abs(one - other) <= allowed

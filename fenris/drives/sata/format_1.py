@@ -1,0 +1,139 @@
+"""Putting right the readings of format 1, which has figures but not the values behind them.
+
+A reading that has raw values shows how the old choice relates to the new one. Where it shows no
+relation, the old figure is unknown.
+"""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from fenris.core.figures import GIB
+from fenris.drives.rules.history import is_decrease
+from fenris.drives.rules.readings import Reading
+from fenris.drives.sata.choice import NO_WEAR, SECTORS_WRITTEN, WRAP, Ata, CounterChoice, agree
+from fenris.drives.sata.findings import WEAR_TOLERANCE
+from fenris.drives.sata.kernel_unit import UNITS
+from fenris.drives.sata.pin import is_possible
+
+MOST_DRIFT = Fraction(1, 8)  # between two counters of the same writes
+Figures = list[int | None]
+
+
+class RawReading(NamedTuple):
+    reading: Reading  # by the new choice
+    ata: Ata
+
+
+def corrected(
+    readings: Sequence[Reading],
+    old: CounterChoice,
+    new: CounterChoice,
+    witnesses: Sequence[RawReading],
+) -> Iterator[Reading]:
+    """Both sequences are in order of time."""
+    counters = _counters(readings, old, new, witnesses)
+    wears = _wears(readings, old, new, witnesses)
+    for reading, counter, wear in zip(readings, counters, wears, strict=True):
+        # What is no whole number of the old units came from a table, not from the old choice.
+        if not any((reading.counter or 0) % each.unit == 0 for each in old.counters):
+            yield reading._replace(percent_used=wear) if reading.counter is None else reading
+            continue
+        is_known = counter and is_possible(counter, reading.power_on_hours)
+        yield reading._replace(counter=counter if is_known else None, percent_used=wear)
+
+
+def _counters(
+    readings: Sequence[Reading],
+    old: CounterChoice,
+    new: CounterChoice,
+    witnesses: Sequence[RawReading],
+) -> Figures:
+    stored = [reading.counter for reading in readings]
+    if not old.counters or not any(stored) or tuple(old.counters) == tuple(new.counters):
+        return stored
+    first, counted = old.counters[0], [each for each in witnesses if each.reading.counter]
+    if witness := next((each for each in counted if each.ata.values.get(first.name)), None):
+        count, total = witness.ata.values[first.name], witness.reading.counter or 0
+        lap = WRAP * first.unit
+        laps = round((total - count * first.unit) / lap)
+        unwrapped = count * first.unit + laps * lap
+        may_wrap = first.name == SECTORS_WRITTEN and count < WRAP and laps > 0
+        if may_wrap and abs(total - unwrapped) <= 2 * GIB:
+            anchor = witness.reading._replace(counter=unwrapped)
+            # Up to a GiB above the attribute, it would end in what looks like a reset.
+            return _unwrapped(readings, anchor, lap, lowered_by=max(0, unwrapped - total))
+        return _scaled(stored, _factor(count, first.unit, total))
+    old_units = dict(old.counters)
+    for name, unit in new.counters:
+        if name in old_units:
+            return _scaled(stored, Fraction(unit, old_units[name]))
+    last = next(filter(None, reversed(stored)))
+    total = (counted[0].reading.counter or 0) if counted else 0
+    is_continued = agree(last, total) and not is_decrease(last, total)
+    return _scaled(stored, Fraction(1) if is_continued else None)
+
+
+def _factor(count: int, old_unit: int, total: int) -> Fraction | None:
+    """What turns the old figure into the total: another unit, and two counters' slow drift."""
+    unit = min((old_unit, *UNITS), key=lambda unit: abs(count * unit - total))
+    gap = abs(count * unit - total)
+    if gap > total * MOST_DRIFT:
+        return None
+    is_exact = gap < GIB and not is_decrease(count * unit, total)
+    return Fraction(unit, old_unit) if is_exact else Fraction(total, count * old_unit)
+
+
+def _scaled(stored: Figures, factor: Fraction | None) -> Figures:
+    return [int(figure * factor) if figure and factor else None for figure in stored]
+
+
+def _unwrapped(readings: Sequence[Reading], anchor: Reading, lap: int, lowered_by: int) -> Figures:
+    earlier = [reading for reading in readings if reading.at <= anchor.at]
+    backwards = list(_walked(earlier[::-1], anchor, lap, direction=-1))
+    forwards = _walked(readings[len(earlier) :], anchor, lap, direction=1)
+    totals = (*reversed(backwards), *forwards)
+    return [total - lowered_by if total and total > lowered_by else None for total in totals]
+
+
+def _walked(
+    readings: Sequence[Reading], anchor: Reading, lap: int, direction: int
+) -> Iterator[int | None]:
+    """Away from the anchor, by the least growth that explains each step. That holds up to a gap
+    in which the drive, at its lifetime's pace, could have hidden a whole lap."""
+    total, hours, is_lost = anchor.counter or 0, anchor.power_on_hours, False
+    hourly = total / hours if hours else 0
+    for reading in readings:
+        if reading.counter is None:
+            yield None
+            continue
+        # A coarser counter that stood in for the statistic may lag it by up to a GiB.
+        growth = (direction * (reading.counter - total) + GIB) % lap - GIB
+        if hours and reading.power_on_hours:
+            usual = abs(reading.power_on_hours - hours) * hourly
+            is_lost = is_lost or usual > growth + lap / 2
+        total, hours = total + direction * growth, reading.power_on_hours or hours
+        yield None if is_lost or total <= 0 else total
+
+
+def _wears(
+    readings: Sequence[Reading],
+    old: CounterChoice,
+    new: CounterChoice,
+    witnesses: Sequence[RawReading],
+) -> Figures:
+    stored = [None if r.percent_used == NO_WEAR else r.percent_used for r in readings]
+    if old.wear is None or old.wear == new.wear:
+        return stored
+    able = [each for each in witnesses if old.wear.name in each.ata.values]
+    if not able or not readings:
+        return stored
+    # A value that is stuck agrees with a true one at first, so an earlier witness proves little.
+    witness = next((each for each in able if each.reading.at >= readings[-1].at), able[-1])
+    theirs, ours = witness.ata.percent_used(old), witness.reading.percent_used
+    if theirs is not None and ours is not None:
+        if abs(theirs - ours) <= WEAR_TOLERANCE:
+            return stored
+        if abs(100 - theirs - ours) <= WEAR_TOLERANCE:
+            return [None if used is None or used > 100 else 100 - used for used in stored]
+    return [None for _ in stored]

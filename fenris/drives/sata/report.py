@@ -1,0 +1,54 @@
+"""SATA has no one counter and no one wear figure, so the witnesses in a report are weighed."""
+
+from typing import NamedTuple
+
+from fenris.drives.sata import counters, models, wear
+from fenris.drives.sata.choice import Ata, CounterChoice
+from fenris.drives.sata.counters import Doubt
+from fenris.drives.sata.evidence import AtaEvidence, Attribute, values_of
+from fenris.drives.sata.hours import power_on_hours
+from fenris.drives.sata.limits import is_stuck, limits
+
+__all__ = ["ATTRIBUTE_IDS", "AtaEvidence", "Attribute", "interpret", "values_of"]
+
+ATTRIBUTE_IDS = frozenset({*counters.IDS, *wear.IDS, *models.OUTLINE_IDS})
+REASONS = {
+    Doubt.NO_COUNTER: "none of its SMART values counts host writes",
+    Doubt.UNIT: "it counts its writes in a unit that it does not state",
+    Doubt.DISAGREEMENT: "its SMART attributes and its device statistics disagree on its writes",
+    Doubt.IMPOSSIBLE: "its count of writes does not fit its size, hours and wear",
+}
+GIVE_UNIT = (
+    "if you know the size of one count, like 512 or 32MiB, "
+    "give it to import with --unit, or in the setting drives.units"
+)
+ADD_STATISTICS = "a report made with smartctl -x may settle it"
+
+
+class Interpretation(NamedTuple):
+    ata: Ata
+    power_on_hours: int | None
+    advice: str | None  # why there is no total, and the remedy
+
+
+def interpret(evidence: AtaEvidence, table: models.Table | None = None) -> Interpretation:
+    """`table` stands in for the shipped table of models."""
+    hours, worn = power_on_hours(evidence), wear.weigh(evidence)
+    known = models.entry(evidence, models.shipped() if table is None else table)
+    possible = limits(evidence.capacity, hours, worn.used if worn else None)
+    written = counters.weigh(evidence, possible, known)
+    choice = CounterChoice(written.counters, basis=written.basis)
+    if worn and not is_stuck(worn.used, written.total, evidence.capacity):
+        choice = choice._replace(wear=worn.wear, wear_basis=worn.basis)
+    values = values_of(evidence.attributes) | dict(evidence.statistics)
+    advice = _advice(written.doubt, evidence) if written.doubt else None
+    return Interpretation(Ata(values, choice), hours, advice)
+
+
+def _advice(doubt: Doubt, evidence: AtaEvidence) -> str:
+    parts = [REASONS[doubt]]
+    if not (evidence.statistics or evidence.statistics_asked):
+        parts.append(ADD_STATISTICS)
+    if doubt != Doubt.NO_COUNTER and evidence.attributes:
+        parts.append(GIVE_UNIT)
+    return "; ".join(parts)

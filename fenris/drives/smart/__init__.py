@@ -1,0 +1,1 @@
+"""Running smartctl, and reading its reports."""

@@ -1,0 +1,126 @@
+"""What a SATA drive's attributes say of its health. Makers reuse ids, so the name must fit too."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from fenris.drives.rules.health import Health
+from fenris.drives.rules.readings import Reading
+from fenris.drives.sata.report import Attribute
+from fenris.drives.smart import temperatures
+
+BYTE, WORD, WHOLE = 2**8, 2**16, 2**48
+UNHARMED = 100  # a normalised value starts here or higher
+NO_SENSOR = (98, 99)  # °C, from some cheap drives that have none
+# These count reads, writes or the flash's own errors under the usual ids of the error counts.
+OWN_IDS = re.compile(r"ocz|vertex|indilinx|radeon r7|toshiba-t[lr]1", re.IGNORECASE)
+
+
+class AttributeMeaning(NamedTuple):
+    id: int
+    name: str
+    modulus: int = WHOLE  # some makers pack other figures above the low bits
+    except_on: str | None = None  # found in the models on which it is something else
+    needs_name: bool = False  # the id alone says too little
+
+
+# In each, the first that the drive has counts.
+REALLOCATED = (
+    AttributeMeaning(5, r"Realloc\w+|Retired_Block_C\w+|(?:Later|New|Runtime)_Bad_Bl\w+", WORD),
+)
+PENDING = (
+    # Crucial's goes to 1 and back in normal use, and these Kingstons keep other data there.
+    AttributeMeaning(
+        197,
+        r"Current_Pending_Sector|Pending_Sector_Count",
+        except_on=r"CT\d+[BM]X\d|Micron.?1[13]00|KINGSTON S[MN]S\d*151",
+    ),
+)
+UNCORRECTABLE = (AttributeMeaning(198, r"Offline_Uncorrectable|Uncorrectable_Sector_Ct"),)
+CRC_ERRORS = (AttributeMeaning(199, r"(?:UDMA_|SATA_)?CRC_Error(?:_Count)?", WORD),)
+MEDIA_ERRORS = (
+    AttributeMeaning(160, r"Uncorrectable_Error_Cnt", needs_name=True),
+    # On Intel's 330 and 520 it is a rate that runs into the millions.
+    AttributeMeaning(
+        187, r"Reported_Uncorrect|Uncorrectable_Error_Cnt", except_on=r"SSDSC2[BC][TW]\d+A3"
+    ),
+    AttributeMeaning(195, r"Uncorrectable_Error_Cnt", needs_name=True),
+)
+SPARE = (
+    AttributeMeaning(170, r"Available_Reservd_Space|Reserved_Block_Pct", needs_name=True),
+    AttributeMeaning(179, r"Used_Rsvd_Blk_Cnt_Tot", needs_name=True),
+    AttributeMeaning(232, r"Available_Reservd_Space|Spares_Remaining_Perc", needs_name=True),
+)
+TEMPERATURE = (
+    AttributeMeaning(194, r"Temperature_(?:Celsius|Internal)", BYTE),
+    AttributeMeaning(
+        190, r"Airflow_Temperature_Cel|Temperature_(?:Case|Celsius)|Drive_Temperature", BYTE
+    ),
+)
+
+MEANINGS = REALLOCATED, PENDING, UNCORRECTABLE, CRC_ERRORS, MEDIA_ERRORS, SPARE, TEMPERATURE
+IDS = frozenset(meaning.id for meanings in MEANINGS for meaning in meanings)
+
+
+def with_attributes(
+    reading: Reading, attributes: Sequence[Attribute], model: str | None
+) -> Reading:
+    """The reading, with the health and temperature that the attributes give.
+
+    An attribute whose name is empty, as in smartd's log, goes by its id and the model.
+    """
+    table = _Table(attributes, model or "")
+    temperature = reading.temperature or table.temperature()
+    if temperature in NO_SENSOR:
+        temperature = None
+    return reading._replace(health=table.health(reading.health), temperature=temperature)
+
+
+class _Table(NamedTuple):
+    attributes: Sequence[Attribute]
+    model: str
+
+    def health(self, known: Health) -> Health:
+        spare = next(filter(_is_percentage, self._find(SPARE)), None)
+        return known._replace(
+            spare=spare.normalised if spare else None,
+            spare_threshold=spare.threshold if spare else None,
+            media_errors=self._count(MEDIA_ERRORS),
+            reallocated=self._count(REALLOCATED),
+            pending=self._count(PENDING),
+            uncorrectable=self._count(UNCORRECTABLE),
+            crc_errors=self._count(CRC_ERRORS),
+        )
+
+    def temperature(self) -> int | None:
+        return temperatures.current(*(attribute.raw for attribute in self._find(TEMPERATURE)))
+
+    def _count(self, meanings: Sequence[AttributeMeaning]) -> int | None:
+        found = next(self._find(meanings), None)
+        return found.raw if found and _is_count(found) else None
+
+    def _find(self, meanings: Sequence[AttributeMeaning]) -> Iterator[Attribute]:
+        """Each with its raw value unpacked."""
+        for meaning in meanings:
+            for attribute in self.attributes:
+                if attribute.id == meaning.id and self._means(attribute.name, meaning):
+                    yield attribute._replace(raw=attribute.raw and attribute.raw % meaning.modulus)
+
+    def _means(self, name: str, meaning: AttributeMeaning) -> bool:
+        if meaning.except_on and re.search(meaning.except_on, self.model.replace("_", " ")):
+            return False
+        if name:
+            return bool(re.fullmatch(meaning.name, name))
+        return not meaning.needs_name and not OWN_IDS.search(self.model)
+
+
+def _is_count(attribute: Attribute) -> bool:
+    """A drive with that many errors would have marked itself down for them."""
+    is_marked_down = attribute.normalised is not None and attribute.normalised < UNHARMED
+    return (attribute.raw or 0) < (WORD * BYTE if is_marked_down else WORD)
+
+
+def _is_percentage(attribute: Attribute) -> bool:
+    """A drive that keeps no such figure gives 253, or 0 with no threshold."""
+    left = attribute.normalised
+    return left is not None and left <= UNHARMED and bool(left or attribute.threshold)

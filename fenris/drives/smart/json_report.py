@@ -1,0 +1,286 @@
+"""A sample from smartctl's JSON. The content decides, never the exit status."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from fenris.core.figures import GB
+from fenris.core.numbers import parse_exact
+from fenris.drives.origin import Source
+from fenris.drives.rules.health import Health
+from fenris.drives.rules.readings import Reading
+from fenris.drives.sample import Asleep, NoReading, Passing, Sample
+from fenris.drives.sata import counters
+from fenris.drives.sata import report as ata
+from fenris.drives.sata.choice import SECTOR
+from fenris.drives.smart import ata_health, power_cycles, temperatures
+from fenris.drives.smart.spindle import has_spindle
+from fenris.drives.smart.virtual import HIDES_WEAR, is_virtual
+
+DATA_UNIT = 512_000  # whatever the sector size
+LATEST_TIME = 2**32
+NVME_LOG = "nvme_smart_health_information_log"
+SCSI_CYCLES = "scsi_start_stop_cycle_counter"
+SCSI_WEAR = "scsi_percentage_used_endurance_indicator"
+FIRMWARE_KEYS = ("firmware_version", "scsi_revision", "revision")
+TEMPERATURE_PAGE, CURRENT_TEMPERATURE, HIGHEST_ALLOWED = 5, 8, 88  # in the device statistics
+# SLEEP, STANDBY_Y, STANDBY (OS), LOW POWER, STANDBY BY TIMER and more: all that `-n` stops at.
+SLEEPS = re.compile(r"Device is in [^;,]+ mode, exit")
+ASKS_FOR_VALUES = re.compile(r"-[a-zA-Z]*[aAx][a-zA-Z]*|--(?:all|xall|attributes)")
+ASKS_FOR_STATISTICS = re.compile(r"-[a-zA-Z]*x[a-zA-Z]*|--xall|.*devstat.*")
+NVME_LIMIT = re.compile(r"Warning +Comp\. Temp\. Threshold: +(\d{1,3}) Celsius")
+STATISTICS_ASKED = "statistics_asked"  # a key for text, which does not give smartctl's options
+NO_NVME_TOTAL = "the drive reports 0 data units written: it is unused, or it does not count them"
+NO_TIME = "the report has no time; give one with --time"
+NO_TOTAL = "its report holds no count of writes"
+NO_ID = "one of its attributes has no number as its id; make it again with smartctl -x --json"
+NO_SCSI_TOTAL = "its error counter log gives no gigabytes written"
+
+Report = Mapping[str, Any]
+
+
+def sample_of(report: Report, source: Source, at: int | None = None) -> Sample:
+    """`at` stands in for a time that the report lacks."""
+    try:
+        sample = _sample(report, source)
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise NoReading("JSON, but not smartctl's; make it with smartctl -x --json") from error
+    at = _whole(report, "local_time", "time_t") or at
+    if at is None or at > LATEST_TIME:
+        raise NoReading(NO_TIME)
+    return sample.dated(at)
+
+
+def complaint(report: Report) -> str | None:
+    messages = _dig(report, "smartctl", "messages")
+    texts = [_dig(message, "string") for message in messages] if isinstance(messages, list) else []
+    return "; ".join(text for text in texts if isinstance(text, str)) or None
+
+
+def nvme_reading(log: Report, reading: Reading) -> Reading:
+    """The reading, with the values of an NVMe health log."""
+    return reading._replace(
+        counter=(_whole(log, "data_units_written") or 0) * DATA_UNIT or None,
+        percent_used=_whole(log, "percentage_used"),
+        power_on_hours=_whole(log, "power_on_hours"),
+        temperature=temperatures.current(reading.temperature, _whole(log, "temperature")),
+        health=reading.health._replace(
+            critical_warning=_whole(log, "critical_warning"),
+            spare=_whole(log, "available_spare"),
+            spare_threshold=_whole(log, "available_spare_threshold"),
+            media_errors=_whole(log, "media_errors"),
+        ),
+    )
+
+
+def ata_sections(
+    attributes: Iterable[ata.Attribute], statistics: Mapping[tuple[int, int], int]
+) -> dict[str, Any]:
+    """These values as a report holds them. `statistics` are by page and offset."""
+    table = [
+        {"id": id_, "name": name, "value": normalised, "raw": {"value": raw}, "thresh": threshold}
+        for id_, name, normalised, raw, threshold in attributes
+    ]
+    pages = [
+        {"number": page, "table": [{"offset": offset, "value": value}]}
+        for (page, offset), value in statistics.items()
+    ]
+    return {"ata_smart_attributes": {"table": table}, "ata_device_statistics": {"pages": pages}}
+
+
+def ata_evidence(report: Report) -> ata.AtaEvidence:
+    statistics = {
+        f"statistic {page['number']}/{entry['offset']}": value
+        for page in _dig(report, "ata_device_statistics", "pages") or ()
+        for entry in page.get("table", ())
+        if (value := _whole(entry, "value")) is not None
+    }
+    return ata.AtaEvidence(
+        _attributes(report),
+        statistics,
+        model=_text(report.get("model_name")) or "",
+        family=_text(report.get("model_family")) or "",
+        firmware=_text(report.get("firmware_version")) or "",
+        capacity=_whole(report, "user_capacity", "bytes"),
+        hours=_whole(report, "power_on_time", "hours"),
+        sector_size=_whole(report, "logical_block_size") or SECTOR,
+    )
+
+
+def _sample(report: Report, source: Source) -> Sample:
+    if SLEEPS.search(complaint(report) or ""):
+        raise Asleep
+    passed = _dig(report, "smart_status", "passed")
+    health = Health(failing=None if passed is None else not passed)
+    reading = Reading(
+        at=0,
+        power_on_hours=_whole(report, "power_on_time", "hours"),
+        health=health,
+        temperature=_temperature(report),
+    )
+    scsi_name = " ".join(filter(None, (report.get("vendor"), report.get("product"))))
+    sample = Sample(
+        model=_text(report.get("model_name") or report.get("scsi_model_name") or scsi_name),
+        serial=_text(report.get("serial_number")),
+        reading=reading,
+        source=source,
+        path=_text(_dig(report, "device", "name")),
+        capacity=_whole(report, "nvme_total_capacity") or _whole(report, "user_capacity", "bytes"),
+        firmware=next(filter(None, (_text(report.get(key)) for key in FIRMWARE_KEYS)), None),
+        temperature_limit=_temperature_limit(report),
+        power_cycles=_power_cycles(report),
+    )
+    if is_virtual(sample.model):
+        raise NoReading(HIDES_WEAR)
+    if NVME_LOG in report:
+        log = report[NVME_LOG]
+        if not any(_whole(log, key) for key in log if key not in ("nsid", "temperature")):
+            raise Passing("its health log is all zeros, which is a glitch and no reading")
+        reading = nvme_reading(log, reading)
+        return sample._replace(reading=reading, advice=None if reading.counter else NO_NVME_TOTAL)
+    is_ata = "ata_smart_attributes" in report or "ata_device_statistics" in report
+    if is_ata:
+        reading = ata_health.with_attributes(reading, _attributes(report), sample.model)
+        sample = sample._replace(reading=reading)
+    sample = _ata(report, sample) if is_ata else _scsi(report, sample)
+    if _spins(report):
+        sample = sample.of_hard_disk()
+    if not sample.says_something and not _may_get_unit(sample):
+        raise NoReading(_why_nothing(report))
+    return sample
+
+
+def _may_get_unit(sample: Sample) -> bool:
+    """Return whether an import has a count of writes, whose unit the user or a pin may give."""
+    is_counted = sample.ata and any(sample.ata.values.get(f"{id_} raw") for id_ in counters.IDS)
+    return sample.source is Source.IMPORT and bool(is_counted)
+
+
+def _why_nothing(report: Report) -> str:
+    if "devices" in report:
+        return "a list of devices, not a report; run smartctl -x on one of them"
+    if said := complaint(report):
+        return said
+    if _dig(report, "smart_support", "enabled") is False:
+        return "SMART is turned off in the drive; smartctl -s on turns it on"
+    nothing = "it holds no health, no wear and no count of writes"
+    if _dig(report, "smartctl", "argv") and not _was_given(report, ASKS_FOR_VALUES):
+        return f"{nothing}; make it with smartctl -x"
+    return nothing
+
+
+def _power_cycles(report: Report) -> int | None:
+    return (
+        _whole(report, NVME_LOG, "power_cycles")
+        or _whole(report, "power_cycle_count")
+        or _whole(report, SCSI_CYCLES, "accumulated_start_stop_cycles")
+        or power_cycles.among(_attributes(report))
+    )
+
+
+def _temperature(report: Report) -> int | None:
+    stated = _whole(report, "temperature", "current")
+    return temperatures.current(stated, _temperature_statistic(report, CURRENT_TEMPERATURE))
+
+
+def _temperature_limit(report: Report) -> int | None:
+    return temperatures.limit(
+        _whole(report, "nvme_composite_temperature_threshold", "warning"),
+        _limit_in_text(report),
+        _whole(report, "temperature", "op_limit_max"),
+        _whole(report, "temperature", "drive_trip"),
+        _temperature_statistic(report, HIGHEST_ALLOWED),
+        spins=_spins(report),
+    )
+
+
+def _limit_in_text(report: Report) -> int | None:
+    """Before 7.5, smartctl gives an NVMe drive's limit only in the text that `--json=o` adds."""
+    lines = _dig(report, "smartctl", "output") or ()
+    return next((int(found[1]) for line in lines if (found := NVME_LIMIT.match(line))), None)
+
+
+def _temperature_statistic(report: Report, offset: int) -> int | None:
+    for page in _dig(report, "ata_device_statistics", "pages") or ():
+        for entry in page.get("table", ()):
+            if (page["number"], entry.get("offset")) == (TEMPERATURE_PAGE, offset):
+                return _whole(entry, "value")
+    return None
+
+
+def _ata(report: Report, sample: Sample) -> Sample:
+    evidence = ata_evidence(report)._replace(statistics_asked=_asked_statistics(report, sample))
+    found, hours, advice = ata.interpret(evidence)
+    reading = sample.reading._replace(
+        counter=found.counter(found.choice),
+        percent_used=found.percent_used(found.choice),
+        power_on_hours=hours,
+    )
+    return sample._replace(reading=reading, ata=found, advice=advice)
+
+
+def _asked_statistics(report: Report, sample: Sample) -> bool:
+    is_live = sample.source in (Source.SMARTCTL, Source.SERVICE)
+    return is_live or bool(report.get(STATISTICS_ASKED)) or _was_given(report, ASKS_FOR_STATISTICS)
+
+
+def _was_given(report: Report, option: re.Pattern[str]) -> bool:
+    return any(option.fullmatch(str(each)) for each in _dig(report, "smartctl", "argv") or ())
+
+
+def _scsi(report: Report, sample: Sample) -> Sample:
+    log = report.get("scsi_error_counter_log")
+    gigabytes = _dig(log, "write", "gigabytes_processed")
+    errors = [_whole(log, way, "total_uncorrected_errors") for way in ("read", "write", "verify")]
+    written = round(parse_exact(str(gigabytes or 0).replace(",", ".")) * GB)
+    media_errors = sum(filter(None, errors)) if log else None
+    reading = sample.reading._replace(
+        counter=written or None,
+        percent_used=_whole(report, SCSI_WEAR),
+        health=sample.reading.health._replace(
+            media_errors=media_errors, reallocated=_whole(report, "scsi_grown_defect_list")
+        ),
+    )
+    why = NO_SCSI_TOTAL if log else NO_TOTAL
+    return sample._replace(reading=reading, advice=None if reading.counter else why)
+
+
+def _attributes(report: Report) -> list[ata.Attribute]:
+    rows = _dig(report, "ata_smart_attributes", "table") or ()
+    if not all(isinstance(row.get("id"), int) for row in rows):
+        raise NoReading(NO_ID)
+    return [
+        ata.Attribute(
+            row["id"],
+            row.get("name", ""),
+            _whole(row, "value"),
+            _whole(row, "raw", "value"),
+            _whole(row, "thresh"),
+        )
+        for row in rows
+    ]
+
+
+def _spins(report: Report) -> bool:
+    """Old disks state no rate. Programs other than smartctl then give 0, as they do for an SSD."""
+    rate = _whole(report, "rotation_rate")
+    if rate or (rate == 0 and "smartctl" in report):
+        return rate > 0
+    return has_spindle(_attributes(report))
+
+
+def _dig(node: Any, *keys: str) -> Any:
+    for key in keys:
+        node = node.get(key) if isinstance(node, Mapping) else None
+    return node
+
+
+def _whole(node: Any, *keys: str) -> int | None:
+    """Past 2^53 smartctl adds the exact digits as `<key>_s`, beside a rounded number."""
+    exact = _dig(node, *keys[:-1], f"{keys[-1]}_s")
+    value = int(exact) if isinstance(exact, str) and exact.isdecimal() else _dig(node, *keys)
+    return int(value) if isinstance(value, int | float) and 0 <= value < 2**128 else None
+
+
+def _text(value: object) -> str | None:
+    return " ".join(str(value or "").split()) or None

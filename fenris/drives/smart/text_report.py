@@ -1,0 +1,183 @@
+"""smartctl's text reports (-a, -x), in the layout of its JSON, so that one reader serves both."""
+
+import re
+from collections.abc import Iterator
+from datetime import tzinfo
+from typing import Any
+
+from fenris.core.figures import count
+from fenris.core.text import word
+from fenris.drives.sample import Note
+from fenris.drives.sata.report import Attribute
+from fenris.drives.smart.json_report import NVME_LOG, SCSI_WEAR, STATISTICS_ASKED, ata_sections
+from fenris.drives.smart.local_time import local_time
+from fenris.drives.smart.text_parts import parts
+
+ATA_VERDICT = "smart overall-health self-assessment test result"
+INFORMATION = "=== START OF INFORMATION SECTION ==="
+IDENTITY_ONLY = "it ends before the SMART data section; import all that smartctl -x prints"
+CAPACITIES = ("total nvm capacity", "user capacity", "namespace 1 size/capacity")
+# JSON has these under the same words.
+NVME_LABELS = (
+    *("available spare", "available spare threshold", "percentage used"),
+    *("data units read", "data units written", "power cycles", "power on hours"),
+)
+# JSON's keys under `temperature`, and the labels that NVMe, SATA and SAS give each.
+TEMPERATURES = {
+    "current": ("temperature", "current temperature", "current drive temperature"),
+    "op_limit_max": (
+        "warning comp. temp. threshold",
+        "specified max operating temperature",
+        "min/max recommended temperature",
+    ),
+    "drive_trip": ("drive trip temperature",),
+}
+TEMPERATURE_ATTRIBUTES = ("Temperature_Celsius", "Temperature_Internal", "Airflow_Temperature_Cel")
+
+_DEGREES = re.compile(r"(-?\d{1,3}) C")
+_BANNER = re.compile(r"^smartctl \d+\.\d+ ", re.MULTILINE)
+_WINDOWS = re.compile(r"^smartctl \d.*\[\S*mingw", re.MULTILINE)
+_SECTION = re.compile(r"^=== START OF [A-Z ]+ SECTION ===", re.MULTILINE)
+_NVME_VALUE = re.compile(r"^(?:Data Units Written|Percentage Used):[ \t]+\d", re.MULTILINE)
+_FIELD = re.compile(r"^([A-Z][^:\n]{1,49}[^:\s]):[ \t]+(\S.*)$", re.MULTILINE)
+# The long form has two columns, type and updated, that the brief one of -x lacks.
+_ATTRIBUTE = re.compile(
+    r"^ *(?P<id>\d{1,3}) +(?P<name>\S+) +(?:(?P<long>0x[0-9a-f]{4})|[-POSRCK]{6}\+?)"
+    r" +(?P<value>\S+) +\S+ +(?P<threshold>\S+)(?(long) +\S+ +\S+)"
+    r" +\S+ +(?P<raw>0x[0-9a-f]{1,16}|\d{1,20})",
+    re.MULTILINE,
+)
+# What is left of such a row that has lost its id, or its end.
+_FLAGS = r"(?:0x[0-9a-f]{4}|[-POSRCK]{6}\+?)"
+_LIKE_AN_ATTRIBUTE = re.compile(
+    rf"\S +{_FLAGS}(?: +(?:\d{{3}}|---)){{3}} |^ *\d{{1,3}} +[A-Za-z]\S* +{_FLAGS}(?: |$)"
+)
+_STATISTIC = re.compile(r"^ *(0x[0-9a-f]{2}|\d) +(0x[0-9a-f]{3}) +\d +(\d{1,20})\b", re.MULTILINE)
+_DISABLED = re.compile(r"^SMART support is: +Disabled", re.MULTILINE)
+_COMPLAINT = re.compile(
+    r"^(?:Smartctl open device: |Read Device Identity failed|Device is in .+ mode, exit"
+    r"|\S+: (?:Unknown USB bridge|Unable to detect device type)|SMART support is: +Unavailable).*",
+    re.MULTILINE,
+)
+_ONLY_WITH_X = re.compile(r"Device Statistics|General Purpose Log Directory|SATA Phy Event")
+_SCSI_LOG = re.compile(r"^(read|write|verify): +(?:\d+ +){5}(\d+[.,]\d+) +(\d+)", re.MULTILINE)
+_SCSI_HOURS = re.compile(r"(?:hours:minutes |number of hours powered up = )(\d{1,9})")
+
+
+def is_report(text: str) -> bool:
+    """Whether the text holds a report, or enough lines of one to be worth reading."""
+    return any(each.search(text) for each in (_BANNER, _SECTION, _NVME_VALUE, _ATTRIBUTE))
+
+
+def reports(text: str, zone: tzinfo | None, note: Note) -> Iterator[dict[str, Any]]:
+    """One for each report in the text: a cron job may have appended years of them."""
+    for part in parts(text.replace("\r\n", "\n")):
+        if is_report(part):
+            yield _report(part, zone, note)
+    if unread := sum(map(_is_broken_attribute, text.splitlines())):
+        rows = count(unread, "attribute")
+        note(f"{rows} with no id or no raw value, and left out; copy the whole table again")
+
+
+def _is_broken_attribute(line: str) -> bool:
+    return not _ATTRIBUTE.match(line) and bool(_LIKE_AN_ATTRIBUTE.search(line))
+
+
+def _report(text: str, zone: tzinfo | None, note: Note) -> dict[str, Any]:
+    fields = {
+        " ".join(label.lower().split()): value.strip()
+        for label, value in reversed(_FIELD.findall(text))
+    }
+
+    def number(*labels: str) -> int | None:
+        return next(filter(None, (digits(fields.get(label)) for label in labels)), None)
+
+    verdict = fields.get(ATA_VERDICT) or fields.get("smart health status")
+    rotation, used = fields.get("rotation rate"), fields.get("percentage used endurance indicator")
+    hours = _SCSI_HOURS.search(text)
+    is_windows = bool(_WINDOWS.search(text))
+    at = local_time(fields.get("local time is", ""), zone, note, is_windows=is_windows)
+    report: dict[str, Any] = {
+        "model_name": fields.get("model number") or fields.get("device model"),
+        "model_family": fields.get("model family", ""),
+        "vendor": fields.get("vendor"),
+        "product": fields.get("product"),
+        "serial_number": fields.get("serial number"),
+        "firmware_version": fields.get("firmware version"),
+        "scsi_revision": fields.get("revision"),
+        "scsi_grown_defect_list": digits(fields.get("elements in grown defect list")),
+        "temperature": _temperatures(fields),
+        "smart_support": {"enabled": not _DISABLED.search(text)},
+        "smartctl": {"messages": [{"string": each} for each in _complaints(text)]},
+        "rotation_rate": (digits(rotation) or 0) if rotation else None,
+        "user_capacity": {"bytes": number(*CAPACITIES)},
+        "logical_block_size": number("sector size", "sector sizes"),
+        "local_time": {"time_t": at},
+        "smart_status": {"passed": verdict.startswith(("PASSED", "OK")) if verdict else None},
+        "power_on_time": {"hours": int(hours[1]) if hours else None},
+        "power_cycle_count": number("accumulated start-stop cycles"),
+        SCSI_WEAR: digits(used),
+        "scsi_error_counter_log": {
+            way: {"gigabytes_processed": gigabytes, "total_uncorrected_errors": int(errors)}
+            for way, gigabytes, errors in _SCSI_LOG.findall(text)
+        },
+    }
+    if "data units written" in fields or "percentage used" in fields:
+        warning = re.match(r"0x[0-9a-f]{1,2}", fields.get("critical warning", ""))
+        log = {word(label): digits(fields.get(label)) for label in NVME_LABELS}
+        log["media_errors"] = digits(fields.get("media and data integrity errors"))
+        log["temperature"] = report["temperature"].get("current")
+        report[NVME_LOG] = log | {"critical_warning": int(warning[0], 16) if warning else None}
+    return report | _ata(text, report["temperature"])
+
+
+def _complaints(text: str) -> list[str]:
+    """Why the report may hold no values."""
+    said = [" ".join(line.split()) for line in _COMPLAINT.findall(text)]
+    if said:
+        return [f"smartctl said: {said[0]}"]
+    is_identity_only = _SECTION.findall(text) == [INFORMATION] and not _DISABLED.search(text)
+    return [IDENTITY_ONLY] if is_identity_only else []
+
+
+def _temperatures(fields: dict[str, str]) -> dict[str, int]:
+    """Of a range, such as `0/70 Celsius`, its upper end."""
+    return {
+        key: int(degrees[1])
+        for key, labels in TEMPERATURES.items()
+        for label in reversed(labels)
+        if (degrees := _DEGREES.search(fields.get(label, "")))
+    }
+
+
+def _ata(text: str, temperatures: dict[str, int]) -> dict[str, Any]:
+    attributes = [
+        Attribute(
+            id=int(row["id"]),
+            name=row["name"],
+            normalised=digits(row["value"]),
+            raw=int(row["raw"], 16 if row["raw"].startswith("0x") else 10),
+            threshold=digits(row["threshold"]),
+        )
+        for row in _ATTRIBUTE.finditer(text)
+    ]
+    statistics = {
+        (int(page, 16), int(offset, 16)): int(value)
+        for page, offset, value in _STATISTIC.findall(text)
+    }
+    if not attributes and not statistics:
+        return {}
+    hours = next((each.raw for each in attributes if each.name.startswith("Power_On_Hours")), None)
+    raws = {each.name: each.raw for each in attributes}
+    current = next((raws[name] for name in TEMPERATURE_ATTRIBUTES if name in raws), None)
+    return ata_sections(attributes, statistics) | {
+        "power_on_time": {"hours": hours},
+        "temperature": {"current": current} | temperatures,
+        STATISTICS_ASKED: bool(_ONLY_WITH_X.search(text)),
+    }
+
+
+def digits(value: str | None) -> int | None:
+    """The whole number at the start of a value, however the locale groups its digits."""
+    found = re.match(r"[0-9]+(?:[^0-9A-Za-z\[(%]{1,3}[0-9]{2,3}(?![0-9]))*", (value or "")[:60])
+    return int(re.sub(r"[^0-9]", "", found[0])) if found else None

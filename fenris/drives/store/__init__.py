@@ -1,0 +1,1 @@
+"""Where drives and their readings are kept."""

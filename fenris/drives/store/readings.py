@@ -1,0 +1,238 @@
+"""Readings: appended for ever, and loaded thinned, so that years of them cost little."""
+
+import json
+import os
+from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
+from itertools import groupby, islice
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from fenris.core.state.damage import met_by, or_else, sound
+from fenris.core.state.database import Connection, insert, recall, remember
+from fenris.core.state.soundness import LARGEST_INTEGER
+from fenris.core.tuples import maker
+from fenris.drives.rules.health import Health
+from fenris.drives.rules.readings import Reading, settled, thin
+from fenris.drives.store import raw_values
+
+CHUNK = 10_000
+MANY_ROWS = 50_000  # from here on, passing over quiet days repays the import of numpy
+
+_health = lru_cache(maxsize=256)(Health)
+
+
+class RowMark(NamedTuple):
+    """Tells a row from another that took its number."""
+
+    number: int = 0
+    at: int = 0
+
+
+class Known(NamedTuple):
+    number: int
+    counter: int | None
+
+
+class ReadingRow(NamedTuple):
+    number: int
+    reading: Reading
+    first: Reading  # as it was stored, before any correction
+    raw: Any  # None if it has no raw values
+
+
+class Thinned(NamedTuple):
+    """Every drive's thinned readings, up to and including one row of the table."""
+
+    epoch: str = ""  # changes when earlier rows do
+    last: RowMark = RowMark()
+    by_drive: dict[int, list[Reading]] = {}  # noqa: RUF012
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It is cached in columns. Reading by reading, it loads slower, in twice the memory."""
+        columns = {drive: list(zip(*kept, strict=True)) for drive, kept in self.by_drive.items()}
+        return from_columns, (self.epoch, self.last, columns)
+
+
+def from_columns(epoch: str, last: RowMark, columns: dict[int, list[tuple[Any, ...]]]) -> Thinned:
+    make = maker(Reading)
+    by_drive = {drive: list(map(make, zip(*own, strict=True))) for drive, own in columns.items()}
+    return Thinned(epoch, last, by_drive)
+
+
+def append(db: Connection, readings: Iterable[tuple[int, Reading]]) -> None:
+    for drive, reading in readings:
+        add(db, drive, reading)
+
+
+def add(db: Connection, drive: int, reading: Reading) -> int:
+    """Gives the new row's number."""
+    row = {"drive": drive, **reading._asdict(), **reading.health._asdict()}
+    del row["health"]
+    row["counter"] = None if reading.counter is None else str(reading.counter)
+    for column, value in row.items():
+        if isinstance(value, int) and value > LARGEST_INTEGER:
+            row[column] = LARGEST_INTEGER
+    return insert(db, "readings", row).lastrowid or 0
+
+
+def by_time(db: Connection, drives: Iterable[int]) -> dict[tuple[int, int], Known]:
+    """By drive and time."""
+    where = f"drive IN ({', '.join(map(str, drives))}) AND NOT set_aside"
+    query = f"SELECT drive, at, number, counter FROM readings WHERE {where}"
+    rows = sound("readings", db.execute(query))
+    return {(drive, at): Known(number, _whole(counter)) for drive, at, number, counter in rows}
+
+
+def times(db: Connection, drive: int, between: range) -> list[tuple[int, bool]]:
+    """Return in order when a drive was read in a period, and whether it gave its own counter."""
+    query = (
+        "SELECT at, counter FROM readings "
+        "WHERE drive = ? AND at >= ? AND at < ? AND NOT set_aside ORDER BY at"
+    )
+    rows = sound("readings", db.execute(query, (drive, between.start, between.stop)))
+    return [(at, counter is not None) for at, counter in rows]
+
+
+def last_number(db: Connection) -> int:
+    return _last_row(db, LARGEST_INTEGER).number
+
+
+def with_raw_values(db: Connection, drive: int) -> Iterator[ReadingRow]:
+    """All of a drive's readings in order of time, without their health."""
+    rows = db.execute(
+        "SELECT number, at, counter, percent_used, power_on_hours, boot, boot_bytes, misread "
+        "FROM readings WHERE drive = ? AND NOT set_aside ORDER BY at, number",
+        (drive,),
+    )
+    for number, at, counter, used, hours, boot, boot_bytes, misread in sound("readings", rows):
+        reading = first = Reading(
+            at, _whole(counter), used, hours, boot=boot, boot_bytes=boot_bytes
+        )
+        if misread:
+            first_counter, first_used = json.loads(misread)
+            first = reading._replace(counter=first_counter, percent_used=first_used)
+        yield ReadingRow(number, reading, first, raw_values.of(db, number))
+
+
+def correct(db: Connection, rows: Collection[ReadingRow]) -> None:
+    """Store the rows' new figures. The first ones are kept, where no raw values could give them."""
+    for row in rows:
+        counter, used = row.reading.counter, row.reading.percent_used
+        is_kept = row.raw is None and row.first != row.reading
+        misread = json.dumps([row.first.counter, row.first.percent_used]) if is_kept else None
+        db.execute(
+            "UPDATE readings SET counter = ?, percent_used = ?, misread = ? WHERE number = ?",
+            (counter and str(counter), used and min(used, LARGEST_INTEGER), misread, row.number),
+        )
+    if rows:
+        start_epoch(db)
+
+
+def _whole(digits: str | None) -> int | None:
+    return int(digits) if digits else None
+
+
+def start_epoch(db: Connection) -> None:
+    remember(db, "readings_epoch", os.urandom(8).hex())
+
+
+def extent_after(db: Connection, drive: int, moment: int) -> tuple[int, bool]:
+    """How many seconds a drive's readings after a moment cover, and whether any come before."""
+    query = (
+        "SELECT coalesce(max(at) - min(at) FILTER (WHERE at > :moment), 0), min(at) <= :moment "
+        "FROM readings WHERE drive = :drive AND NOT set_aside"
+    )
+    extent, earlier = db.execute(query, {"drive": drive, "moment": moment}).fetchone()
+    return extent, bool(earlier)
+
+
+def set_aside(db: Connection, drive: int, *, after: int) -> None:
+    """Keep, but no longer count, a drive's readings after a moment."""
+    db.execute("UPDATE readings SET set_aside = 1 WHERE drive = ? AND at > ?", (drive, after))
+    start_epoch(db)
+
+
+def set_one_aside(db: Connection, number: int) -> None:
+    db.execute("UPDATE readings SET set_aside = 1 WHERE number = ?", (number,))
+    start_epoch(db)
+
+
+def caught_up(db: Connection, known: Thinned) -> Thinned:
+    """`known` with the rows added since. If it no longer fits the table, all is read again."""
+    epoch = or_else(db, lambda: recall(db, "readings_epoch"), None) or "none"
+    last, by_drive = _last_row(db, LARGEST_INTEGER), None
+    if known.epoch == epoch and known.last == _last_row(db, known.last.number):
+        by_drive = _extended(known.by_drive, _candidates(db, after=known.last.number))
+    if by_drive is None:
+        by_drive = as_of(db, None)
+    # What lacks damaged rows is never built on, so the next reader meets them too.
+    return Thinned("" if met_by(db) else epoch, last, by_drive)
+
+
+def as_of(db: Connection, moment: int | None) -> dict[int, list[Reading]]:
+    """With no moment, all of them."""
+    return _extended({}, _candidates(db, until=moment)) or {}
+
+
+def _last_row(db: Connection, up_to: int) -> RowMark:
+    query = "SELECT number, at FROM readings WHERE number <= ? ORDER BY number DESC LIMIT 1"
+    return RowMark(*next(sound("readings", db.execute(query, (up_to,))), ()))
+
+
+def _candidates(
+    db: Connection, *, after: int = 0, until: int | None = None
+) -> Iterator[tuple[int, Reading]]:
+    """Of the readings after a row and up to a moment, at least those that thinning keeps."""
+    numbers = range(after + 1, last_number(db) + 1)
+    # A damaged time or flag must not hide its row from the check.
+    counts = "set_aside IS NOT 1" if until is None else f"at <= {until} AND set_aside IS NOT 1"
+    by_drive = None
+    if len(numbers) >= MANY_ROWS:
+        from fenris.drives.store.quiet_days import worth_loading
+
+        by_drive = worth_loading(db, numbers, counts)
+    if by_drive is None:
+        yield from _select(db, f"number > {after} AND {counts}")
+    for wanted in by_drive or ():
+        for start in range(0, len(wanted), CHUNK):
+            listed = ", ".join(map(str, wanted[start : start + CHUNK]))
+            yield from _select(db, f"number IN ({listed})")
+
+
+def _select(db: Connection, condition: str) -> Iterator[tuple[int, Reading]]:
+    """Each reading with its drive. Rows are unpacked: there are many, and `select` is slow."""
+    cursor = db.execute(
+        "SELECT drive, at, counter, percent_used, power_on_hours, boot, boot_bytes, awake_seconds, "
+        f"temperature, {', '.join(Health._fields)} FROM readings "
+        f"WHERE {condition} ORDER BY drive, at, number"
+    )
+    rows = sound("readings", cursor)
+    for drive, at, counter, used, hours, boot, boot_bytes, awake, temperature, *health in rows:
+        reading = Reading(
+            at=at,
+            counter=None if counter is None else int(counter),
+            percent_used=used,
+            power_on_hours=hours,
+            health=_health(*health),
+            boot=boot,
+            boot_bytes=boot_bytes,
+            awake_seconds=awake,
+            temperature=temperature,
+        )
+        yield drive, reading
+
+
+def _extended(
+    known: dict[int, list[Reading]], rows: Iterator[tuple[int, Reading]]
+) -> dict[int, list[Reading]] | None:
+    """None if a new row is older than a known one: thinning may have dropped its neighbours."""
+    by_drive = dict(known)
+    for drive, group in groupby(rows, key=itemgetter(0)):
+        kept = by_drive[drive] = list(by_drive.get(drive, ()))
+        while chunk := [reading for _, reading in islice(group, CHUNK)]:
+            if kept and kept[-1].at > chunk[0].at:
+                return None
+            seam = settled(kept)
+            kept[seam:] = thin(kept[seam:] + chunk)
+    return by_drive

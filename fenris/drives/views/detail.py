@@ -1,0 +1,200 @@
+"""A drive's detail: its chart, its scenarios, its writers and its record."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from fenris.advice import views as outcomes
+from fenris.core import figures
+from fenris.core.figures import GB, daily, size
+from fenris.core.times import date_of, day_of
+from fenris.drives.origin import Source
+from fenris.drives.rules.confidence import Fact
+from fenris.drives.section import Drive, Report
+from fenris.drives.store.temperatures import TemperatureRange
+from fenris.drives.views import outlook, summary
+from fenris.drives.views.facts import field_source
+from fenris.drives.views.fan import wear_fan
+from fenris.drives.views.health import health_charts, health_sections, old_error_lines
+from fenris.drives.views.known import known_lines, origin
+from fenris.drives.views.meanings import MEANING
+from fenris.drives.views.scores import score_blocks
+from fenris.ui.document import (
+    DOT,
+    Block,
+    Chart,
+    Grid,
+    Line,
+    Page,
+    PageSection,
+    Part,
+    Span,
+    Tone,
+    labelled,
+    line,
+    muted,
+)
+from fenris.writers.rules.shares import UNATTRIBUTED, Writer
+from fenris.writers.store import SHOWN_DAYS, Writers
+
+if TYPE_CHECKING:
+    from fenris.drives.backtest import Score
+
+CHART_DAYS = 120
+OPENING_WIDTH = 104  # what is left of a screen that has room for two columns
+WEEK_DAYS = 7
+
+
+def drive_page(
+    drive: Drive,
+    report: Report,
+    writers: Mapping[int, Sequence[Writer]],
+    record: "Sequence[Score]",
+    temperatures: Mapping[int, TemperatureRange],
+) -> Page:
+    blocks: list[Block] = [
+        *_opening(drive),
+        *wear_fan(drive),
+        *_chart(drive),
+        _confidence(drive),
+        *outlook.outlook_sections(drive),
+        *_scenarios(drive),
+        *health_sections(drive, temperatures),
+        *_writers(drive, report),
+    ]
+    if drive.is_local and report.writers.top:
+        title = f"Writers to any of this machine's drives, {_period(report.writers)}"
+        blocks.append(PageSection(title, list(_writer_blocks(report.writers.top))))
+    blocks.append(PageSection("About", [labelled(_about(drive))]))
+    for outcome in report.outcomes:
+        if outcome.drive.id == drive.id:
+            blocks.append(PageSection(f"After “{outcome.rec.title}”", list(outcomes.full(outcome))))
+    if record:
+        blocks.append(PageSection("How this drive's forecasts have done", score_blocks(record)))
+    if drive.writers.top:
+        blocks += _writers_by_day(writers, day_of(report.now))
+    blocks += health_charts(drive, temperatures, CHART_DAYS)
+    return Page(drive.title, blocks)
+
+
+def _opening(drive: Drive) -> Iterator[Line]:
+    read = muted(origin(drive, OPENING_WIDTH) + (" (removed since)" if drive.retired else ""))
+    if (days := drive.projection.lifespan_days) is not None:
+        tone = Tone.BAD if drive.is_short_lived else Tone.STRONG
+        yield line("Lifespan: ", Span(figures.lifespan(days), tone), right=[read])
+    yield from summary.health_lines(drive)
+    yield from old_error_lines(drive)
+    if answer := outlook.answer(drive):
+        yield answer
+    yield from known_lines(drive, OPENING_WIDTH)
+    if drive.peers and (peers := outlook.peers_line(drive.peers)).left:
+        yield peers
+    if days is None:
+        yield line(read)
+
+
+def _confidence(drive: Drive) -> PageSection:
+    lines = list(summary.fact_lines(drive, drive.projection.facts))
+    level = summary.LEVELS[drive.projection.confidence].text
+    if outlook.first_look_years(drive):
+        return PageSection("Why there is no projection yet", lines)
+    if drive.projection.lifespan_days is None:
+        return PageSection(f"Lifespan: {level}", lines)
+    return PageSection(f"Confidence: {level}", [*lines, line(muted(MEANING))])
+
+
+def _chart(drive: Drive) -> Iterator[Chart]:
+    if written := summary.daily_bytes(drive, CHART_DAYS):
+        rate = drive.projection.evidence.rate
+        labels = [f"{date_of(day):%b %d}" for day in written]
+        values = [None if each is None else each / GB for each in written.values()]
+        title = "GB written a day" + ("; the line is its present habit" if rate else "")
+        yield Chart(title, labels, values, float(rate / GB) if rate else None)
+
+
+def _scenarios(drive: Drive) -> Iterator[PageSection]:
+    if scenarios := drive.projection.scenarios:
+        rows = [
+            (f"{days} days", daily(rate), None if span is None else figures.lifespan(span))
+            for days, rate, span in scenarios
+        ]
+        has_lifespan = any(each.lifespan_days is not None for each in scenarios)
+        header = "over the last", "rate", "lifespan" if has_lifespan else ""
+        yield PageSection("Scenarios", [Grid(header, rows)])
+
+
+def _writers(drive: Drive, report: Report) -> Iterator[PageSection]:
+    top = drive.writers.top
+    if not top:
+        return
+    blocks = list(_writer_blocks(top))
+    if report.blind_spot and any(writer.name == UNATTRIBUTED for writer in top):
+        blocks.append(line(muted(f"Unattributed: {report.blind_spot.cause}.")))
+    if (blind_spot := summary.blind_spot_of(drive, report)) and blind_spot.remedy:
+        blocks.append(line(blind_spot.remedy))
+        blocks += [line("  ", Span(each, Tone.ACCENT), hang=4) for each in blind_spot.commands]
+    yield PageSection(f"Writers {_period(drive.writers)}", blocks)
+
+
+def _period(writers: Writers) -> str:
+    return "since boot" if writers.since_boot else f"in the last {SHOWN_DAYS} days"
+
+
+def _writer_blocks(top: Sequence[Writer]) -> Iterator[Line | Grid]:
+    total = sum(writer.bytes for writer in top)
+    shown = [writer for writer in top if writer.bytes > summary.SMALLEST_SHARE * total]
+    rows = [(writer.name, size(writer.bytes), summary.share(writer, total)) for writer in shown]
+    if minor := len(top) - len(shown):
+        rest = total - sum(writer.bytes for writer in shown)
+        rows.append((f"{minor:,} smaller", size(rest), ""))
+    yield Grid(("program", "written", "share"), rows)
+    if any(writer.estimated for writer in shown):
+        yield line(muted("~ is an estimate, from the program's own count of its writes."))
+
+
+def _writers_by_day(days: Mapping[int, Sequence[Writer]], today: int) -> Iterator[PageSection]:
+    """A week in each section, so that neither is much taller than its neighbours."""
+    if len(days) <= 1:
+        return  # it would repeat the list of writers
+    newest_first = sorted(days, reverse=True)
+    weeks = {
+        "Writers by day": [day for day in newest_first if today - day < WEEK_DAYS],
+        "Writers by day, the week before": [d for d in newest_first if today - d >= WEEK_DAYS],
+    }
+    for title, week in weeks.items():
+        if rows := [_day_row(day, days[day]) for day in week]:
+            yield PageSection(title, [Grid((), rows, text_columns=2)])
+
+
+def _day_row(day: int, writers: Sequence[Writer]) -> list[Part]:
+    total = sum(writer.bytes for writer in writers)
+    largest = writers[: summary.TOP_WRITERS]
+    shares = DOT.join(f"{w.name} {summary.share(w, total)}" for w in largest if w.bytes)
+    return [muted(f"{date_of(day):%b %d}"), shares, size(total)]
+
+
+def _about(drive: Drive) -> Iterator[tuple[str, str | None]]:
+    """What the rest of the page has not said."""
+    history, evidence = drive.history, drive.projection.evidence
+    yield "id", drive.id
+    if drive.serial != drive.id:
+        yield "serial", drive.serial
+    if drive.source is not Source.IMPORT and not drive.is_remote:
+        yield "machine", drive.host
+    yield "file", ", ".join(drive.files) or None
+    yield "mounted at", ", ".join(drive.mount_points) or None
+    if drive.space:
+        yield "file systems", f"{size(drive.space.used)} used of {size(drive.space.size)}"
+    if Fact.NO_TOTAL not in drive.projection.facts:
+        yield "note", drive.advice
+    if span := sum(day.span for day in history.aggregates):
+        yield "history", figures.duration(span)
+    if rating := evidence.rating:
+        yield "rating", f"{size(rating.bytes)} ({rating.source or 'no source given'})"
+    if field := evidence.field:
+        between = f"between {size(field.low)} and {size(field.high)}"
+        yield "field endurance", f"{size(field.median)}, {field_source(field)}"
+        yield "its range", f"most such drives lie {between}"
+    if evidence.baseline and evidence.baseline.remaining is not None:
+        yield "left to write", f"{size(evidence.baseline.remaining)} ({evidence.baseline.kind})"
+    if history.carry:
+        yield "before resets", size(history.carry)

@@ -1,0 +1,149 @@
+"""A drive's health in its detail: the figures, how they have changed, and their charts."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+from operator import attrgetter
+from typing import TYPE_CHECKING, NamedTuple
+
+from fenris.core.figures import count
+from fenris.core.times import DAY, date_of
+from fenris.drives.rules.health import ERROR_COUNTS, Health, Symptom
+from fenris.drives.section import Drive
+from fenris.ui.document import (
+    Chart,
+    Grid,
+    Line,
+    PageSection,
+    Part,
+    Span,
+    Tone,
+    bullet,
+    labelled,
+    line,
+    muted,
+)
+
+if TYPE_CHECKING:
+    from fenris.drives.store.temperatures import TemperatureRange
+
+CHANGES_SHOWN = 8
+
+
+class HealthFigure(NamedTuple):
+    field: str  # of Health
+    label: str
+    unit: str = ""
+
+    def of(self, health: Health) -> int | None:
+        value: int | None = getattr(health, self.field)
+        # A threshold of 0 means that the drive keeps no count of spares.
+        return None if self.field == "spare" and health.spare_threshold == 0 else value
+
+
+FIGURES = (
+    HealthFigure("spare", "spare blocks", "%"),
+    HealthFigure("media_errors", "media errors"),
+    HealthFigure("reallocated", "reallocated sectors"),
+    HealthFigure("pending", "pending sectors"),
+    HealthFigure("uncorrectable", "uncorrectable sectors"),
+    HealthFigure("crc_errors", "cable (CRC) errors"),
+)
+
+
+def temperature(drive: Drive) -> Span | None:
+    if drive.temperature is None:
+        return None
+    is_over = drive.temperature >= drive.vitals.limit
+    return Span(f"{drive.temperature} °C", Tone.WARN if is_over else Tone.PLAIN)
+
+
+def old_errors(drive: Drive) -> list[str]:
+    """Name the counts of errors that are not growing, which no symptom shows."""
+    symptoms, health = drive.symptoms, drive.vitals.health
+    counts = []
+    for field, noun in ERROR_COUNTS.items():
+        growing = Symptom.MEDIA_ERRORS if field == "media_errors" else Symptom.SECTORS_GROWING
+        if (errors := getattr(health, field)) and growing not in symptoms:
+            counts.append(count(errors, noun))
+    return counts
+
+
+def old_error_lines(drive: Drive) -> Iterator[Line]:
+    if counts := old_errors(drive):
+        yield bullet(Span(f"{', '.join(counts)} so far", Tone.WARN))
+
+
+def healthy(drive: Drive) -> str | None:
+    """Return the word for a drive with no symptom, which is never plain beside old errors."""
+    if not drive.is_healthy:
+        return None
+    return "otherwise healthy" if old_errors(drive) else "healthy"
+
+
+def health_sections(
+    drive: Drive, temperatures: "Mapping[int, TemperatureRange]"
+) -> Iterator[PageSection]:
+    figures = labelled(_figures(drive, temperatures))
+    if figures.rows:
+        yield PageSection("Health", [figures])
+    if changes := list(_changes(drive)):
+        newest = Grid((), changes[::-1][:CHANGES_SHOWN], text_columns=2)
+        hidden = len(changes) - CHANGES_SHOWN
+        more = [line(muted(f"and {count(hidden, 'earlier change')}"))] if hidden > 0 else []
+        yield PageSection("Changes in health", [newest, *more])
+
+
+def health_charts(
+    drive: Drive, temperatures: "Mapping[int, TemperatureRange]", days: int
+) -> Iterator[Chart]:
+    """Of the temperature, and of each figure that moved in the newest days."""
+    if len(temperatures) > 1:
+        shown, limit = range(min(temperatures), max(temperatures) + 1), drive.vitals.limit
+        highs = [temperatures[day].high if day in temperatures else None for day in shown]
+        title = f"Highest temperature of each day, in °C; the line is the limit of {limit}"
+        yield Chart(title, _labels(shown), highs, limit, bars=False)
+    if not (log := drive.history.health):
+        return
+    last = log[-1].at // DAY
+    shown = range(max(log[0].at // DAY, last - days + 1), last + 1)
+    ends = [bisect_left(log, (day + 1) * DAY, key=attrgetter("at")) - 1 for day in shown]
+    for figure in FIGURES:
+        values = [figure.of(log[end].health) for end in ends]
+        if len(set(values) - {None}) > 1:
+            unit = f", in {figure.unit}" if figure.unit else ""
+            title = f"{figure.label[0].upper()}{figure.label[1:]}{unit}, as last reported"
+            yield Chart(title, _labels(shown), values, bars=False)
+
+
+def _labels(days: range) -> list[str]:
+    return [f"{date_of(day):%b %d}" for day in days]
+
+
+def _figures(
+    drive: Drive, temperatures: "Mapping[int, TemperatureRange]"
+) -> Iterator[tuple[str, Part]]:
+    vitals = drive.vitals
+    if vitals.health.failing is not None:
+        yield "self-assessment", Span("FAILED", Tone.BAD) if vitals.health.failing else "passed"
+    yield "temperature", temperature(drive)
+    if temperatures:
+        low = min(day.low for day in temperatures.values())
+        high = max(day.high for day in temperatures.values())
+        if low < high:
+            yield f"since {date_of(min(temperatures))}", f"{low} to {high} °C"
+        whose = "the drive's own" if vitals.own_limit else "assumed; the drive gave none"
+        yield "too hot from", f"{vitals.limit} °C ({whose})"
+    for figure in FIGURES:
+        if (value := figure.of(vitals.health)) is not None:
+            yield figure.label, f"{value:,}{figure.unit}"
+    yield "firmware", drive.firmware
+
+
+def _changes(drive: Drive) -> Iterator[list[Part]]:
+    for (_, before), (at, after) in pairwise(drive.history.health):
+        for figure in FIGURES:
+            old, new = figure.of(before), figure.of(after)
+            if old is not None and new is not None and old != new:
+                change = f"{old:,}{figure.unit} → {new:,}{figure.unit}"
+                yield [muted(str(date_of(at // DAY))), figure.label, change]

@@ -1,0 +1,151 @@
+"""A drive's outlook in words: the one sentence that answers, and how it stands among others."""
+
+from collections.abc import Iterator
+
+from fenris.core.figures import LONGEST_YEARS, count, significant, size
+from fenris.core.times import YEAR_DAYS
+from fenris.drives.rules.first_look import FirstLook
+from fenris.drives.rules.peers import Peers
+from fenris.drives.rules.ranges import Range, RangeLevel
+from fenris.drives.section import Drive
+from fenris.ui.document import Line, PageSection, Part, Span, Tone, joined, line, muted, strong
+
+NO_WORRY_YEARS = 20  # at the low end
+NO_WORRY = "wear is not this drive's worry"
+MONTH_DAYS = 30.44
+USUAL_RANKS = (0.35, 0.65)
+LIKE_ITS_MODEL = 1.5  # times faster or slower
+LIKELY = "“Likely” is the range that held for 8 in 10 real drives with such evidence."
+RESTS_ON = {
+    RangeLevel.FIRST_LOOK: "its lifetime average alone",
+    RangeLevel.YOUNG: "under 14 days of its history",
+    RangeLevel.WARM: "14 days or more of its history",
+    RangeLevel.STEADY: "a rate that has held for a month",
+    RangeLevel.SERVER: "its history, as a server's drive",
+}
+
+
+def answer(drive: Drive) -> Line | None:
+    if drive.first_look:
+        return line(*_first_look(drive.first_look), hang=2)
+    if drive.range is None:
+        return None
+    pace = f"{_rates(drive.range)} a day"
+    if not (years := likely_years(drive.range)):
+        return line(f"From here on, likely {pace}", hang=2)
+    if is_no_worry(drive.range):
+        no_worry = Span(NO_WORRY.capitalize(), Tone.GOOD)
+        return line(no_worry, f": likely {years}", muted(f", at {pace}"), hang=2)
+    return line("Likely ", strong(years), muted(f", at {pace}"), hang=2)
+
+
+def first_look_years(drive: Drive) -> str | None:
+    return likely_years(drive.first_look.range) if drive.first_look else None
+
+
+def likely_years(found: Range) -> str | None:
+    """None where there is no lifespan, or none left."""
+    low, high = found.days_low, found.days_high
+    if low is None or high == 0:
+        return None
+    if low > LONGEST_YEARS * YEAR_DAYS:
+        return f"over {LONGEST_YEARS} years"
+    if low < 1:
+        return f"under {_roughly(high)}" if high and high <= LONGEST_YEARS * YEAR_DAYS else None
+    if found.level is RangeLevel.FIRST_LOOK or (high or 0) > LONGEST_YEARS * YEAR_DAYS:
+        return f"{_roughly(low)} or more"
+    if high is None:
+        return f"at least {_roughly(low)}"
+    return _from_to(_roughly(low), _roughly(high))
+
+
+def is_no_worry(found: Range) -> bool:
+    return (found.days_low or 0) >= NO_WORRY_YEARS * YEAR_DAYS
+
+
+def peers_line(peers: Peers) -> Line:
+    return line(*joined(map(muted, _among_peers(peers))), hang=2)
+
+
+def outlook_sections(drive: Drive) -> Iterator[PageSection]:
+    """What the sentence rests on."""
+    found = drive.first_look.range if drive.first_look else drive.range
+    if found is None:
+        return
+    lines = [line(_rests_on(found))]
+    if drive.first_look:
+        lines.append(line(f"From here on it will likely write {_rates(found)} a day."))
+        if found.days_low and found.days_high and found.days_high <= LONGEST_YEARS * YEAR_DAYS:
+            lines.append(line(f"At the slow end of that, it lasts {_roughly(found.days_high)}."))
+    elif found.days_low and found.days_high is None:
+        lines.append(line("There is no upper end until its wear has been seen to rise 2 points."))
+    yield PageSection("The range", [*lines, line(muted(LIKELY))])
+
+
+def _first_look(look: FirstLook) -> Iterator[Part]:
+    average = f"its lifetime average of {_amount(look.while_on)} a day while on"
+    years = likely_years(look.range)
+    if years is None:
+        yield f"First look: likely {_rates(look.range)} a day"
+    else:
+        yield from ("First look: likely ", strong(years))
+    yield muted(f", from {average}")
+    if is_no_worry(look.range):
+        yield Span(f"; {NO_WORRY}", Tone.GOOD)
+
+
+def _rests_on(found: Range) -> str:
+    if found.level is RangeLevel.OWN_RECORD:
+        own = count(found.cases, "past forecast")
+        return f"It rests on how this drive's own {own} did, and on other real drives."
+    return f"It rests on {RESTS_ON[found.level]}, and on {found.cases:,} other real drives."
+
+
+def _among_peers(peers: Peers) -> Iterator[str]:
+    if (rank := peers.writes_rank) is not None:
+        if USUAL_RANKS[0] <= rank <= USUAL_RANKS[1]:
+            yield f"writes about as much as most {peers.kind}"
+        else:
+            yield f"writes {_against(rank, 'more', 'less')} {peers.kind}"
+    if (ratio := peers.wear_ratio) is not None:
+        if ratio >= LIKE_ITS_MODEL:
+            yield f"wears {significant(ratio, 2)}x as fast per TB as its model"
+        elif ratio * LIKE_ITS_MODEL <= 1:
+            yield "wears more slowly per TB than its model"
+        else:
+            yield "wears like its model"
+    elif peers.wear_rank is not None and not USUAL_RANKS[0] <= peers.wear_rank <= USUAL_RANKS[1]:
+        yield f"wears {_against(peers.wear_rank, 'faster', 'more slowly')} per TB"
+
+
+def _against(rank: float, above: str, below: str) -> str:
+    word, share = (above, rank) if rank > 0.5 else (below, 1 - rank)
+    if share >= 0.99:
+        return f"{word} than 99 in 100"
+    return f"{word} than {min(9, round(10 * share))} in 10"
+
+
+def _roughly(days: float) -> str:
+    """Whole units: the ends of a range are known to about one figure."""
+    years, months = days / YEAR_DAYS, days / MONTH_DAYS
+    if years >= NO_WORRY_YEARS:
+        return count(5 * round(years / 5), "year")
+    if months >= 21:
+        return count(round(years), "year")
+    return count(round(months), "month") if months >= 2 else count(max(1, round(days)), "day")
+
+
+def _rates(found: Range) -> str:
+    return _from_to(_amount(found.rate_low), _amount(found.rate_high))
+
+
+def _amount(written: float) -> str:
+    return size(float(f"{written:.2g}"))
+
+
+def _from_to(low: str, high: str) -> str:
+    """A unit that both share is said once."""
+    if low == high:
+        return f"about {low}"
+    figure, unit = low.split()
+    return f"{figure if high.split()[1].startswith(unit) else low} to {high}"

@@ -1,0 +1,138 @@
+"""A drive: its lifespan, how far to trust it, and who writes to it."""
+
+from collections.abc import Iterator, Sequence
+
+from fenris.core import figures
+from fenris.core.figures import daily, percent
+from fenris.core.times import DAY
+from fenris.drives.rules.confidence import RULES, Confidence, Fact, FactEffect
+from fenris.drives.rules.regime import between, last_whole_day
+from fenris.drives.section import Drive, Report
+from fenris.drives.views.facts import fact_text
+from fenris.drives.views.names import first_line
+from fenris.ui.document import Line, Part, Span, Tone, bullet, joined, line, muted, sparkline
+from fenris.ui.layout import first_fitting, length
+from fenris.writers.rules.shares import OTHERS, UNATTRIBUTED, BlindSpot, Writer
+
+LEVELS = {
+    Confidence.SUPPORTED: Span("● Supported", Tone.GOOD),
+    Confidence.LIMITED: Span("◐ Limited", Tone.WARN),
+    Confidence.UNAVAILABLE: Span("○ Unavailable", Tone.MUTED),
+}
+TOP_WRITERS = 3
+SPARK_DAYS = 120
+LARGE_SHARE = 0.2
+ROOMY = 72
+NOTABLE_SHARE = 0.1
+SMALLEST_SHARE = 0.005  # less would read as 0%
+GRAVE_FACTS = (Fact.WEAR_AHEAD, Fact.PAST_ENDURANCE)
+
+
+def headline(drive: Drive, width: int) -> Line:
+    days, level = drive.projection.lifespan_days, LEVELS[drive.projection.confidence]
+    lifespan = None
+    if days is not None:
+        text = f"{figures.lifespan(days)} "
+        # The lifespan gives up its words before the name gives up its letters.
+        if len(f"{drive.title}  {text}{level.text}") > width:
+            text = text.removeprefix("about ")
+        lifespan = Span(text, Tone.BAD if drive.is_short_lived else Tone.STRONG)
+    return first_line(drive, (lifespan, level), width)
+
+
+def fits_beside_name(drive: Drive, text: str, width: int) -> bool:
+    removed = " (removed)" if drive.retired else None
+    return length(line(drive.title, removed, "  ", text).left) <= width
+
+
+def health_lines(drive: Drive) -> Iterator[Line]:
+    for finding in drive.symptoms.values():
+        text = Span(finding.text, Tone.BAD)
+        yield bullet(text, mark="▲", tone=Tone.BAD)
+
+
+def daily_bytes(drive: Drive, days: int) -> dict[int, float | None]:
+    """The newest whole days. Today is left out: part of a day would look like a fall."""
+    aggregates = drive.history.aggregates
+    last = last_whole_day(aggregates, drive.projection.evidence.now // DAY)
+    if last is None or last == aggregates[0].day:
+        return {}
+    first = max(aggregates[0].day, last - days + 1)
+    known = {day.day: day.bytes for day in between(aggregates, first, last)}
+    return {day: known.get(day) for day in range(first, last + 1)}
+
+
+def bar_lines(drive: Drive, width: int, rows: int) -> Iterator[Line]:
+    written = daily_bytes(drive, min(width - 1, SPARK_DAYS))
+    if not written:
+        return
+    known = sorted(filter(None, written.values())) or [0]
+    # A steady drive draws at half height, and so does not look like a busy one.
+    top = max(known[-1], 2 * known[len(known) // 2])
+    change = drive.projection.evidence.change
+    split = max(0, change.day - min(written)) if change else 0
+    for row in reversed(range(rows)):
+        bars = sparkline(written.values(), top, row, rows)
+        if bars.strip():
+            earlier = muted(f"{bars[:split]}┊") if split else None
+            yield line(earlier, Span(bars[split:], Tone.ACCENT), crop=True)
+
+
+def scenario_line(drive: Drive, width: int) -> Line:
+    full: list[Part] = []
+    brief: list[Part] = []
+    for days, rate, lifespan in drive.projection.scenarios:
+        label = muted(f"   {days} d: " if full else f"{days} d: ")
+        span = None if lifespan is None else figures.lifespan(lifespan, short=True)
+        full += [label, f"{span} at {daily(rate)}" if span else daily(rate)]
+        brief += [label, span or daily(rate)]
+    choices = line(muted("as in the last "), *full), line(*full), line(*brief)
+    return first_fitting(choices, width) or choices[-1]
+
+
+def fact_lines(drive: Drive, facts: Sequence[Fact]) -> Iterator[Line]:
+    for fact in facts:
+        tone = Tone.PLAIN if fact in RULES[FactEffect.UNAVAILABLE] else Tone.MUTED
+        yield bullet(Span(fact_text(fact, drive), Tone.WARN if fact in GRAVE_FACTS else tone))
+
+
+def names_a_writer(drive: Drive) -> bool:
+    total = sum(writer.bytes for writer in drive.writers.top)
+    named = (writer for writer in drive.writers.top if writer.name != UNATTRIBUTED)
+    return any(writer.bytes > SMALLEST_SHARE * total for writer in named)
+
+
+def writer_line(drive: Drive, width: int) -> Line:
+    label = "writers since boot: " if drive.writers.since_boot else "writers: "
+    least = NOTABLE_SHARE if width < ROOMY else 0
+    choices = [
+        line(muted(label), *joined(writer_shares(drive.writers.top, least, names)), hang=2)
+        for names in range(TOP_WRITERS, 0, -1)
+    ]
+    # Fewer names, if that keeps it to one row.
+    return first_fitting(choices, width) or choices[0]
+
+
+def writer_shares(writers: Sequence[Writer], least: float, names: int) -> list[str]:
+    """So many of the top writers, then the rest if it is over the `least` share."""
+    total = sum(writer.bytes for writer in writers)
+    named = [w for w in writers if w.name not in (OTHERS, UNATTRIBUTED)][:names]
+    unknown = sum(writer.bytes for writer in writers if writer.name == UNATTRIBUTED)
+    other = total - unknown - sum(writer.bytes for writer in named)
+    rest = Writer("other", other), Writer(UNATTRIBUTED, unknown)
+    shown = [*named, *(writer for writer in rest if writer.bytes > least * total)]
+    return [
+        f"{w.name} {share(w, total)}" for w in shown if total and w.bytes / total >= SMALLEST_SHARE
+    ]
+
+
+def share(writer: Writer, total: int) -> str:
+    return ("~" if writer.estimated else "") + percent(writer.bytes / total)
+
+
+def blind_spot_of(drive: Drive, report: Report) -> BlindSpot | None:
+    """Only where enough of the drive's writes have no writer to be worth a remedy."""
+    top = drive.writers.top
+    unattributed = sum(writer.bytes for writer in top if writer.name == UNATTRIBUTED)
+    is_large = unattributed > LARGE_SHARE * sum(writer.bytes for writer in top)
+    return report.blind_spot if is_large else None

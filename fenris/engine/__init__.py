@@ -1,1 +1,0 @@
-"""Joins the rest: `report` reads, `actions` write, `live` watches and keeps time."""

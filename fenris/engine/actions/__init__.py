@@ -1,1 +1,0 @@
-"""Every write that Fenris makes. Keys and commands share these."""

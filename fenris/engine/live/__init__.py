@@ -1,1 +1,0 @@
-"""Keeping a Report current: watching, timers, and the threads that do the slow work."""

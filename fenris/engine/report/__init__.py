@@ -1,1 +1,0 @@
-"""Files and stores in, one immutable Report out. Nothing here writes."""

@@ -1,1 +1,0 @@
-"""What `fenris sync` does once, and an open monitor all the time."""

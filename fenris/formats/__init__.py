@@ -1,1 +1,0 @@
-"""Text, tables and frontmatter as people save them."""

@@ -1,0 +1,1 @@
+"""What Linux says of its disks and mounts."""

@@ -1,0 +1,129 @@
+"""The mounted file systems, and the drives that they lie on. No path is touched to learn that."""
+
+import re
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from fenris.linux.devices import Devices, combined
+from fenris.linux.pseudo_files import names_in, read
+from fenris.writers.rules.counters import UNKNOWN, Place
+
+LINE = re.compile(
+    r"^(?P<id>\d+) \d+ (?P<number>\d+:\d+) \S+ (?P<point>\S+) (?P<flags>\S+) .*?"
+    r"- (?P<type>\S+) (?P<source>\S*) (?P<options>\S*)$",
+    re.MULTILINE,
+)
+# A question to one of these can hang, or go over the network.
+REMOTE = re.compile(r"fuse.*|nfs4?|cifs|smb3|9p|virtiofs|ceph|afs|lustre|gfs2|ocfs2|vboxsf")
+POOLS = ("zfs", "bcachefs")
+BTRFS_COPIES = {"raid1": 2, "raid1c3": 3, "raid1c4": 4}
+DEEPEST_NESTING = 4  # of overlays and loop devices, whose paths can lead back to themselves
+
+
+class Mount(NamedTuple):
+    number: str
+    point: str
+    type: str
+    source: str
+    is_writable: bool
+    upper: str  # the folder that takes an overlay's writes
+
+    @property
+    def is_remote(self) -> bool:
+        return REMOTE.fullmatch(self.type) is not None
+
+
+Table = dict[int, Mount]  # by the mount's id
+
+
+def table_of(process: str) -> Table:
+    """The mounts that the process with this folder in /proc sees."""
+    return _parsed(read(f"{process}/mountinfo"))
+
+
+@lru_cache(maxsize=16)
+def _parsed(text: str) -> Table:
+    table = {}
+    for line in LINE.finditer(text):
+        upper = re.search(r"\bupperdir=([^,]*)", line["options"])
+        table[int(line["id"])] = Mount(
+            number=line["number"],
+            point=unescaped(line["point"]),
+            type=line["type"],
+            source=unescaped(line["source"]),
+            is_writable=line["flags"].startswith("rw") and not line["options"].startswith("ro"),
+            upper=unescaped(upper[1]) if upper else "",
+        )
+    return table
+
+
+def unescaped(text: str) -> str:
+    return re.sub(r"\\([0-7]{3})", lambda found: chr(int(found[1], 8)), text)
+
+
+def local_mount(path: str, table: Table) -> Mount | None:
+    """The mount that holds the path, unless the way to it leads over a remote one."""
+    on_the_way = [m for m in table.values() if f"{path}/".startswith(f"{m.point.rstrip('/')}/")]
+    if any(mount.is_remote for mount in on_the_way):
+        return None
+    return max(reversed(on_the_way), key=lambda mount: len(mount.point), default=None)
+
+
+class Mounts:
+    """A place of None is no drive at all, as with tmpfs."""
+
+    def __init__(self, root: Path, devices: Devices) -> None:
+        self._root = root
+        self.devices = devices
+        self.own = table_of(str(root / "proc/self"))
+        self._places: dict[Mount, Place | None] = {}
+
+    def writable_places(self) -> frozenset[Place]:
+        local = [m for m in self.own.values() if m.is_writable and not m.is_remote and not m.upper]
+        return frozenset(place for place in map(self.place, local) if place is not None)
+
+    def place(self, mount: Mount) -> Place | None:
+        if mount not in self._places:
+            self._places[mount] = self._of_mount(mount, DEEPEST_NESTING)
+        return self._places[mount]
+
+    def drives_beneath(self, mount: Mount) -> set[str]:
+        """Every drive that holds any part of it, though no write can be placed on one of them."""
+        names = [self.devices.name(mount.number) or ""]
+        if mount.type == "btrfs" and (folder := self._btrfs_folder(mount)):
+            names = names_in(folder / "devices")
+        return {drive for name in names for drive in self.devices.drives_beneath(name)}
+
+    def place_of_path(self, path: str, depth: int = DEEPEST_NESTING) -> Place | None:
+        mount = local_mount(path, self.own)
+        return self._of_mount(mount, depth - 1) if mount and depth else UNKNOWN
+
+    def place_of_device(self, name: str, depth: int = DEEPEST_NESTING) -> Place | None:
+        if file := self.devices.backing_file(name):
+            return self.place_of_path(file, depth)
+        return self.devices.place(name)
+
+    def _of_mount(self, mount: Mount, depth: int) -> Place | None:
+        if mount.is_remote or mount.type in POOLS:
+            return UNKNOWN
+        if mount.upper:
+            return self.place_of_path(mount.upper, depth)
+        if mount.type == "btrfs":
+            return self._of_btrfs(mount, depth)
+        if mount.number.startswith("0:"):
+            return None
+        return self.place_of_device(self.devices.name(mount.number) or "", depth)
+
+    def _of_btrfs(self, mount: Mount, depth: int) -> Place | None:
+        if (folder := self._btrfs_folder(mount)) is None:
+            return UNKNOWN
+        members, profiles = names_in(folder / "devices"), names_in(folder / "allocation/data")
+        is_mirror = any(BTRFS_COPIES.get(name) == len(members) for name in profiles)
+        return combined([self.place_of_device(m, depth) for m in members], is_mirror)
+
+    def _btrfs_folder(self, mount: Mount) -> Path | None:
+        """Its mounts have made-up device numbers, and name only one of its devices."""
+        top, member = self._root / "sys/fs/btrfs", self.devices.name_at(mount.source)
+        folders = (top / name for name in names_in(top))
+        return next((each for each in folders if member in names_in(each / "devices")), None)

@@ -1,0 +1,1 @@
+"""Recs: recommendations in markdown files and database rows, and deciding them."""

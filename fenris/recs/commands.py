@@ -1,0 +1,274 @@
+"""Commands for recs: making, listing, deciding and undoing them."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import click
+
+from fenris.app.reports import read_report
+from fenris.core.decoding import decode, read_stream
+from fenris.core.problems import BadInput, FenrisError
+from fenris.core.text import printable
+from fenris.core.workspace import Workspace
+from fenris.recs.views import queue
+from fenris.recs.views.detail import rec_page
+from fenris.recs.views.done import done_subject, done_text, why_not_repeated
+from fenris.recs.views.marks import listing
+from fenris.ui.document import Heading
+from fenris.ui.options import TEXT, completing, json_option, rec_ids
+from fenris.ui.output import fail, say, show, show_json, warn, warn_of_problems
+
+if TYPE_CHECKING:
+    from fenris.recs.deciding import Done
+
+door_names = completing(lambda report: (door.name for door in report.doors))
+open_ids = completing(lambda report: (rec.id for door in report.doors for rec in door.waiting))
+
+
+def remarks(command: Callable[..., None]) -> Callable[..., None]:
+    fit = click.option("--fit", type=int, metavar="1-5", help="How well the advice fitted.")
+    return fit(click.option("--note", type=TEXT, help="A note to keep with it.")(command))
+
+
+@click.group()
+def rec() -> None:
+    """Make, list and decide recs. An ID can be any unique start of one."""
+
+
+@rec.command()
+@click.argument("door", shell_complete=door_names)
+@click.argument("title", type=TEXT)
+@click.option("--body", type=TEXT, default="", help="Its markdown text.")
+@click.option("--body-file", type=click.File("rb"), help="Read the text from a file, or -.")
+@click.option(
+    "--signal", "signals", multiple=True, type=TEXT, help="A signal that fired; repeatable."
+)
+@click.option(
+    "--set", "pairs", multiple=True, type=TEXT, metavar="KEY=VALUE", help="Any other key or column."
+)
+@click.option(
+    "--key", type=TEXT, help="Write nothing if a rec with this key waits, or was decided lately."
+)
+@click.pass_obj
+def new(
+    workspace: Workspace,
+    door: str,
+    title: str,
+    body: str,
+    body_file: BinaryIO | None,
+    signals: tuple[str, ...],
+    pairs: tuple[str, ...],
+    key: str | None,
+) -> None:
+    """Write a new rec, and print its id."""
+    from fenris.recs.creating import new_rec
+
+    if not all(pair.find("=") > 0 for pair in pairs):
+        raise click.UsageError("--set takes KEY=VALUE")
+    keys: dict[str, Any] = {"signals_fired": list(signals)} if signals else {}
+    keys |= dict(pair.split("=", 1) for pair in pairs)
+    if signals and keys["signals_fired"] != list(signals):
+        warn("--signal is not used, as --set gives signals_fired")
+    if body and body_file:
+        warn("--body is not used, as --body-file gives the text")
+    text = _text_in(body_file) if body_file else body
+    report = read_report(workspace)
+    made = new_rec(workspace, report, door, title, text, keys, key)
+    say(made.id)
+    said = why_not_repeated(made.existing, report.now) if made.existing else f"wrote {made.path}"
+    click.echo(printable(said), err=True)
+
+
+@rec.command("list")
+@click.option("--door", shell_complete=door_names, help="Only this door's.")
+@click.option("--all", "everything", is_flag=True, help="Decided and snoozed recs too.")
+@json_option
+@click.pass_obj
+def list_(workspace: Workspace, door: str | None, everything: bool, as_json: bool) -> None:
+    """List the open recs, most urgent first."""
+    from fenris.app.lookup import find_door
+    from fenris.recs.json import rec_document
+
+    report = read_report(workspace, patient=False)
+    doors = [find_door(report, door)] if door else report.doors
+    found = [r for r in (*report.queue.recs, *report.queue.folded) if door in (None, r.door)]
+    if everything:
+        rest = [r for each in doors for r in each.recs if not r.state.is_waiting(report.now)]
+        found += sorted(rest, key=lambda rec: rec.moment, reverse=True)
+    if as_json:
+        show_json([rec_document(each, report.now) for each in found])
+    elif found:
+        show([listing(found, report.now)])
+    else:
+        say(f"recs: {queue.recs_panel(report).hint}")
+    warn_of_problems(report)
+
+
+@rec.command("show")
+@click.argument("id_", metavar="ID", shell_complete=rec_ids)
+@json_option
+@click.pass_obj
+def show_(workspace: Workspace, id_: str, as_json: bool) -> None:
+    """Print a rec's text, links and journal."""
+    from fenris.app.lookup import find_rec
+    from fenris.recs.details import rec_detail
+    from fenris.recs.json import rec_detail_document
+
+    report = read_report(workspace, patient=False)
+    detail = rec_detail(workspace, report, find_rec(report, id_))
+    if as_json:
+        show_json(rec_detail_document(detail, report.now))
+    else:
+        page = rec_page(detail, report)
+        show([Heading(page.title), *page.blocks])
+
+
+@rec.command()
+@click.argument("id_", metavar="ID", shell_complete=open_ids)
+@remarks
+@click.option("--modified", is_flag=True, help="You acted, but not quite as prescribed.")
+@click.pass_obj
+def act(workspace: Workspace, /, id_: str, modified: bool, **fields: Any) -> None:
+    """Record that you acted on it. --fit is required."""
+    disposition = "acted_modified" if modified else "acted_as_prescribed"
+    _decide(workspace, id_, disposition=disposition, **fields)
+
+
+@rec.command()
+@click.argument("id_", metavar="ID", shell_complete=open_ids)
+@remarks
+@click.pass_obj
+def skip(workspace: Workspace, /, id_: str, **fields: Any) -> None:
+    """Record that you agreed, but did not act."""
+    _decide(workspace, id_, disposition="skipped", **fields)
+
+
+@rec.command()
+@click.argument("id_", metavar="[ID]", required=False, shell_complete=open_ids)
+@remarks
+@click.option("--door", shell_complete=door_names, help="With --older-than, in place of an ID.")
+@click.option(
+    "--older-than", type=click.IntRange(0, 36_500), metavar="DAYS", help="All open recs this old."
+)
+@click.pass_obj
+def dismiss(
+    workspace: Workspace,
+    /,
+    id_: str | None,
+    door: str | None,
+    older_than: int | None,
+    **fields: Any,
+) -> None:
+    """Record that you reject it, or all of a door's old recs."""
+    from fenris.app.lookup import find_door
+    from fenris.recs.deciding import decide_old
+    from fenris.recs.rules.decision import checked
+
+    if id_ is not None and door is None and older_than is None:
+        _decide(workspace, id_, disposition="dismissed", **fields)
+    elif id_ is None and door is not None and older_than is not None:
+        report, how = read_report(workspace), checked(disposition="dismissed", **fields)
+        _tell(decide_old(workspace, report, find_door(report, door), older_than, how))
+    else:
+        raise click.UsageError("give an ID, or both --door and --older-than")
+
+
+@rec.command()
+@click.argument("id_", metavar="ID", shell_complete=open_ids)
+@click.option("--days", type=int, required=True, metavar="1-7", help="For how long.")
+@remarks
+@click.pass_obj
+def snooze(workspace: Workspace, /, id_: str, **fields: Any) -> None:
+    """Take it off the queue for some days."""
+    _decide(workspace, id_, **fields)
+
+
+@rec.command()
+@click.argument("id_", metavar="ID", shell_complete=rec_ids)
+@remarks
+@click.pass_obj
+def amend(workspace: Workspace, /, id_: str, **fields: Any) -> None:
+    """Change a rec's fit or note, decided or not."""
+    if all(value is None for value in fields.values()):
+        raise click.UsageError("give --fit, --note or both")
+    _decide(workspace, id_, **fields)
+
+
+@rec.command()
+@click.argument("id_", metavar="ID", shell_complete=rec_ids)
+@click.option("--value", "outcome_value", metavar="NUMBER", help="What it gained; below 0, lost.")
+@click.option("--drift-after", metavar="NUMBER", help="The drift score once it had been acted on.")
+@click.pass_obj
+def outcome(workspace: Workspace, /, id_: str, **figures: str | None) -> None:
+    """Record what came of it. An empty value removes a figure."""
+    from fenris.app.lookup import find_rec
+    from fenris.recs.deciding import record_outcome
+    from fenris.recs.outcomes import parse_outcome
+
+    typed = {key: text for key, text in figures.items() if text is not None}
+    if not typed:
+        raise click.UsageError("give --value, --drift-after or both")
+    parsed, report = parse_outcome(typed), read_report(workspace)
+    _tell(record_outcome(workspace, report, find_rec(report, id_), parsed))
+
+
+@rec.command()
+@click.argument("id_", metavar="[ID]", required=False, shell_complete=rec_ids)
+@click.pass_obj
+def undo(workspace: Workspace, id_: str | None) -> None:
+    """Take back your last action, or your last on one rec."""
+    from fenris.app.lookup import find_rec
+    from fenris.recs import deciding
+
+    report = read_report(workspace)
+    if id_ is None:
+        _tell(deciding.undo(workspace, report))
+    else:
+        _tell(deciding.undo_rec(workspace, report, find_rec(report, id_)))
+
+
+@click.command()
+@click.argument("door", required=False, shell_complete=door_names)
+@click.option(
+    "--weeks", type=click.IntRange(1, 1000), default=12, show_default=True, help="How far back."
+)
+@click.pass_obj
+def history(workspace: Workspace, door: str | None, weeks: int) -> None:
+    """Print decisions and the action rate, week by week."""
+    from fenris.app.lookup import find_door
+    from fenris.value.views import detail as door_detail
+
+    report = read_report(workspace, patient=False)
+    doors = [find_door(report, door)] if door else report.doors
+    if doors:
+        pages = [door_detail.history(each, report, weeks, listed=True) for each in doors]
+        show(block for page in pages for block in page)
+    else:
+        say(f"recs: {queue.HINT}")
+    warn_of_problems(report)
+
+
+def _text_in(file: BinaryIO) -> str:
+    from fenris.recs.rules.rec import REC_LIMIT
+
+    try:
+        decoded = decode(read_stream(file, REC_LIMIT))
+    except BadInput as error:
+        raise FenrisError(f"--body-file: {error}") from error
+    for notice in decoded.notices("--body-file"):
+        warn(notice)
+    return decoded.text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decide(workspace: Workspace, id_: str, **fields: Any) -> None:
+    from fenris.app.lookup import find_rec
+    from fenris.recs.deciding import decide
+    from fenris.recs.rules.decision import checked
+
+    how, report = checked(**fields), read_report(workspace)
+    _tell(decide(workspace, report, [find_rec(report, id_)], how))
+
+
+def _tell(done: "Done") -> None:
+    say(f"{done_subject(done)}: {done_text(done)}")
+    fail(*done.refused)

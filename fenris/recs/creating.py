@@ -1,0 +1,161 @@
+"""Making a rec: its row, if the door has a table, and its file."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from fenris.app.reader import Reader
+from fenris.core import files
+from fenris.core.problems import FenrisError
+from fenris.core.settings import is_door_name
+from fenris.core.text import quoted, slug, word
+from fenris.core.workspace import Workspace
+from fenris.databases.polling import rec_table
+from fenris.databases.results import PATIENT_SECONDS
+from fenris.drives.section import Door, Report
+from fenris.recs.editor import refuse_if_read_only
+from fenris.recs.markdown import frontmatter, patches
+from fenris.recs.rules.rec import REC_LIMIT, Rec
+from fenris.recs.rules.repeats import holder
+from fenris.recs.store.fields import Fields
+from fenris.tables import cells
+
+KEY = "dedupe_key"
+# The columns that a new row is always given.
+FILLED = {"id", "title", "status", "created_at", "tldr", "body_md", "rx_md_path", "snooze_count"}
+
+
+class Made(NamedTuple):
+    id: str
+    path: Path | None  # None when nothing was written
+    existing: Rec | None = None  # the rec that has the key already, and whose id this is
+    data: bytes = b""  # the file as it was written
+
+
+def new_rec(
+    workspace: Workspace,
+    report: Report,
+    door: str,
+    title: str,
+    body: str,
+    keys: Mapping[str, Any],
+    key: str | None = None,
+) -> Made:
+    """`keys` go into the frontmatter, and into any such columns. Nothing is made if a rec of the
+    door with the same `key` is undecided, or was decided lately."""
+    check_names(door, title)
+    title = " ".join(title.split())
+    spec, now = workspace.door(door, report.settings), workspace.now()
+    refuse_if_read_only(report, spec)
+    keys = {word(name): value for name, value in keys.items()}
+    if key := _checked_key(keys.get(KEY) if key is None else key):
+        keys[KEY] = key
+    with workspace.state.lock():
+        existing = _read_afresh(workspace, door) if key else report.door(door)
+        recs = existing.recorded if existing else ()
+        if key and (earlier := holder(recs, key, now)):
+            return Made(earlier.id, None, earlier)
+        taken = {rec.id for rec in recs}
+        path = _free_path(spec.folders[0], f"{now:%Y-%m-%d}-{slug(title) or 'rec'}", taken)
+        table = rec_table(workspace, spec) if spec.settings.database else None
+        id_ = table.new_id(path.stem) if table else path.stem
+        values = {"id": id_, "title": title, "status": "open", "created_at": now, **keys}
+        data = _checked(values, body, taken)
+        files.make_folder(path.parent)
+        files.check_writable(path)
+        if table:
+            pairing = existing.pairing if existing else None
+            if pairing and pairing.rows and not pairing.is_writable:
+                remedy = "add owner_user_id to `match`"
+                raise FenrisError(f"{door}'s rows span several owners; {remedy}")
+            in_row = {"tldr": title, "body_md": body, "rx_md_path": str(path), "snooze_count": 0}
+            try:
+                table.insert(in_row | values, {rec.row_id for rec in recs if rec.row_id})
+            except FenrisError:
+                # A writer in another workspace does not share the lock, and may have come first.
+                since = _read_afresh(workspace, door) if key else None
+                if key and since and (earlier := holder(since.recorded, key, now)):
+                    return Made(earlier.id, None, earlier)
+                raise
+        files.create(path, data)
+    return Made(str(values["id"]), path, data=data)
+
+
+def columns_to_ask(report: Report, door: str) -> dict[str, str]:
+    """What the door's table requires and Fenris can't fill, each with the value that all its rows
+    share, if they do."""
+    found = report.door(door)
+    rows = found.pairing.rows if found and found.pairing else None
+    if rows is None:
+        return {}
+    asked = {}
+    for name in rows.required:
+        if word(name) not in FILLED:
+            values = {str(cells.from_python(row.stored.get(name)) or "") for row in rows.rows}
+            asked[word(name)] = values.pop() if len(values) == 1 else ""
+    return asked
+
+
+def remove_new(workspace: Workspace, report: Report, door: str, made: Made) -> None:
+    """Take back a new rec, unless something has been done with it."""
+    assert made.path is not None
+    spec = workspace.door(door, report.settings)
+    refuse_if_read_only(report, spec)
+    refusal = FenrisError(f"{made.id} has changed since it was made, so it stays; dismiss it")
+    with workspace.state.lock(), files.explained(made.path):
+        if made.path.exists() and made.path.read_bytes() != made.data:
+            raise refusal
+        files.check_writable(made.path)
+        if spec.settings.database and not rec_table(workspace, spec).remove_new(made.id):
+            raise refusal
+        made.path.unlink(missing_ok=True)
+
+
+def check_names(door: str, title: str) -> None:
+    if not is_door_name(door):
+        raise FenrisError(f"{quoted(door)} can't name a door; use a plain name, like finance")
+    if not title.strip():
+        raise FenrisError("a rec needs a title")
+
+
+def _checked_key(key: str | None) -> str | None:
+    if key is not None and not (key.strip() and key.isprintable()):
+        raise FenrisError("a key is one line of text, like trim-ACME; give one, or leave it out")
+    return key and key.strip()
+
+
+def _read_afresh(workspace: Workspace, name: str) -> Door | None:
+    """Under the write lock, so that of two writers with one key the second sees the first's rec."""
+    reader = Reader(workspace)
+    reader.ask_door(name, PATIENT_SECONDS)
+    door = reader.report().door(name)
+    if door and door.pairing and door.pairing.trouble:
+        raise FenrisError(
+            f"{name}'s rows can't be read: {door.pairing.trouble}; nothing was written"
+        )
+    return door
+
+
+def _free_path(folder: Path, stem: str, taken: set[str]) -> Path:
+    name, number = stem, 1
+    while name in taken or os.path.lexists(folder / f"{name}.md"):
+        number += 1
+        name = f"{stem}-{number}"
+    return folder / f"{name}.md"
+
+
+def _checked(values: Mapping[str, Any], body: str, taken: set[str]) -> bytes:
+    """The file's bytes, if Fenris would read them back with no problem."""
+    if values["id"] in taken:
+        raise FenrisError(f"the id {values['id']} is taken; choose another")
+    text = patches.document(values, body)
+    data = text.encode(errors="replace")
+    if len(data) > REC_LIMIT:
+        raise FenrisError("the rec is over the limit of 5 MB; shorten its body")
+    parsed = frontmatter.parse(text)
+    fields = Fields(parsed.values if parsed else {})
+    fields.rec("", "", body, values["created_at"])
+    if fields.faults:
+        raise FenrisError(next(iter(fields.faults.values())))
+    return data

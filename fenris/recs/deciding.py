@@ -1,0 +1,158 @@
+"""Deciding, snoozing and amending recs, and taking that back."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from functools import partial
+from typing import NamedTuple
+
+from fenris.core.problems import FenrisError
+from fenris.core.workspace import Workspace
+from fenris.drives.section import Door, Report
+from fenris.recs import outcomes
+from fenris.recs.editor import UNDO, Editor, LockedRec, restore_file_time
+from fenris.recs.rules.action_rate import ActionRate, action_rate
+from fenris.recs.rules.as_of import is_decided_after
+from fenris.recs.rules.decision import Amendment
+from fenris.recs.rules.rec import Outcome, Rec, State
+from fenris.recs.store import journal
+from fenris.recs.store.file import Patch
+
+COMMAND = "command"
+
+
+class Done(NamedTuple):
+    """An action, and its effect on the door's action rate."""
+
+    action: str
+    recs: tuple[Rec, ...]  # as they are now
+    before: ActionRate
+    after: ActionRate
+    batch: str
+    row_trouble: str | None = None  # why the row will only be written later
+    refused: tuple[str, ...] = ()  # for those of several recs that were left as they were
+
+
+def decide(
+    workspace: Workspace, report: Report, recs: Sequence[Rec], how: Amendment, actor: str = COMMAND
+) -> Done:
+    """Apply one decision to some recs of one door, as one undoable action."""
+    editor = Editor(workspace, report, recs[0].door, actor)
+
+    def apply(locked: LockedRec) -> State:
+        _refuse_if_decided_later(workspace, locked.id, locked.state)
+        try:
+            state = how.apply(locked.state, workspace.now())
+        except FenrisError as error:
+            raise FenrisError(f"{locked.id} is {error}") from error
+        if state == locked.state:
+            raise FenrisError(f"{locked.id} says that already; nothing was changed")
+        editor.write(locked, state, how.name)
+        return state
+
+    changed, refused = [], []
+    for rec in recs:
+        try:
+            changed.append(rec._replace(state=editor.edit(rec, apply)))
+        except FenrisError as error:
+            refused.append(str(error))
+    return _done(workspace, editor, how.name, changed, refused)
+
+
+def decide_old(workspace: Workspace, report: Report, door: Door, days: int, how: Amendment) -> Done:
+    old = [rec for rec in door.waiting if report.now - rec.created_at > timedelta(days=days)]
+    if not old:
+        raise FenrisError(f"{door.name} has no open rec older than {days} days")
+    return decide(workspace, report, old, how)
+
+
+def record_outcome(
+    workspace: Workspace, report: Report, rec: Rec, outcome: Outcome, actor: str = COMMAND
+) -> Done:
+    editor = Editor(workspace, report, rec.door, actor)
+    editor.edit(rec, partial(outcomes.write, editor, outcome=outcome, now=workspace.now()))
+    changed = rec._replace(
+        outcome_value=outcome.get("outcome_value", rec.outcome_value),
+        drift_after=outcome.get("drift_after", rec.drift_after),
+    )
+    return _done(workspace, editor, outcomes.OUTCOME, [changed], [])
+
+
+def undo(workspace: Workspace, report: Report, batch: str | None = None) -> Done:
+    """Take back one action: the newest that still stands, unless `batch` names one."""
+    with workspace.state.lock():
+        with workspace.state.writing() as db:
+            entries = journal.of_batch(db, batch or journal.last_batch(db) or "")
+        return _undo(workspace, report, [entry for entry in entries if entry.actor])
+
+
+def undo_rec(workspace: Workspace, report: Report, rec: Rec) -> Done:
+    with workspace.state.lock():
+        with workspace.state.writing() as db:
+            entries = journal.of_rec(db, rec.door, rec.id)
+        standing = [entry for entry in entries if entry.actor and not entry.undone]
+        return _undo(workspace, report, standing[-1:])
+
+
+def _undo(workspace: Workspace, report: Report, entries: Sequence[journal.JournalEntry]) -> Done:
+    if not entries:
+        raise FenrisError("there is nothing to undo; only what you did through Fenris can be")
+    editor = Editor(workspace, report, entries[0].door, actor=entries[0].actor)
+    recs = {rec.id: rec for rec in editor.door.recorded}
+    changed, refused = [], []
+    for entry in reversed(entries):
+        try:
+            if entry.rec not in recs:
+                raise FenrisError(f"{entry.rec} is gone or can't be read, so it can't be undone")
+            _refuse_if_decided_later(workspace, entry.rec, entry.after)
+            state = editor.edit(recs[entry.rec], partial(_revert, editor, entry))
+            with workspace.state.writing() as db:
+                journal.mark_undone(db, entry.number)
+            changed.append(recs[entry.rec]._replace(state=state))
+        except FenrisError as error:
+            refused.append(str(error))
+    return _done(workspace, editor, UNDO, changed, refused)
+
+
+def _refuse_if_decided_later(workspace: Workspace, id_: str, state: State) -> None:
+    if workspace.as_of and is_decided_after(state, workspace.as_of):
+        cause = f"{id_} was decided later than --now ({state.acted_at:%Y-%m-%d %H:%M} UTC)"
+        raise FenrisError(f"{cause}; nothing was changed; run it without --now")
+
+
+def _revert(editor: Editor, entry: journal.JournalEntry, locked: LockedRec) -> State:
+    if entry.outcome:
+        outcomes.revert(editor, entry, locked)
+        return locked.state
+    written = entry.before.differences(entry.after)
+    kept = [part for part in written if locked.file or part in editor.rows.shared]
+    if all(getattr(locked.state, part) == getattr(entry.before, part) for part in kept):
+        return locked.state  # a crash came before the write, or the user has reverted it by hand
+    since = [part for part in kept if getattr(locked.state, part) != getattr(entry.after, part)]
+    if since:
+        cause = f"its {' and '.join(since).replace('_', ' ')} changed since"
+        raise FenrisError(f"{locked.id} can't be undone: {cause}; edit it by hand")
+    state = locked.state._replace(**{part: getattr(entry.before, part) for part in written})
+    if locked.file is None or not entry.replaced:
+        editor.write(locked, state, UNDO)
+        return state
+    reverted = locked.file.revert(entry.replaced)
+    data = reverted.data
+    if locked.file.has_lost_keys:  # then reverting the keys that are left is not enough
+        data = reverted.patch(state, {}, entry.at).data
+    elif not reverted.rec.tool_status:  # with one, the journal alone held the earlier state
+        state = reverted.rec.state
+    editor.write(locked, state, UNDO, patch=Patch(data, {}))
+    restore_file_time(locked, entry)
+    return state
+
+
+def _done(
+    workspace: Workspace, editor: Editor, action: str, changed: list[Rec], refused: list[str]
+) -> Done:
+    if not changed:
+        raise FenrisError(refused[0])
+    door = editor.door
+    now = {rec.id: rec for rec in (*door.recs, *changed)}
+    after = action_rate(now.values(), workspace.now(), door.spec.window_days)
+    trouble = editor.rows.trouble
+    return Done(action, tuple(changed), door.rate, after, editor.batch, trouble, tuple(refused))

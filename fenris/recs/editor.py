@@ -1,0 +1,282 @@
+"""Changing one door's recs: the journal first, then the row, then the file."""
+
+import contextlib
+import os
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from fenris.core import files, notices
+from fenris.core.problems import FenrisError
+from fenris.core.times import DAY, seconds
+from fenris.core.workspace import DoorSpec, Workspace
+from fenris.drives.section import Report
+from fenris.recs.markdown.patches import Value
+from fenris.recs.rows.access import RowAccess
+from fenris.recs.rows.pairing import agreement_for
+from fenris.recs.rows.rows import RecRow
+from fenris.recs.rules.merge import Agreement, dated, merge, restamped, unstamped
+from fenris.recs.rules.rec import Outcome, Rec, State
+from fenris.recs.rules.vocabularies import commonest_first
+from fenris.recs.store import journal
+from fenris.recs.store.file import Patch, RecFile
+
+T = TypeVar("T")
+
+ATTEMPTS = 5
+NOTICE_LASTS = 3 * DAY
+UNDO = "undo"
+MENDED = "mended"
+STAMPING = ("snoozed", "pushed")  # the actions by which a snooze's time has reached a row
+
+
+class LockedRec(NamedTuple):
+    """A rec as it is right now, while the write lock is held."""
+
+    id: str
+    file: RecFile | None
+    row: RecRow | None  # None also when it can't be read or written
+    agreed: Agreement
+    ahead: bool = False  # the row lags, and only an action of the user's may write it
+
+    @property
+    def state(self) -> State:
+        if self.file:
+            return self.file.rec.state
+        assert self.row is not None
+        return restamped(self.row.rec.state, self.agreed)
+
+
+class Editor:
+    def __init__(
+        self, workspace: Workspace, report: Report, door: str, actor: str | None = None
+    ) -> None:
+        """`actor` names who is acting for the user. With None it is Fenris's own work."""
+        found = report.door(door)
+        if found is None:
+            raise FenrisError(f"the door {door} is gone; put its folder or its setting back")
+        refuse_if_read_only(report, found.spec)
+        self._workspace = workspace
+        self._state = workspace.state
+        self.door = found
+        self._actor = actor
+        self.rows = RowAccess(workspace, found)
+        self.batch = os.urandom(6).hex()
+
+    def edit(self, rec: Rec, work: Callable[[LockedRec], T], *, push: bool = False) -> T:
+        """Read the rec afresh, bring its file and row into step, and hand it to `work`. If an
+        editor saves the file in between, all of that starts again."""
+
+        def attempt() -> T:
+            return work(self._reconciled(self._mended(self._read(rec)), push))
+
+        with self._state.lock():
+            for _ in range(ATTEMPTS - 1):
+                with contextlib.suppress(files.ChangedMeanwhile):
+                    return attempt()
+            return attempt()
+
+    def write(
+        self,
+        locked: LockedRec,
+        state: State,
+        action: str,
+        extra: Mapping[str, Value] | None = None,
+        patch: Patch | None = None,
+    ) -> None:
+        """Make file and row say `state`. If the row can't be written, it is owed."""
+        file = locked.file
+        if file and patch is None:
+            patch = file.patch(state, extra or {}, self._workspace.now(), self._statuses_in_use)
+        entry = self._journal(locked, state, action, patch, self._undoable_by(action))
+        written_row = None
+        may_write_row = self._actor or not locked.ahead
+        if locked.row and may_write_row and self._write_row(locked.id, locked.row, state):
+            written_row = locked.row
+        try:
+            if written_row is None and file is None:
+                raise self._only_a_row(locked.id)
+            if written_row is None and self.door.pairing and self._actor:
+                self._agree(locked.id, locked.agreed._replace(owed=True))
+            if file and patch and patch.data != file.data:
+                file.save(patch.data)
+        except FenrisError:
+            if written_row is None or not self.rows.lacks(written_row, state):
+                self._retract(entry)  # nothing has changed after all
+            raise
+        if written_row:
+            self._agree(locked.id, locked.agreed.renewed(state, written_row.rec.id))
+
+    def write_outcome(
+        self,
+        locked: LockedRec,
+        action: str,
+        change: journal.OutcomeChange,
+        for_row: Outcome,
+        patch: Patch | None,
+    ) -> None:
+        """Both the row and the file, or neither."""
+        undoable_by = self._undoable_by(action)
+        entry = self._journal(locked, locked.state, action, patch, undoable_by, change)
+        with contextlib.ExitStack() as on_failure:
+            on_failure.callback(self._retract, entry)
+            if locked.row:
+                self.rows.write_outcome(locked.row, for_row)
+                on_failure.callback(self.rows.write_outcome, locked.row, change.row_before)
+            if locked.file and patch and patch.data != locked.file.data:
+                locked.file.save(patch.data)
+            on_failure.pop_all()
+
+    def has_stray_stamp(self, id_: str, row: RecRow) -> bool:
+        """Whether the row is undecided, yet has an `acted_at` that Fenris wrote."""
+        state = row.rec.state
+        if state == unstamped(state) or row.rec.doubtful or not self.rows.is_writable:
+            return False
+        with self._state.reading() as db:
+            entries = journal.of_rec(db, self.door.name, id_)
+        return any(
+            entry.after.acted_at == state.acted_at and entry.before.acted_at != state.acted_at
+            for entry in entries
+            if entry.action in STAMPING and entry.after.is_pending
+        )
+
+    @cached_property
+    def _statuses_in_use(self) -> list[str]:
+        return commonest_first(rec.tool_status for rec in self.door.recorded if rec.tool_status)
+
+    def _undoable_by(self, action: str) -> str | None:
+        return None if action == UNDO else self._actor
+
+    def _read(self, rec: Rec) -> LockedRec:
+        file = RecFile.of(rec, self.door.spec.settings.statuses) if rec.path else None
+        row = self.rows.read(rec.id)
+        if file is None and row is None:
+            raise self._only_a_row(rec.id)
+        with self._state.writing() as db:
+            agreed = journal.agreements(db, rec.door, rec.id).get(rec.id)
+            if file and file.rec.tool_status:
+                file.remember(journal.last_writes(db, rec.door, rec.id).get(rec.id))
+        return LockedRec(rec.id, file, row, agreement_for(row, agreed))
+
+    def _mended(self, locked: LockedRec) -> LockedRec:
+        """Earlier releases wrote a snooze's time to the row."""
+        row = locked.row
+        if row is None or not self.has_stray_stamp(locked.id, row):
+            return locked
+        state = unstamped(row.rec.state)
+        if not self._write_row(locked.id, row, state):
+            return locked
+        self._journal(locked._replace(file=None), state, MENDED)
+        mended = self.rows.read(locked.id)
+        if mended is None and locked.file is None:
+            raise self._only_a_row(locked.id)
+        return locked._replace(row=mended)
+
+    def _reconciled(self, locked: LockedRec, push: bool) -> LockedRec:
+        """Merge file and row, write whichever differs from that, and remember that they agree."""
+        file, row, agreed = locked.file, locked.row, locked.agreed
+        if file is None or row is None:
+            return locked
+        if file.rec.doubtful or row.rec.doubtful:
+            return locked._replace(ahead=True)
+        if push and agreed.state is None:
+            agreed = agreed._replace(owed=True)  # on first contact, only what is owed reaches a row
+        merged = merge(file.rec.state, row.rec.state, agreed, self.rows.shared)
+        state = dated(merged, file.rec.state, agreed, self.rows.shared, self._workspace.now())
+        if state != file.rec.state:
+            locked = locked._replace(file=self._pull(locked, file, state, merged.overruled))
+        if merged.ahead:
+            return locked._replace(ahead=True)
+        if self.rows.lacks(row, state):
+            if not self._write_row(locked.id, row, state):
+                return locked._replace(row=None)
+            self._journal(locked._replace(file=None), state, "pushed")
+            locked = locked._replace(row=self.rows.read(locked.id))
+        renewed = agreed.renewed(state, row.rec.id, file.rec.state)
+        if renewed != locked.agreed:
+            self._agree(locked.id, renewed)
+        return locked._replace(agreed=renewed)
+
+    def _pull(self, locked: LockedRec, file: RecFile, state: State, overruled: bool) -> RecFile:
+        now = self._workspace.now()
+        patch = file.patch(state, {"phase_w_synced_at": now}, now, self._statuses_in_use)
+        entry = self._journal(locked, state, "overruled" if overruled else "pulled", patch)
+        try:
+            file.save(patch.data)
+        except FenrisError:
+            self._retract(entry)
+            raise
+        if overruled:
+            said = f"its file said {locked.state.disposition}, its row {state.disposition}"
+            kept = f"the row stands, and `fenris rec show {locked.id}` has the file's decision"
+            self._notice(f"overruled:{locked.id}", f"{locked.id}: {said}; {kept}")
+        return file.holding(patch.data)
+
+    def _write_row(self, id_: str, row: RecRow, state: State) -> bool:
+        written = self.rows.write(row, state)
+        if not written and self.rows.is_writable and not self.rows.is_down:
+            self._notice(f"unwritten:{id_}", f"{id_}: {self.rows.trouble}")
+        return written
+
+    def _journal(
+        self,
+        locked: LockedRec,
+        state: State,
+        action: str,
+        patch: Patch | None = None,
+        actor: str | None = None,
+        outcome: journal.OutcomeChange | None = None,
+    ) -> int:
+        """Before the write, so that no change to a file is ever without its entry."""
+        file = locked.file
+        if file:
+            files.check_writable(Path(file.path))
+        entry = journal.JournalEntry(
+            number=None,
+            batch=self.batch,
+            at=self._workspace.now(),
+            actor=actor,
+            action=action,
+            door=self.door.name,
+            rec=locked.id,
+            before=locked.state,
+            after=state,
+            replaced=patch.replaced if patch else {},
+            modified_ns=file.modified_ns if file and file.rec.undated else None,
+            outcome=outcome,
+            written_as=patch.written_as if patch else None,
+        )
+        with self._state.writing() as db:
+            return journal.add(db, entry)
+
+    def _retract(self, entry: int) -> None:
+        with contextlib.suppress(FenrisError), self._state.writing() as db:
+            journal.remove(db, entry)
+
+    def _agree(self, id_: str, agreed: Agreement) -> None:
+        with self._state.writing() as db:
+            journal.agree(db, self.door.name, {id_: agreed})
+            if not agreed.owed:
+                notices.remove(db, f"{self.door.name}:unwritten:{id_}")
+
+    def _notice(self, key: str, text: str) -> None:
+        door, now = self.door.name, seconds(self._workspace.now())
+        with self._state.writing() as db:
+            notices.put(db, f"{door}:{key}", f"{door}: {text}", now, NOTICE_LASTS)
+
+    def _only_a_row(self, id_: str) -> FenrisError:
+        return FenrisError(f"{id_} is only a row, and {self.rows.trouble}; nothing was written")
+
+
+def restore_file_time(locked: LockedRec, entry: journal.JournalEntry) -> None:
+    """After an undo, for a rec whose only date is its file's."""
+    if locked.file and entry.modified_ns:
+        os.utime(locked.file.path, ns=(entry.modified_ns, entry.modified_ns))
+
+
+def refuse_if_read_only(report: Report, door: DoorSpec) -> None:
+    if report.settings_broken:
+        raise FenrisError(str(report.problems[0]))
+    if door.settings.read_only:
+        raise FenrisError(f"the door {door.name} is read-only; see `read_only` in fenris.toml")

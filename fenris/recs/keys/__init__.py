@@ -1,0 +1,1 @@
+"""The keys that act on a rec."""

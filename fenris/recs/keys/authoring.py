@@ -1,0 +1,147 @@
+"""The keys that write a new rec, and what came of one."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import NamedTuple
+
+from fenris.core.problems import FenrisError
+from fenris.drives.section import Report
+from fenris.recs.keys.deciding import said_of
+from fenris.recs.keys.seen import form_check
+from fenris.recs.rules.rec import STORAGE_DOOR, Outcome, Rec
+from fenris.recs.views.queue import RecItem
+from fenris.ui.document import Span, Tone, line, muted, words
+from fenris.ui.runner import Action, ActionResult
+from fenris.ui.screens.prompts import Field, Form
+from fenris.ui.selection import ItemScreen
+from fenris.value.views.panel import DoorItem
+
+FIRST_DOOR = "home"
+OUTCOME_EXAMPLES = {
+    "outcome_value": "a number in your own unit; below 0 for a loss",
+    "drift_after": "its drift score now, if it had one",
+}
+
+
+class Draft(NamedTuple):
+    """A new rec, as it has been typed."""
+
+    title: str
+    door: str
+    body: str = ""
+    signals: str = ""
+    columns: Mapping[str, str] = {}
+
+
+class AuthoringKeys(ItemScreen):
+    async def action_new_rec(self) -> None:
+        await self._ask_for_rec(Draft("", self._likely_door()))
+
+    async def action_outcome(self) -> None:
+        from fenris.recs.views.facts import figure, label, outcome_of
+
+        if (rec := self.noted_rec()) is None:
+            return
+        held = {key: figure(value) for key, value in outcome_of(rec).items()}
+        check = form_check(rec)
+
+        def answer(*typed: str) -> None:
+            from fenris.recs.outcomes import parse_outcome
+
+            changed = {key: new for key, new in zip(held, typed, strict=True) if new != held[key]}
+            if outcome := parse_outcome(changed):
+                check(self.report)
+                self.runner.perform(self._with_rows(rec.door, partial(self._record, rec, outcome)))
+
+        fields = [Field(label(key), value, OUTCOME_EXAMPLES[key]) for key, value in held.items()]
+        question = "What came of it?"
+        if rec.drift_score is not None:
+            question += f" Its drift score was {figure(rec.drift_score)}."
+        await self.app.push_screen(Form(rec.title, fields, answer, above=[line(question)]))
+
+    def _record(self, rec: Rec, outcome: Outcome, report: Report) -> ActionResult:
+        from fenris.recs.deciding import record_outcome
+
+        workspace, actor = self.runner.workspace, self.runner.session.actor
+        return said_of(workspace, record_outcome(workspace, report, rec, outcome, actor))
+
+    def _likely_door(self) -> str:
+        item, doors = self.selected, self.report.doors
+        usable = [d.name for d in doors if d.name != STORAGE_DOOR and not d.spec.settings.read_only]
+        if isinstance(item, RecItem) and item.rec.door in usable:
+            return item.rec.door
+        if isinstance(item, DoorItem) and item.key in usable:
+            return item.key
+        return usable[0] if usable else FIRST_DOOR
+
+    async def _ask_for_rec(self, draft: Draft, refusal: str = "") -> None:
+        from fenris.recs.creating import check_names, columns_to_ask
+
+        asked = columns_to_ask(self.report, draft.door)
+
+        def answer(title: str, door: str, body: str, signals: str, *values: str) -> None:
+            check_names(door, title)
+            needed = columns_to_ask(self.report, door)
+            columns = {k: v for k, v in zip(asked, values, strict=True) if k in needed}
+            typed = Draft(title, door, body, signals, columns)
+            if unasked := [words(name) for name in needed if name not in asked]:
+                more = f"{door}'s table also needs: {', '.join(unasked)}"
+                self.app.call_later(self._ask_for_rec, typed, more)
+            elif empty := [words(name) for name, value in columns.items() if not value]:
+                raise FenrisError(f"{door}'s table needs a value for {', '.join(empty)}")
+            else:
+                self._make(typed)
+
+        fields = [
+            Field("advice", draft.title, "one line, like: Back up the NAS"),
+            Field("area", draft.door, "like finance; a new name starts a new one"),
+            Field("why", draft.body, "optional"),
+            Field("signals", draft.signals, "optional: what prompted it, with commas between"),
+        ]
+        for name, usual in asked.items():
+            fields.append(Field(words(name), draft.columns.get(name, usual), "the table needs it"))
+        above = [line(Span(refusal, Tone.WARN))] if refusal else []
+        if not refusal and (names := [door.name for door in self.report.doors]):
+            above = [line(muted(f"areas so far: {', '.join(names)}"))]
+        await self.app.push_screen(Form("New rec", fields, answer, above=above))
+
+    def _make(self, draft: Draft) -> None:
+        self.runner.just_decided = None
+        workspace = self.runner.workspace
+        keys: dict[str, object] = dict(draft.columns)
+        if signals := [name.strip() for name in draft.signals.split(",") if name.strip()]:
+            keys["signals_fired"] = signals
+
+        def make(report: Report) -> ActionResult:
+            from fenris.recs.creating import new_rec, remove_new
+
+            try:
+                made = new_rec(workspace, report, draft.door, draft.title, draft.body, keys)
+            except FenrisError as error:
+                # The form comes back, so that nothing has to be typed again.
+                self.app.call_later(self._ask_for_rec, draft, str(error))
+                raise
+
+            def remove(report: Report) -> ActionResult:
+                remove_new(workspace, report, draft.door, made)
+                return ActionResult("removed the new rec", draft.title)
+
+            key = f"{draft.door}/{made.id}"
+            return ActionResult(f"made a rec in {draft.door}", draft.title, key, remove)
+
+        def finished(said: ActionResult | None) -> None:
+            if said:
+                self.after_making()
+
+        self.runner.perform(self._with_rows(draft.door, make), finished)
+
+    def _with_rows(self, door: str, action: Action) -> Action:
+        """The action, after which the door's rows are read again. So they are after its undo."""
+        session = self.runner.session
+
+        def run(report: Report) -> ActionResult:
+            said = action(report)
+            session.ask_rows(door)
+            return said._replace(undo=said.undo and self._with_rows(door, said.undo))
+
+        return run

@@ -1,0 +1,159 @@
+"""The keys that decide a rec, note on it or edit it."""
+
+import os
+import shlex
+import subprocess
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual.app import SuspendNotSupported
+
+from fenris.core.problems import FenrisError
+from fenris.core.workspace import Workspace
+from fenris.drives.section import Report
+from fenris.recs.keys import older
+from fenris.recs.keys.seen import as_seen, form_check, still_there
+from fenris.recs.rules.rec import FITS, SNOOZE_DAYS, Disposition, Rec
+from fenris.recs.views.done import MEANINGS, done_subject, done_text
+from fenris.recs.views.marks import rec_key
+from fenris.recs.views.queue import OlderItem
+from fenris.ui.document import Line, Span, Tone, line, muted
+from fenris.ui.runner import ActionResult
+from fenris.ui.screens.prompts import ChoicePrompt, Field, Form
+from fenris.ui.selection import ItemScreen
+
+if TYPE_CHECKING:
+    from fenris.recs.deciding import Done
+
+
+class DecidingKeys(ItemScreen):
+    async def action_act(self) -> None:
+        await self._ask_fit(Disposition.ACTED_AS_PRESCRIBED)
+
+    async def action_modified(self) -> None:
+        await self._ask_fit(Disposition.ACTED_MODIFIED)
+
+    def action_skip(self) -> None:
+        if rec := self._rec_to_decide():
+            self._decide(rec, disposition=Disposition.SKIPPED)
+
+    async def action_dismiss(self) -> None:  # type: ignore[override]
+        if isinstance(item := self.selected, OlderItem):
+            await self.app.push_screen(older.confirmation(self.runner, item.recs))
+        elif rec := self._rec_to_decide():
+            self._decide(rec, disposition=Disposition.DISMISSED)
+
+    async def action_snooze(self) -> None:
+        if rec := self._rec_to_decide():
+            question = _scale("Snooze. For how many days?", SNOOZE_DAYS)
+            snooze = partial(self._decide, rec)
+            prompt = ChoicePrompt(
+                rec.title, [question], SNOOZE_DAYS, lambda days: snooze(days=days)
+            )
+            await self.app.push_screen(prompt)
+
+    async def action_note(self) -> None:
+        from fenris.recs.store.fields import parse_fit
+
+        if (rec := self.noted_rec()) is None:
+            return
+        old_note, old_fit = rec.state.note or "", str(rec.state.fit or "")
+        check = form_check(rec)
+
+        def amend(note: str, fit: str) -> None:
+            if old_fit and not fit:
+                raise FenrisError("a fit can be changed, but not removed; give one from 1 to 5")
+            # A note that was left alone keeps the line breaks that the field can't show.
+            new_note = None if note.split() == old_note.split() else note
+            new_fit = parse_fit(fit) if fit and fit != old_fit else None
+            if new_note is not None or new_fit:
+                check(self.report)
+                self._decide(rec, note=new_note, fit=new_fit)
+
+        fields = Field("note", old_note), Field("fit", old_fit, "1 to 5")
+        await self.app.push_screen(Form(rec.title, fields, amend))
+
+    def edit_rec(self) -> None:
+        if (rec := self.selected_rec()) is None:
+            return
+        if rec.path is None:
+            self.runner.toast("it is only a row, with no file to edit", rec.title, "warning")
+            return
+        editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+        try:
+            with self.app.suspend():
+                failure = _run_editor(editor, rec.path)
+        except SuspendNotSupported:
+            failure = "this terminal can't be handed over"
+        if failure:
+            self.runner.toast(f"can't run {editor}: {failure}; set $VISUAL", "Not done", "error")
+        else:  # as an action, so that the Report which shows the edit counts as the user's own
+            self.runner.run(lambda _: None, lambda _: None)
+
+    async def _ask_fit(self, disposition: Disposition) -> None:
+        if rec := self._rec_to_decide():
+            text = f"{MEANINGS[disposition].capitalize()}. How well did it fit?"
+            question = _scale(text, FITS, "poorly", "perfectly")
+            act = partial(self._decide, rec, disposition=disposition)
+            await self.app.push_screen(
+                ChoicePrompt(rec.title, [question], FITS, lambda fit: act(fit=fit))
+            )
+
+    def _decide(self, rec: Rec, **fields: object) -> None:
+        """A rec that is decided or snoozed leaves the queue at once, ahead of its write."""
+        runner = self.runner
+        is_decision = "disposition" in fields or "days" in fields
+
+        def action(report: Report) -> ActionResult:
+            from fenris.recs.deciding import decide
+            from fenris.recs.rules.decision import checked
+
+            found = as_seen(report, rec) if is_decision else still_there(report, rec)
+            how = checked(**fields)
+            done = decide(runner.workspace, report, [found], how, runner.session.actor)
+            return said_of(runner.workspace, done)
+
+        def finished(said: ActionResult | None) -> None:
+            runner.pending.discard(rec_key(rec))
+            runner.redraw(None if said else rec_key(rec), is_refused=not said)
+
+        if is_decision:
+            runner.just_decided = rec
+            runner.pending.add(rec_key(rec))
+            runner.redraw()
+        runner.perform(action, finished)
+
+    def _rec_to_decide(self) -> Rec | None:
+        rec = self.selected_rec()
+        if rec and rec.state.disposition:
+            self.runner.toast("already decided; undo is the way back", rec.title, "warning")
+            return None
+        if rec:
+            self.before_deciding()
+        return rec
+
+
+def said_of(workspace: Workspace, done: "Done") -> ActionResult:
+    """How a write to recs ended, with the undo that the journal gives it."""
+
+    def take_back(report: Report) -> ActionResult:
+        from fenris.recs.deciding import undo
+
+        undone = undo(workspace, report, done.batch)
+        return ActionResult(done_text(undone), done_subject(undone), rec_key(undone.recs[0]))
+
+    return ActionResult(done_text(done), done_subject(done), undo=take_back)
+
+
+def _scale(question: str, choices: range, low: str = "", high: str = "") -> Line:
+    digits = Span(" ".join(map(str, choices)), Tone.ACCENT)
+    return line(question, right=(muted(f"{low} "), digits, muted(f" {high}".rstrip())))
+
+
+def _run_editor(editor: str, path: str) -> str | None:
+    """Gives the cause if it can't be run."""
+    try:
+        subprocess.run([*shlex.split(editor), path], check=False)
+    except (OSError, ValueError) as error:
+        return getattr(error, "strerror", None) or str(error)
+    return None

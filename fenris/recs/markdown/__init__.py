@@ -1,0 +1,1 @@
+"""Reading and patching a markdown file's frontmatter."""

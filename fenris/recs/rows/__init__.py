@@ -1,0 +1,1 @@
+"""Recs that are rows in another app's table."""

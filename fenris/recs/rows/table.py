@@ -1,0 +1,323 @@
+"""A door's table in another app's database. It adapts to the columns that it finds."""
+
+import json
+import re
+import uuid
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Any
+
+import sqlalchemy as sa
+
+from fenris.core.problems import FenrisError, Problem, Unreachable
+from fenris.core.text import UUID_PATTERN, word
+from fenris.core.times import moment_at
+from fenris.databases.connections import (
+    ColumnFacts,
+    Database,
+    Rejected,
+    clause,
+    column_facts,
+    raw,
+    write_row,
+)
+from fenris.databases.copies import Columns, TableCopy, TableSnapshot
+from fenris.databases.row_security import RowsHidden, filter_on
+from fenris.recs.rows.rows import RecRow, Rows
+from fenris.recs.rules.rec import Disposition, Outcome, State, Status
+from fenris.recs.store.fields import STATE_KEYS, Fields
+from fenris.tables import cells
+
+RANDOM_DIGITS = 6  # at the end of an id that was cut to fit its column
+OWNER = "owner_user_id"
+NEEDED = (("id",), STATE_KEYS["status"], STATE_KEYS["disposition"])
+READ = frozenset(
+    {"id", "title", "tldr", "body_md", "rx_md_path", "created_at", OWNER, "confidence"}
+    | {"signals_fired", "trigger", "source", "linked_hypothesis_ids", "outcome_value"}
+    | {"drift_score", "drift_breakdown", "drift_after", "dedupe_key"}
+    | {key for keys in STATE_KEYS.values() for key in keys}
+)
+# Apps disagree on the (status, disposition) under which these two are stored.
+SPELLINGS: dict[Disposition | None, list[tuple[str, str | None]]] = {
+    Disposition.SKIPPED: [("acted", "skipped"), ("dismissed", "skipped")],
+    Disposition.DISMISSED: [("dismissed", "dismissed"), ("dismissed", None)],
+}
+
+_VECTOR = re.compile(r"(?:^|_)(?:embeddings?|vector|tsv)(?:_|$)")
+
+
+class RecTable:
+    def __init__(
+        self,
+        database: Database,
+        table: str,
+        door: str,
+        match: Mapping[str, object],
+        exclude: Mapping[str, str | Sequence[str]],
+    ) -> None:
+        self._database = database
+        self._name = table
+        self._door = door
+        self._match = match
+        self._exclude = {c: [p] if isinstance(p, str) else p for c, p in exclude.items()}
+
+    def fetch(self, copy: TableCopy, known: Sequence[RecRow] = ()) -> Rows:
+        """All the door's rows. Sound ones that `known` has unchanged are not parsed again."""
+        before = {row.rec.id: row for row in known}
+        rows, problems, owners = [], list[Problem](), set()
+        snapshot = self._read_with_evidence(copy)
+        selected = (dict(zip(snapshot.names, values, strict=True)) for values in snapshot.rows)
+        included = (stored for stored in selected if not self._is_excluded(stored))
+        for stored in sorted(included, key=lambda stored: str(stored[self._id])):
+            owners.add(stored.get(self._named.get(OWNER, OWNER)))
+            row = before.get(str(stored[self._id]))
+            if row is None or row.stored != stored or row.has_faults:
+                row = self._row(stored, problems)
+            if row:
+                rows.append(row)
+        return Rows(
+            rows=tuple(rows),
+            shared=frozenset(self._parts),
+            owners=len(owners - {None}),
+            problems=tuple(problems),
+            columns=frozenset(self._named),
+            required=tuple(name for name in self._required if name not in self._match),
+            unread=snapshot.unread,
+            caveat=str(snapshot.filter) if snapshot.filter else None,
+        )
+
+    def refetch(self, row: RecRow) -> RecRow | None:
+        stored = self._select_one(row.stored[self._id])
+        return self._row(stored, []) if stored else None
+
+    def update(self, row: RecRow, state: State, others: Sequence[RecRow]) -> bool:
+        """Write the state, if the row still holds what was read. Says whether it did."""
+        changed = [part for part in row.rec.state.differences(state) if part in self._parts]
+        values = {self._parts[part]: self._stored(getattr(state, part)) for part in changed}
+        if "disposition" not in changed or state.disposition not in SPELLINGS:
+            return not values or self._update(row, values)
+        usual, other = self._spellings(state.disposition, others)
+        try:
+            return self._update(row, values | usual)
+        except Rejected:
+            return self._update(row, values | other)
+
+    def update_outcome(self, row: RecRow, outcome: Outcome) -> bool:
+        """Says whether the row was updated."""
+        values = {self._named[key]: number for key, number in outcome.items()}
+        for name, number in values.items():
+            # PostgreSQL would round it without a word.
+            if number and number % 1 and self._columns[name].is_integer:
+                raise FenrisError(f"{self._name} keeps {name} as a whole number; round it")
+        return self._update(row, values)
+
+    def remove_new(self, id_: str) -> bool:
+        """Delete a row that nobody has decided, snoozed or noted on. Says whether it is gone."""
+        stored = self._select_one(id_)
+        if stored is None:
+            return True
+        row = self._row(stored, [])
+        if row is None or row.rec.state != State():
+            return False
+        delete = self._table.delete().where(*self._as_read(row))
+        return self._database.run(lambda db: db.execute(delete).rowcount > 0, write=True)
+
+    def new_id(self, suggested: str) -> str:
+        column = self._columns[self._id]
+        if column.is_integer:
+            raise FenrisError(f"{self._name} numbers its own rows; add the rec in its app")
+        # SQLite has no uuid type, so there the ids in use have to show it.
+        query = self._query(brief=True)
+        found = self._database.run(lambda db: self._found(db, query))
+        ids = [str(stored[self._id]) for stored in found]
+        takes_uuids = not column.is_text or (ids and all(map(UUID_PATTERN.fullmatch, ids)))
+        return str(uuid.uuid4()) if takes_uuids else _shortened(suggested, column.length)
+
+    def insert(self, offered: Mapping[str, object], known: Collection[str] = ()) -> None:
+        """Add a row from those of the values that the table has columns for. It is refused if a
+        row whose id is not `known` has its `dedupe_key`."""
+        values = {self._named[k]: v for k, v in offered.items() if k in self._named}
+        values |= self._match
+        if missing := [name for name in self._required if values.get(name) is None]:
+            remedy = f"give it with --set {missing[0]}=VALUE, or under `match` in fenris.toml"
+            raise FenrisError(f"{self._name} needs a value for {', '.join(missing)}; {remedy}")
+        new_row = {k: self._stored(v, self._columns[k].is_array) for k, v in values.items()}
+        key_column = self._named.get("dedupe_key", "")
+
+        def job(db: sa.Connection) -> None:
+            write_row(db, self._table, self._table.insert(), new_row)
+            if key := values.get(key_column):
+                same_key = self._query(self._table.c[key_column] == raw(key))
+                if not self._database.is_sqlite:  # in SQLite, the insert itself locks others out
+                    db.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext(key))))
+                ids = {str(stored[self._id]) for stored in self._found(db, same_key)}
+                if rivals := ids - {*known, str(offered["id"])}:
+                    raise Rejected(f"the row {min(rivals)} of {self._name} has that key already")
+
+        self._database.run(job, write=True)
+
+    @cached_property
+    def _columns(self) -> Columns:
+        return self._checked(self._database.run(lambda db: column_facts(db, self._name)))
+
+    def _checked(self, found: Columns) -> Columns:
+        named = {word(name) for name in found}
+        for names in NEEDED:
+            if named.isdisjoint(names):
+                remedy = "add it, or set `table` to the table of recs (see docs/databases.md)"
+                raise FenrisError(f"{self._name} has no column {' or '.join(names)}; {remedy}")
+        for name in (*self._match, *self._exclude):
+            if name not in found:
+                remedy = "correct `match` or `exclude`"
+                raise FenrisError(f"{self._name} has no column {name}; {remedy}")
+        return found
+
+    @cached_property
+    def _named(self) -> dict[str, str]:
+        return {word(name): name for name in self._columns}
+
+    @property
+    def _id(self) -> str:
+        return self._named["id"]
+
+    @cached_property
+    def _required(self) -> list[str]:
+        return [name for name, column in self._columns.items() if column.is_required]
+
+    @cached_property
+    def _parts(self) -> dict[str, str]:
+        """The column for each part of a State that has one."""
+        pairs = ((part, key) for part, keys in STATE_KEYS.items() for key in reversed(keys))
+        return {part: self._named[key] for part, key in pairs if key in self._named}
+
+    @cached_property
+    def _table(self) -> sa.TableClause:
+        return clause(self._name, list(self._columns))
+
+    def _read_with_evidence(self, copy: TableCopy) -> TableSnapshot:
+        """A column that only a page would show, and that can't be read, must not stop the door.
+        It is tried again when the table changes, since each try may fetch every row."""
+        reached_rows = False
+
+        def read(evidence: bool) -> TableSnapshot:
+            def wanted(columns: Columns) -> list[str]:
+                nonlocal reached_rows
+                self._columns, reached_rows = self._checked(columns), True
+                return self._wanted(evidence)
+
+            return copy.read(self._database, [self._name], wanted, self._match)
+
+        if copy.snapshot.unread and (unchanged := read(evidence=False)).unread:
+            return unchanged
+        try:
+            return read(evidence=True)
+        except FenrisError as error:
+            if not reached_rows or isinstance(error, RowsHidden):
+                raise
+            snapshot = read(evidence=False)._replace(unread=str(error))
+            if not (self._database.is_sqlite or isinstance(error, Unreachable)):
+                copy.snapshot = snapshot
+            return snapshot
+
+    def _wanted(self, evidence: bool = False) -> list[str]:
+        return [
+            name
+            for name, column in self._columns.items()
+            if word(name) in READ
+            or name in self._exclude
+            or (evidence and not _is_bulk(name, column))
+        ]
+
+    def _select_one(self, id_: object) -> dict[str, Any] | None:
+        """None only if the row is known to be gone."""
+        query = self._query(self._table.c[self._id] == raw(id_))
+
+        def job(db: sa.Connection) -> dict[str, Any] | None:
+            if found := self._found(db, query):
+                return found[0]
+            if filter_ := filter_on(db, self._name):
+                raise filter_.hides(f"no row {id_}")
+            return None
+
+        return self._database.run(job)
+
+    def _query(self, *conditions: sa.ColumnElement[bool], brief: bool = False) -> sa.Select[Any]:
+        """`brief` is just enough to tell the ids of the door's rows."""
+        names = {self._id, *self._exclude} if brief else self._wanted()
+        matching = (self._table.c[name] == raw(value) for name, value in self._match.items())
+        return sa.select(*(self._table.c[name] for name in names)).where(*matching, *conditions)
+
+    def _found(self, db: sa.Connection, query: sa.Select[Any]) -> list[dict[str, Any]]:
+        found = [dict(stored) for stored in db.execute(query).mappings()]
+        return [stored for stored in found if not self._is_excluded(stored)]
+
+    def _is_excluded(self, stored: Mapping[str, Any]) -> bool:
+        return any(
+            stored[name] is not None and fnmatchcase(cells.from_python(stored[name]) or "", pattern)
+            for name, patterns in self._exclude.items()
+            for pattern in patterns
+        )
+
+    def _row(self, stored: dict[str, Any], problems: list[Problem]) -> RecRow | None:
+        values = {word(name): cells.from_python(value) for name, value in stored.items()}
+        fields = Fields({key: value for key, value in values.items() if key in READ})
+        body = fields.get(cells.text, "body_md") or ""
+        rec = fields.rec(self._door, "", body, default_date=moment_at(0))
+        place = f"table {self._name}, row {values['id']}"
+        problems += (Problem(place, None, message) for message in fields.faults.values())
+        if rec is None or not rec.id:
+            return None
+        path = fields.get(cells.text, "rx_md_path")
+        rec = rec._replace(row_id=rec.id, undated=rec.created_at == moment_at(0))
+        file_name = re.split(r"[\\/]", path)[-1] if path else None
+        return RecRow(rec, stored, body, file_name, has_faults=bool(fields.faults))
+
+    def _as_read(self, row: RecRow) -> list[sa.ColumnElement[bool]]:
+        """Return the conditions that the row meets only while it holds what was read."""
+        return [
+            self._table.c[name].is_(None) if value is None else self._table.c[name] == raw(value)
+            for name, value in row.stored.items()
+            if name == self._id or name in self._parts.values()
+        ]
+
+    def _update(self, row: RecRow, values: Mapping[str, object]) -> bool:
+        update = self._table.update().where(*self._as_read(row))
+        return self._database.run(
+            lambda db: write_row(db, self._table, update, values).rowcount > 0, write=True
+        )
+
+    def _spellings(
+        self, disposition: Disposition | None, others: Sequence[RecRow]
+    ) -> list[dict[str, str | None]]:
+        """Both spellings by column, the one that the app's own rows use first."""
+        keys = self._parts["status"], self._parts["disposition"]
+        spellings = [dict(zip(keys, each, strict=True)) for each in SPELLINGS[disposition]]
+        # With no rows to go by: tables that say `disposition` leave it null for a dismissal.
+        if disposition is Disposition.DISMISSED and "acted_disposition" not in self._named:
+            spellings.reverse()
+        used = [{key: row.stored[key] for key in keys} for row in others]
+        return sorted(spellings, key=used.count, reverse=True)
+
+    def _stored(self, value: object, is_array: bool = False) -> object:
+        if isinstance(value, datetime):
+            return value.isoformat()
+        if isinstance(value, list) and is_array:
+            return "{" + json.dumps(value, ensure_ascii=False)[1:-1] + "}"
+        if isinstance(value, list | dict):
+            return json.dumps(value)
+        return value.value if isinstance(value, Status | Disposition) else value
+
+
+def _shortened(id_: str, limit: int | None) -> str:
+    """Return an id that fits. A cut one gets a random end, as other titles may start alike."""
+    if limit is None or len(id_) <= limit:
+        return id_
+    start = id_[: limit - RANDOM_DIGITS - 1].rstrip("-") if limit > RANDOM_DIGITS else ""
+    return f"{start}-{uuid.uuid4().hex[:RANDOM_DIGITS]}".lstrip("-")[:limit]
+
+
+def _is_bulk(name: str, column: ColumnFacts) -> bool:
+    """Bytes and embeddings: they are large, and nobody reads them."""
+    return column.is_bytes or bool(_VECTOR.search(word(name)))

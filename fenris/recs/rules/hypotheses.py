@@ -1,0 +1,47 @@
+"""Which hypotheses a rec speaks of."""
+
+from collections.abc import Mapping
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from fenris.recs.rules.rec import Rec
+
+SHORTEST_TITLE = 3
+
+
+class HypothesisBasis(StrEnum):
+    EXPLICIT = auto()
+    SUBSTRING_FALLBACK = auto()  # a suggestion only: it enters no figure
+
+
+class Hypothesis(NamedTuple):
+    title: str
+    status: str | None = None  # in its own table's words
+
+
+class HypothesisMatch(NamedTuple):
+    id: str
+    title: str | None
+    status: str | None
+    match: HypothesisBasis
+
+
+def links(rec: Rec, body: str, known: Mapping[str, Hypothesis]) -> list[HypothesisMatch]:
+    text = f"{rec.title}\n{body}".casefold()
+    suggested = [
+        id_
+        for id_, (title, _) in known.items()
+        if id_ not in rec.hypothesis_ids
+        and len(title) >= SHORTEST_TITLE
+        and title.casefold() in text
+    ]
+    return [
+        *(_link(id_, known.get(id_), HypothesisBasis.EXPLICIT) for id_ in rec.hypothesis_ids),
+        *(_link(id_, known[id_], HypothesisBasis.SUBSTRING_FALLBACK) for id_ in suggested),
+    ]
+
+
+def _link(id_: str, found: Hypothesis | None, match: HypothesisBasis) -> HypothesisMatch:
+    if found is None:
+        return HypothesisMatch(id_, None, None, match)
+    return HypothesisMatch(id_, found.title, found.status, match)

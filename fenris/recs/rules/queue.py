@@ -1,0 +1,61 @@
+"""Which recs wait for a decision, and in what order."""
+
+import math
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from enum import Enum, auto
+
+from fenris.recs.rules.rec import Rec, State, Status
+
+DECIDE_NOW_SNOOZES = 2
+OVERDUE_AFTER = timedelta(days=14)
+
+
+class Precedence(Enum):
+    """What puts one rec before another, the weightiest first."""
+
+    SNOOZED_TWICE = auto()
+    OVERDUE = auto()
+    DRIFT_SCORE = auto()
+    NEWER = auto()
+
+
+def must_decide(rec: Rec) -> bool:
+    return rec.state.snooze_count >= DECIDE_NOW_SNOOZES
+
+
+def is_overdue(rec: Rec, now: datetime) -> bool:
+    return now - rec.created_at > OVERDUE_AFTER
+
+
+def is_folded(rec: Rec, now: datetime, window_days: int) -> bool:
+    """Older than the window. A snooze is a sign of life, so it counts from the last one."""
+    return now - rec.moment > timedelta(days=window_days)
+
+
+def is_back_from_snooze(rec: Rec, now: datetime) -> bool:
+    state = rec.state
+    return state.is_waiting(now) and (state.snooze_count > 0 or state.status is Status.SNOOZED)
+
+
+def in_order(recs: Iterable[Rec], now: datetime) -> list[Rec]:
+    return sorted(recs, key=lambda rec: (*_ranks(rec, now), rec.door, rec.id))
+
+
+def precedence(rec: Rec, following: Rec, now: datetime) -> Precedence | None:
+    """Why it stands before the following one. None if only their names decide."""
+    ranks = zip(Precedence, _ranks(rec, now), _ranks(following, now), strict=True)
+    return next((cause for cause, own, other in ranks if own != other), None)
+
+
+def _ranks(rec: Rec, now: datetime) -> tuple[bool, bool, float, timedelta]:
+    """One for each Precedence. The lower comes first."""
+    score = math.inf if rec.drift_score is None else -rec.drift_score
+    return not must_decide(rec), not is_overdue(rec, now), score, now - rec.created_at
+
+
+def revived(state: State, now: datetime) -> State:
+    """The state with an ended snooze written down as open."""
+    if state.status is Status.SNOOZED and not state.is_snoozed(now):
+        return state._replace(status=Status.OPEN, snoozed_until=None)
+    return state

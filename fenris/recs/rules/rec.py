@@ -1,0 +1,123 @@
+"""A recommendation, and the part of it that deciding changes."""
+
+import zlib
+from datetime import date, datetime
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from fenris.core.figures import MB
+
+REC_LIMIT = 5 * MB
+STORAGE_DOOR = "storage"
+WATCHED_WRITER = "watched_writer"  # the signal of a storage rec that the user made from a writer
+FITS = range(1, 6)
+SNOOZE_DAYS = range(1, 8)
+OUTCOME_KEYS = ("outcome_value", "drift_after")
+
+Outcome = dict[str, float | None]  # some of those keys; None for a figure that is not given
+
+
+class Status(StrEnum):
+    OPEN = auto()
+    SNOOZED = auto()
+    ACTED = auto()
+    DISMISSED = auto()
+
+
+class Disposition(StrEnum):
+    ACTED_AS_PRESCRIBED = auto()
+    ACTED_MODIFIED = auto()
+    SKIPPED = auto()
+    DISMISSED = auto()
+
+    @property
+    def status(self) -> Status:
+        return Status.DISMISSED if self is Disposition.DISMISSED else Status.ACTED
+
+
+ACTED = frozenset({Disposition.ACTED_AS_PRESCRIBED, Disposition.ACTED_MODIFIED})
+
+
+class State(NamedTuple):
+    """What Fenris writes, in one spelling: with a disposition, the status follows from it."""
+
+    status: Status = Status.OPEN
+    disposition: Disposition | None = None
+    acted_at: datetime | None = None
+    fit: int | None = None
+    note: str | None = None
+    snoozed_until: datetime | None = None
+    snooze_count: int = 0
+
+    @property
+    def is_pending(self) -> bool:
+        """Open or snoozed. Its `acted_at`, if it has one, is the time of its last snooze."""
+        return self.status in (Status.OPEN, Status.SNOOZED)
+
+    def is_snoozed(self, now: datetime) -> bool:
+        return self.status is Status.SNOOZED and (self.snoozed_until or now) > now
+
+    def is_waiting(self, now: datetime) -> bool:
+        return self.disposition is None and not self.is_snoozed(now)
+
+    def differences(self, other: "State") -> list[str]:
+        return [key for key, a, b in zip(self._fields, self, other, strict=True) if a != b]
+
+
+class Rec(NamedTuple):
+    door: str
+    id: str
+    title: str
+    created_at: datetime
+    state: State = State()
+    signals: tuple[str, ...] = ()
+    drift_score: float | None = None
+    drift_breakdown: dict[str, float] | None = None
+    drift_after: float | None = None
+    outcome_value: float | None = None
+    outcome_currency: str | None = None  # if one is written beside it
+    confidence: str | None = None
+    hypothesis_ids: tuple[str, ...] = ()
+    drive: str | None = None  # the drive that a storage rec is about
+    habit_since: date | None = None  # and the change of habit
+    program: str | None = None  # and the writer
+    watched_rate: float | None = None  # its pace when the rec was made, in bytes a day
+    dedupe_key: str | None = None  # its writer's name for the advice, so that it is given once
+    path: str | None = None
+    subfolder: str = ""  # between its door's folder and its file
+    row_id: str | None = None
+    checksum: int = 0  # of its text, which is loaded only when wanted: an edit must still show
+    body_checksum: int = 0  # of the advice alone, which no decision or note changes
+    body_length: int = 0
+    undated: bool = False  # `created_at` is only the file's modification time
+    doubtful: bool = False  # part of its state could not be read
+    tool_status: str | None = None  # another tool's status, where it is all that tells the state
+    # Where that status closes the rec: the decisions that it could mean.
+    stands_for: tuple[Disposition, ...] = ()
+
+    @property
+    def is_untimed(self) -> bool:
+        """Another tool closed it, and nothing says when: a fresh checkout makes every file new."""
+        return bool(self.stands_for) and self.undated and self.state.acted_at is None
+
+    @property
+    def moment(self) -> datetime:
+        """The time by which windows count it."""
+        return self.state.acted_at or self.created_at
+
+
+def body_checksum(body: str) -> int:
+    return zlib.crc32(body.strip().encode(errors="replace"))
+
+
+def settled_status(
+    typed: Status | Disposition | None, disposition: Disposition | None, until: datetime | None
+) -> tuple[Status, Disposition | None]:
+    """Apps and people spell one state in several ways. The disposition decides."""
+    if disposition is None and typed is not None and typed in tuple(Disposition):
+        disposition = Disposition(typed)
+    if disposition is not None:
+        return disposition.status, disposition
+    if typed is None or (typed == Status.SNOOZED and until is None):
+        return Status.OPEN, None
+    return Status(typed), None

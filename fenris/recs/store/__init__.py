@@ -1,0 +1,1 @@
+"""Rec files, their folders, and the journal of changes to them."""

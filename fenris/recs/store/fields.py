@@ -1,0 +1,167 @@
+"""A rec from named values: a file's frontmatter and a table's row have the same names."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from fenris.core import currencies
+from fenris.core.problems import BadInput
+from fenris.core.text import one_line, quoted, word
+from fenris.recs.rules.rec import (
+    FITS,
+    Disposition,
+    Rec,
+    State,
+    Status,
+    body_checksum,
+    settled_status,
+)
+from fenris.recs.store.signals import fired, listed
+from fenris.tables import cells
+
+TITLE_LIMIT = 300
+TITLE_WITHIN = 2000
+
+# Each part of a State: the key that Fenris writes, then other apps' names for it.
+STATE_KEYS = {
+    "status": ("status",),
+    "disposition": ("acted_disposition", "disposition"),
+    "acted_at": ("acted_at",),
+    "fit": ("subjective_fit_1_5",),
+    "note": ("outcome_note", "disposition_note"),
+    "snoozed_until": ("snoozed_until", "snooze_until"),
+    "snooze_count": ("snooze_count",),
+}
+CREATED_KEYS = ("created_at", "created", "created_date", "datecreated", "date_created", "date")
+DISPOSITIONS = {disposition.value: disposition for disposition in Disposition}
+STATUSES: dict[str, Status | Disposition] = {
+    **DISPOSITIONS,
+    **{status.value: status for status in Status},
+}
+
+_status, _disposition = cells.one_of(STATUSES), cells.one_of(DISPOSITIONS)
+_breakdown = cells.map_of(cells.number)
+
+
+class Fields:
+    """Reads one rec's values. A bad one counts as absent and is noted in `faults`."""
+
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        self._values = values
+        self.faults: dict[str, str] = {}
+
+    def get(self, parse: cells.Parser, *keys: str) -> Any:
+        for key in keys:
+            cell = self._values.get(key)
+            if cell := cell.strip() if isinstance(cell, str) else cell:
+                try:
+                    return parse(cell, cells.LONE)
+                except BadInput as error:
+                    self.faults[key] = f"{key}: {error}"
+        return None
+
+    def rec(self, door: str, default_id: str, body: str, default_date: datetime) -> Rec | None:
+        """None if its status can't be read: it might be decided, and it might not."""
+        state = self._state()
+        if any(key in self.faults for key in ("status", *STATE_KEYS["disposition"])):
+            return None
+        doubtful = bool(self.faults)
+        id_ = self.get(cells.text, "id") or default_id
+        title = self.get(cells.text, "title", "tldr") or _first_line(body) or id_
+        return Rec(
+            door=door,
+            id=id_,
+            title=one_line(title[:TITLE_LIMIT]),
+            created_at=self.get(_created, *CREATED_KEYS) or default_date,
+            state=state,
+            body_checksum=body_checksum(body),
+            body_length=len(body),
+            signals=self._signals(),
+            drift_score=self.get(cells.number, "drift_score"),
+            drift_breakdown=self.get(_breakdown, "drift_breakdown"),
+            drift_after=self.get(cells.number, "drift_after"),
+            outcome_value=self.get(_amount, "outcome_value"),
+            outcome_currency=self.get(_currency, "outcome_value"),
+            confidence=self.get(_as_it_is, "confidence"),
+            hypothesis_ids=self.get(_names, "linked_hypothesis_ids") or (),
+            drive=self.get(_as_it_is, "drive"),
+            habit_since=self.get(cells.day, "habit_since"),
+            program=self.get(_as_it_is, "program"),
+            watched_rate=self.get(_amount, "watched_bytes_per_day"),
+            dedupe_key=self.get(cells.text, "dedupe_key"),
+            doubtful=doubtful,
+        )
+
+    def _state(self) -> State:
+        until = self.get(_whole_second, *STATE_KEYS["snoozed_until"])
+        typed = self.get(_status, "status")
+        disposition = self.get(_disposition, *STATE_KEYS["disposition"])
+        status, disposition = settled_status(typed, disposition, until)
+        return State(
+            status=status,
+            disposition=disposition,
+            acted_at=self.get(_whole_second, "acted_at"),
+            fit=self.get(parse_fit, *STATE_KEYS["fit"]),
+            note=self.get(cells.text, *STATE_KEYS["note"]),
+            snoozed_until=until,
+            snooze_count=self.get(cells.whole, "snooze_count") or 0,
+        )
+
+    def _signals(self) -> tuple[str, ...]:
+        named = self.get(fired, "signals_fired") or ()
+        triggered = self.get(_triggered, "trigger") or ()
+        source = self.get(_one_signal, "source") or ()
+        return tuple(dict.fromkeys((*named, *triggered, *source)))
+
+
+def parse_fit(cell: Any, hints: cells.Hints = cells.LONE) -> int:
+    found = re.fullmatch(r"(\d)(?:[.,]0+)?(?:\s*(?:/|of|out of)\s*5)?", cells.text(cell).strip())
+    if found is None or int(found[1]) not in FITS:
+        raise BadInput(f"{quoted(cell)} is not a fit; write a whole number from 1 to 5")
+    return int(found[1])
+
+
+def _as_it_is(cell: Any, hints: cells.Hints) -> str:
+    return str(cell)
+
+
+def _whole_second(cell: Any, hints: cells.Hints) -> datetime:
+    """Databases keep microseconds and files don't, which must not read as a difference."""
+    return cells.time(cell, hints).replace(microsecond=0)
+
+
+def _created(cell: Any, hints: cells.Hints) -> datetime:
+    """In Obsidian it may be a link to that day's note."""
+    return _whole_second(cells.text(cell).removeprefix("[[").removesuffix("]]"), hints)
+
+
+def _amount(cell: Any, hints: cells.Hints) -> float:
+    is_size = cells.text(cell).upper().endswith("B") and not _currency(cell, hints)
+    return float(cells.size(cell, hints)) if is_size else cells.number(cell, hints)
+
+
+def _currency(cell: Any, hints: cells.Hints) -> str | None:
+    return currencies.split(cells.text(cell))[1]
+
+
+def _one_signal(cell: Any, hints: cells.Hints) -> tuple[str, ...]:
+    return fired([cell]) if isinstance(cell, str) else ()
+
+
+def _triggered(cell: Any, hints: cells.Hints) -> tuple[str, ...]:
+    trigger = cells.nested(cell) if isinstance(cell, str) and cell.startswith('{"') else cell
+    if not isinstance(trigger, dict):
+        return ()
+    return fired({word(key): value for key, value in trigger.items()}.get("signals_fired"), hints)
+
+
+def _names(cell: Any, hints: cells.Hints) -> tuple[str, ...]:
+    """A list of names, a map keyed by name, or one name."""
+    names = (item.get("name") if isinstance(item, dict) else item for item in listed(cell))
+    return tuple(dict.fromkeys(cells.text(name).strip() for name in names if name))
+
+
+def _first_line(body: str) -> str:
+    lines = (line.strip("#\t ") for line in body[:TITLE_WITHIN].splitlines())
+    return next(filter(None, lines), "")

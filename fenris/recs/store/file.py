@@ -1,0 +1,200 @@
+"""One rec's markdown file: reading it, and patching its state."""
+
+import contextlib
+import os
+import re
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from fenris.core import files
+from fenris.core.decoding import decode, read_bytes, unreadable
+from fenris.core.problems import BadInput, FenrisError, Problem
+from fenris.core.text import printable, quoted
+from fenris.core.times import moment_at
+from fenris.recs.markdown import frontmatter, patches
+from fenris.recs.rules.rec import REC_LIMIT, Rec, State
+from fenris.recs.rules.remembered import LastWrite, remembered
+from fenris.recs.rules.vocabularies import StatusMeaning
+from fenris.recs.store import subfolders, tool_words
+from fenris.recs.store.fields import STATE_KEYS, Fields
+from fenris.recs.store.other_tools import FileStatus
+from fenris.recs.store.spelling import misspelled
+
+# In a file of such a name, a rec that is not at the very top is an example.
+GUIDES = frozenset({"readme", "guide", "howto", "contributing", "agents", "example", "examples"})
+
+_STATE_NAMES = frozenset(key for keys in STATE_KEYS.values() for key in keys)
+_DATE_IN_NAME = re.compile(r"(?<![0-9a-f])((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(?![0-9a-f])")
+
+
+class Patch(NamedTuple):
+    data: bytes
+    replaced: patches.Replaced
+    written_as: StatusMeaning | None = None  # what another tool takes the new status for
+
+
+class RecFile:
+    """The file as it was at one moment."""
+
+    def __init__(
+        self,
+        path: str,
+        door: str,
+        data: bytes | None = None,
+        statuses: Mapping[str, str] | None = None,
+        subfolder: str = "",
+    ) -> None:
+        self.path = path
+        self.data = read_bytes(path, REC_LIMIT) if data is None else data
+        self._door = door
+        self._statuses = statuses or {}
+        self._subfolder = subfolder
+        self.decoded = decode(self.data)
+        self._stem = printable(subfolders.stem(path))
+        is_guide = self._stem.lower() in GUIDES
+        self._parsed = parsed = frontmatter.parse(self.decoded.text, unwrap=not is_guide)
+        self.values: Mapping[str, Any] = parsed.values if parsed else {}
+        self.body = parsed.body if parsed else ""
+        self._fields = Fields(self.values)
+        self._misspelled = dict(misspelled(self.values))
+        self.modified_ns = _modified_ns(path)
+        self.found = self._rec() if "id" in self.values or "status" in self.values else None
+        self._written_state = self.found.state if self.found else State()
+
+    @classmethod
+    def of(cls, rec: Rec, statuses: Mapping[str, str] | None = None) -> "RecFile":
+        """The rec's file, read afresh."""
+        assert rec.path is not None
+        with _named(rec.path):
+            file = cls(rec.path, rec.door, None, statuses, rec.subfolder)
+        if file.found is None or file.found.id != rec.id:
+            cause = file.problems[0] if file.problems else f"{rec.path} no longer holds this rec"
+            raise FenrisError(str(cause))
+        return file
+
+    @property
+    def rec(self) -> Rec:
+        assert self.found is not None
+        return self.found
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        if self._parsed is None:
+            return ()
+        entries, faults = self._parsed.entries, dict(self._fields.faults)
+        for key, meant in self._misspelled.items():
+            if self.found or meant == "status":
+                typed = quoted(entries[key].key if key in entries else key)
+                faults[key] = f"the key {typed} is not read; write {meant}, if that is meant"
+        found = [(entries[key].line if key in entries else None, faults[key]) for key in faults]
+        for entry in self._parsed.repeated if self.found else ():
+            found.append((entry.line, f"{quoted(entry.key)} is given twice; remove one"))
+        return tuple(Problem(self.path, line, message) for line, message in found)
+
+    def remember(self, last: LastWrite | None) -> None:
+        """Give the rec the state whose keys another tool has dropped. A patch writes them again."""
+        self.found = remembered(self.rec, last)
+
+    @property
+    def has_lost_keys(self) -> bool:
+        return self.rec.state != self._written_state
+
+    def patch(
+        self,
+        state: State,
+        extra: Mapping[str, patches.Value],
+        now: datetime,
+        in_use: Sequence[str] = (),
+    ) -> Patch:
+        """Return the file with this state. `in_use` holds the other statuses of its folder."""
+        changed = self._written_state.differences(state)
+        if "disposition" in changed or (state.disposition and self.has_lost_keys):
+            changed = list(dict.fromkeys(("status", "disposition", *changed)))
+        own = {self._key_for(part): getattr(state, part) for part in changed}
+        is_same_decision = state.disposition == self.rec.state.disposition
+        if not is_same_decision:
+            in_use = tool_words.configured_statuses(self.path) or in_use
+        changes = self._status.changes(own, state, in_use, keep_status=is_same_decision)
+        if self._needs_its_date(now):
+            changes["created_at"] = self.rec.created_at
+        with _named(self.path):
+            text, replaced = patches.patch(
+                self.decoded.text, {**changes, **extra}, self.decoded.encoding
+            )
+            return Patch(self.decoded.encode(text), replaced, self._status.written_as(changes))
+
+    def revert(self, replaced: patches.Replaced) -> "RecFile":
+        """The file as it would be without a patch."""
+        with _named(self.path):
+            text = patches.revert(self.decoded.text, replaced)
+            return self.holding(self.decoded.encode(text))
+
+    def holding(self, data: bytes) -> "RecFile":
+        return RecFile(self.path, self._door, data, self._statuses, self._subfolder)
+
+    def save(self, data: bytes) -> None:
+        files.replace(Path(self.path), data, expected=self.data)
+
+    def _needs_its_date(self, now: datetime) -> bool:
+        """A patch changes the modification time, which may be all that dates the rec."""
+        rec = self.rec
+        if not rec.undated or rec.is_untimed or "created_at" in self._fields.faults:
+            return False
+        return rec.created_at <= now  # under --now, a later date would hide the rec
+
+    def _key_for(self, part: str) -> str:
+        """The name that this file already uses, else the standard one."""
+        keys = STATE_KEYS[part]
+        filled = [key for key in keys if self.values.get(key)]
+        present = [key for key in keys if key in self.values]
+        return (filled or present or keys)[0]
+
+    def _rec(self) -> Rec | None:
+        try:
+            is_bean = tool_words.is_bean(self.decoded.text, self._stem)
+            self._status = FileStatus(self.values, self._door, self._statuses, is_bean)
+        except BadInput as error:
+            self._fields.faults["status"] = f"status: {error}"
+            return None
+        self._fields = Fields(self._status.values)
+        named = date_in(self._stem)
+        default = named or moment_at(self.modified_ns // 10**9)
+        default_id = os.path.join(printable(self._subfolder), self._stem)
+        rec = self._fields.rec(self._door, default_id, self.body, default)
+        if rec is None:
+            return None
+        undated = named is None and rec.created_at is default
+        return rec._replace(
+            path=self.path,
+            subfolder=self._subfolder,
+            undated=undated,
+            doubtful=rec.doubtful or not _STATE_NAMES.isdisjoint(self._misspelled.values()),
+            tool_status=self._status.tool_status,
+            stands_for=self._status.stands_for,
+            checksum=zlib.crc32(self.data),
+        )
+
+
+@contextlib.contextmanager
+def _named(path: str) -> Iterator[None]:
+    try:
+        yield
+    except BadInput as error:
+        raise FenrisError(str(error.within(path))) from error
+
+
+def _modified_ns(path: str) -> int:
+    try:
+        return os.stat(path).st_mtime_ns
+    except OSError as error:
+        raise unreadable(error) from error
+
+
+def date_in(name: str) -> datetime | None:
+    for year, _, month, day in _DATE_IN_NAME.findall(name):
+        with contextlib.suppress(ValueError):
+            return datetime(int(year), int(month), int(day), tzinfo=UTC)
+    return None

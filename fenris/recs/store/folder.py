@@ -1,0 +1,111 @@
+"""A door's folder: which files are in it, and which of them need reading again."""
+
+import os
+from collections.abc import Collection, Mapping
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from fenris.core.decoding import Stamp, stamp, unreadable
+from fenris.core.file_names import about_conflict_copy, is_conflict_copy, original_name
+from fenris.core.problems import BadInput, Problem
+from fenris.core.text import printable
+from fenris.recs.rules.rec import Rec
+from fenris.recs.store.subfolders import FolderListing, below, leads_nowhere
+
+SAMPLED_FOLDERS = 40
+SAMPLED_ENTRIES = 200  # of each
+SAMPLED_IN_A_FOLDER = 10
+SAMPLED_FILES = 100
+
+
+class ParsedRecFile(NamedTuple):
+    stamp: Stamp | None
+    rec: Rec | None  # None for other markdown, and for a file too broken to count
+    problems: tuple[Problem, ...] = ()
+    notices: tuple[str, ...] = ()  # about its encoding
+
+
+class Scanner(NamedTuple):
+    """Reads one of a door's folders. Files that `known` has unchanged are not opened."""
+
+    top: FolderListing
+    door: str
+    statuses: Mapping[str, str]
+    taken: Collection[Path]  # folders under it that have another use
+
+    def scan(self, known: Mapping[str, ParsedRecFile], *, deep: bool) -> dict[str, ParsedRecFile]:
+        """Every markdown file by its path."""
+        found = {}
+        for each in (self.top, *below(self.top, self.taken)) if deep else (self.top,):
+            if each.error:
+                problem = _problem(each.folder, unreadable(each.error))
+                found[each.folder] = ParsedRecFile(None, None, (problem,))
+            for path in each.files:
+                found[path] = self._parsed(path, known)
+        return found
+
+    def sample(self, known: Mapping[str, ParsedRecFile]) -> dict[str, ParsedRecFile]:
+        """A few files of the subfolders, up to the first rec. The folder may be a whole home."""
+        folders = islice(below(self.top, self.taken, SAMPLED_ENTRIES), SAMPLED_FOLDERS)
+        paths = (path for each in folders for path in sorted(each.files)[:SAMPLED_IN_A_FOLDER])
+        found = {}
+        for path in islice(paths, SAMPLED_FILES):
+            found[path] = self._parsed(path, known)
+            if found[path].rec:
+                break
+        return found
+
+    def _parsed(self, path: str, known: Mapping[str, ParsedRecFile]) -> ParsedRecFile:
+        now, before = stamp(path), known.get(path)
+        return before if before and now and before.stamp == now else self._read(path, now)
+
+    def _read(self, path: str, now: Stamp | None) -> ParsedRecFile:
+        from fenris.recs.store.file import RecFile  # with a warm cache, YAML is never imported
+
+        subfolder = os.path.dirname(path).removeprefix(self.top.folder).strip("/")
+        try:
+            file = RecFile(path, self.door, statuses=self.statuses, subfolder=subfolder)
+        except BadInput as error:
+            return ParsedRecFile(now, None, (_problem(path, error),))
+        notices = file.decoded.notices(path) if file.found else ()
+        return ParsedRecFile(now, file.found, file.problems, notices)
+
+
+def _problem(path: str, error: BadInput) -> Problem:
+    if leads_nowhere(path):
+        cause = f"a link to {printable(os.readlink(path))}, which can't be reached"
+        return Problem(path, None, f"{cause}; mount or restore that, or remove the link")
+    return error.within(path)
+
+
+def distinct(files: Mapping[str, ParsedRecFile]) -> tuple[list[Rec], list[Problem]]:
+    """One rec for each id. Of a sync tool's two copies, one that holds a decision counts."""
+    by_id: dict[str, Rec] = {}
+    problems: list[Problem] = []
+    for path, file in files.items():
+        problems += file.problems
+        rec = file.rec
+        if rec is None:
+            continue
+        if original := _original_with_other_id(path, rec, files):
+            problems.append(Problem(path, None, about_conflict_copy(original)))
+        elif (first := by_id.setdefault(rec.id, rec)) is not rec:
+            by_id[rec.id], copy = sorted((first, rec), key=_precedence)
+            other = os.path.relpath(by_id[rec.id].path or "", os.path.dirname(copy.path or ""))
+            message = f"id {rec.id} is also in {other}, which counts; remove one, or change its id"
+            problems.append(Problem(copy.path or "", None, message))
+    return list(by_id.values()), sorted(problems, key=lambda problem: problem.file)
+
+
+def _original_with_other_id(path: str, rec: Rec, files: Mapping[str, ParsedRecFile]) -> str | None:
+    """Return the name of the file that this is a conflict copy of, if their ids differ."""
+    folder, _, name = path.rpartition("/")
+    if not is_conflict_copy(name):
+        return None
+    original = files.get(f"{folder}/{original_name(name)}")
+    return original_name(name) if original and original.rec and original.rec.id != rec.id else None
+
+
+def _precedence(rec: Rec) -> tuple[bool, int, str]:
+    return rec.state.disposition is None, len(rec.path or ""), rec.path or ""

@@ -1,0 +1,117 @@
+"""The revival of ended snoozes, and the reconciler between rows and files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from fenris.core.problems import FenrisError
+from fenris.core.sync import SyncRun
+from fenris.drives.section import Door, Pair, Pairing
+from fenris.recs.rules.merge import Agreement, for_row
+from fenris.recs.rules.queue import revived
+from fenris.recs.rules.rec import State, Status
+from fenris.recs.store import journal
+
+if TYPE_CHECKING:
+    from fenris.recs.editor import Editor, LockedRec
+
+
+def revive(run: SyncRun) -> None:
+    report = run.report
+
+    def reopen(editor: Editor, locked: LockedRec) -> None:
+        if (state := revived(locked.state, report.now)) != locked.state:
+            editor.write(locked, state, "revived")
+
+    for door in _writable(run):
+        ended = [rec for rec in door.waiting if rec.state.status is Status.SNOOZED]
+        if not ended:
+            continue
+        editor = run.editor(report, door.name)
+        for rec in ended:
+            if rec.path or (door.pairing and door.pairing.is_writable):
+                work = partial(editor.edit, rec, partial(reopen, editor))
+                run.change(work, f"{door.name}/{rec.id}: its snooze has ended")
+
+
+def reconcile(run: SyncRun) -> None:
+    report = run.report
+    for door in _writable(run):
+        if door.pairing and door.pairing.trouble:
+            run.outages.append(f"{door.name} was not reconciled: {door.pairing.trouble}")
+        elif door.pairing and door.pairing.rows:
+            editor = run.editor(report, door.name)
+            _mend(run, editor, door, door.pairing)
+            _reconcile(run, editor, door, door.pairing)
+
+
+def _mend(run: SyncRun, editor: Editor, door: Door, pairing: Pairing) -> None:
+    def confirm(locked: LockedRec) -> None:
+        """Reading a rec for editing has mended it, unless its row could not be written."""
+        _confirm(editor, locked)
+        if locked.row and editor.has_stray_stamp(locked.id, locked.row):
+            raise FenrisError(f"{locked.id}: {editor.rows.trouble}")
+
+    for rec in door.recs:
+        row = pairing.pairs[rec.id].row
+        if row and editor.has_stray_stamp(rec.id, row):
+            said = f"{door.name}/{rec.id}: the row loses the acted_at that a snooze left"
+            run.change(partial(editor.edit, rec, confirm), said)
+
+
+def _reconcile(run: SyncRun, editor: Editor, door: Door, pairing: Pairing) -> None:
+    """The Report says which pairs need work. The editor reads each again before it writes."""
+    in_step: dict[str, Agreement] = {}
+    for rec in door.recs:
+        pair = pairing.pairs[rec.id]
+        file, row, agreed, merged = pair.file, pair.row, pair.agreed, pair.merged
+        if not (file and row and merged) or file.doubtful or row.rec.doubtful:
+            continue
+        settle = partial(editor.edit, rec, partial(_confirm, editor), push=run.push)
+        if changes := "; ".join(_changes(pair, pairing, run.push)):
+            run.change(settle, f"{door.name}/{rec.id}: {changes}")
+        elif merged.ahead:
+            run.done.append(f"{door.name}/{rec.id}: the file is ahead; --push sends it")
+        elif agreed == Agreement():
+            in_step[rec.id] = Agreement(merged.state, row.rec.id)
+        elif pairing.is_writable and (agreed.owed or agreed.state != merged.state):
+            run.change(settle)
+    if in_step:
+        run.change(partial(_note_first_contacts, run, door.name, in_step))
+
+
+def _writable(run: SyncRun) -> list[Door]:
+    if run.report.settings_broken:
+        return []
+    return [door for door in run.report.doors if not door.spec.settings.read_only]
+
+
+def _changes(pair: Pair, pairing: Pairing, push: bool) -> Iterator[str]:
+    assert pair.file and pair.row and pair.merged and pairing.rows
+    state, row = pair.merged.state, pair.row.rec.state
+    if state != pair.file.state:
+        yield f"the file gets {_difference(pair.file.state, state)}"
+    wanted = for_row(state, row, pairing.rows.shared)
+    if wanted != row and pairing.is_writable and (push or not pair.merged.ahead):
+        yield f"the row gets {_difference(row, wanted)}"
+
+
+def _difference(old: State, new: State) -> str:
+    return ", ".join(f"{part} = {getattr(new, part) or 'none'}" for part in old.differences(new))
+
+
+def _confirm(editor: Editor, locked: LockedRec) -> None:
+    """Reading a rec for editing has settled it, unless its row could not be written."""
+    if locked.row is None and editor.rows.is_writable:
+        raise FenrisError(f"{locked.id}: {editor.rows.trouble}")
+
+
+def _note_first_contacts(run: SyncRun, door: str, in_step: dict[str, Agreement]) -> None:
+    """Pairs that agree already need no reading afresh, and share one transaction."""
+    with run.workspace.state.writing() as db:
+        for id_, newer in journal.agreements(db, door).items():
+            if id_ in in_step and newer.row_id in (None, in_step[id_].row_id):
+                del in_step[id_]  # a decision has been made since the Report was built
+        journal.agree(db, door, in_step)

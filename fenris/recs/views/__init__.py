@@ -1,0 +1,1 @@
+"""The queue, and a rec's detail."""

@@ -1,0 +1,56 @@
+"""What an action on a rec meant."""
+
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from fenris.core.figures import count
+from fenris.recs.rules.rec import Disposition, Rec
+from fenris.recs.rules.repeats import free_from
+from fenris.value.views.gauge import effect
+
+if TYPE_CHECKING:
+    from fenris.recs.deciding import Done
+
+MEANINGS = {
+    Disposition.ACTED_AS_PRESCRIBED: "acted as prescribed",
+    Disposition.ACTED_MODIFIED: "acted, with changes",
+    Disposition.SKIPPED: "skipped: agreed but not done",
+    Disposition.DISMISSED: "dismissed: advice rejected",
+    "undo": "undone",
+}
+
+
+def done_text(done: "Done") -> str:
+    """What the action means, and what it did to the action rate."""
+    rec = done.recs[0]
+    if done.action == "snoozed":
+        said = f"snoozed until {rec.state.snoozed_until:%a %b %d}; it counts in no rate"
+    elif done.action == "amended":
+        said = "noted"
+    elif done.action == "outcome":
+        from fenris.recs.views import facts
+
+        said = f"recorded: {facts.outcome_text(facts.outcome_of(rec))}"
+        if rec.drift_after is not None and rec.drift_score is None:
+            said += " · it has no drift score from before to compare with"
+    else:
+        said = f"{MEANINGS[done.action]} · {effect(rec.door, done.before, done.after)}"
+    if done.row_trouble:
+        said += f" · it is in the file, and reaches the row later: {done.row_trouble}"
+    return said
+
+
+def why_not_repeated(earlier: Rec, now: datetime) -> str:
+    state = earlier.state
+    if state.disposition:
+        why = f"was decided on {earlier.moment:%Y-%m-%d} ({MEANINGS[state.disposition]})"
+        why += f"; the key is free from {free_from(earlier):%Y-%m-%d}"
+    elif state.is_snoozed(now):
+        why = f"is snoozed until {state.snoozed_until:%Y-%m-%d}"
+    else:
+        why = "still waits for a decision"
+    return f"wrote nothing: {earlier.id} has the same key, and {why}"
+
+
+def done_subject(done: "Done") -> str:
+    return done.recs[0].title if len(done.recs) == 1 else count(len(done.recs), "rec")

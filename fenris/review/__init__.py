@@ -1,0 +1,1 @@
+"""The weekly review, and advice across doors."""

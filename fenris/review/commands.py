@@ -1,0 +1,37 @@
+"""The weekly review."""
+
+import click
+
+from fenris.app.reader import PastReader, Reader
+from fenris.core.workspace import Workspace
+from fenris.databases.results import PATIENT_SECONDS
+from fenris.ui.document import line, strong
+from fenris.ui.options import json_option
+from fenris.ui.output import show, show_json, warn, warn_of_problems
+
+
+@click.command()
+@json_option
+@click.option("--make-rec", is_flag=True, help="Also write the cross-door advice as a rec.")
+@click.pass_obj
+def review(workspace: Workspace, as_json: bool, make_rec: bool) -> None:
+    """Print the week: decided, earned, moved and waiting."""
+    from fenris.review import week as reviews
+    from fenris.review.json import review_document
+    from fenris.review.views.page import review_page
+
+    reader = Reader(workspace)
+    reader.ask_databases(PATIENT_SECONDS)
+    if make_rec:
+        from fenris.review.advice_rec import rec_of_advice
+
+        rec, made = rec_of_advice(workspace, reader.report())
+        warn(f"{'wrote' if made else 'this advice is already'} the rec {rec.door}/{rec.id}")
+    report = reader.report()
+    found = reviews.review(workspace, report, PastReader(reader))
+    if as_json:
+        show_json(review_document(found, report))
+    else:
+        page = review_page(found, report)
+        show([line(strong(page.title)), line(), *page.blocks])
+        warn_of_problems(report)

@@ -1,0 +1,130 @@
+"""The JSON of `fenris review`."""
+
+from collections.abc import Iterable
+
+from fenris.core.times import iso
+from fenris.drives.json import outcome_document
+from fenris.drives.section import Report
+from fenris.recs.json import rec_document
+from fenris.recs.rules.rec import Rec
+from fenris.review.moves import AlertMove, RateMove, StateMove, WritesMove
+from fenris.review.section import made_rec
+from fenris.review.views.advice import missing
+from fenris.review.week import Earned, Moved, Review, Waiting
+from fenris.ui.json import SCHEMA, Json, float_or_none, iso_or_none, notices_and_problems
+from fenris.value.rules.answers import ProposalAnswer
+from fenris.value.rules.value import Trade, by_currency
+
+
+def review_document(found: Review, report: Report) -> Json:
+    return {
+        "schema": SCHEMA,
+        "since": iso(found.week.start),
+        "now": iso(found.week.end),
+        "meta_unlocked": report.unlock.unlocked,
+        "missing": missing(report.unlock),
+        "advice": _advice(report),
+        "decided": _recs(found.decided, report),
+        "earned": _earned(found.earned, report),
+        "moved": _moved(found.moved),
+        "waiting": _waiting(found.waiting, report),
+        **notices_and_problems(report),
+    }
+
+
+def _recs(recs: Iterable[Rec], report: Report) -> list[Json]:
+    return [rec_document(rec, report.now) for rec in recs]
+
+
+def _ids(trades: Iterable[Trade]) -> list[str]:
+    return [trade.id for trade in trades]
+
+
+def _advice(report: Report) -> Json | None:
+    if report.advice is None:
+        return None
+    (advice, evidence), made = report.advice, made_rec(report)
+    concerns = zip(advice.concerns, evidence, strict=True)
+    return {
+        "door": advice.door,
+        "evidence": [{"code": code, "text": text} for code, text in concerns],
+        "rec": rec_document(advice.rec, report.now) if advice.rec else None,
+        "other_doors": advice.others,
+        "made_rec": rec_document(made, report.now) if made else None,
+    }
+
+
+def _earned(earned: Earned, report: Report) -> Json:
+    on_recs = by_currency(earned.on_recs)
+    return {
+        "pnl": [
+            {"currency": currency, "total": total, "on_recs": on_recs.get(currency, 0.0)}
+            for currency, total in by_currency(earned.trades).items()
+        ],
+        "trades": _ids(earned.trades),
+        "undated_trades": _ids(earned.undated),
+        "outcomes": _recs(earned.outcomes, report),
+        "savings": [outcome_document(outcome) for outcome in earned.savings],
+    }
+
+
+def _moved(moved: Moved) -> Json:
+    return {
+        "alerts": [_alert(move) for move in moved.alerts],
+        "action_rates": [_rate(move) for move in moved.rates],
+        "values": [move._asdict() for move in moved.values],
+        "detectors": [_state(move) for move in moved.states],
+        "weights": [_answer(answer) for answer in moved.answers],
+        "write_rates": [_writes(move) for move in moved.writes],
+    }
+
+
+def _alert(move: AlertMove) -> Json:
+    return move._asdict() | {
+        "began_at": iso_or_none(move.began_at),
+        "ended_at": iso_or_none(move.ended_at),
+    }
+
+
+def _rate(move: RateMove) -> Json:
+    before, after = move.before, move.after
+    return {
+        "door": move.door,
+        "before": float_or_none(before.rate),
+        "after": float_or_none(after.rate),
+        "band_before": before.band,
+        "band_after": after.band,
+    }
+
+
+def _state(move: StateMove) -> Json:
+    detector, about, _ = move.watched
+    return {"detector": detector, "about": about, "before": move.before, "after": move.after}
+
+
+def _answer(answer: ProposalAnswer) -> Json:
+    about = {"door": answer.door, "signal": answer.signal, "at": iso(answer.at)}
+    return about | {"answer": answer.kind, "before": answer.old, "after": answer.new}
+
+
+def _writes(move: WritesMove) -> Json:
+    return {
+        "drive": move.drive.id,
+        "before_bytes_per_day": float(move.before),
+        "after_bytes_per_day": float(move.after),
+    }
+
+
+def _waiting(waiting: Waiting, report: Report) -> Json:
+    return {
+        "open": report.queue.open,
+        "first": _recs(waiting.first, report),
+        "snoozes_ending": _recs(waiting.snoozes, report),
+        "open_trades": _ids(waiting.open_trades),
+        "unclassified_trades": _ids(waiting.unclassified),
+        "proposals": [
+            {"id": each.id, "door": each.door, "signal": each.move.signal}
+            for each in waiting.proposals
+        ],
+        "no_outcome": _recs(waiting.no_outcome, report),
+    }

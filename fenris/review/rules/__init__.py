@@ -1,0 +1,1 @@
+"""The rules of the week, and of advice across doors."""

@@ -1,0 +1,104 @@
+"""Whether cross-door advice is unlocked and, if so, what it is and why."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from fenris.core.context import Context
+from fenris.core.figures import count
+from fenris.drives.section import AlertKind, Condition, CrossDoor, Door, Queue, Report, door_subject
+from fenris.recs.reading import SLIDE
+from fenris.recs.rules.action_rate import Unlock, action_rate, unlock
+from fenris.recs.rules.queue import OVERDUE_AFTER
+from fenris.recs.rules.rec import Rec
+from fenris.recs.rules.repeats import holder
+from fenris.review.rules.cross_door import (
+    Concern,
+    CrossDoorAdvice,
+    Standing,
+    advice,
+    holds_only_advice,
+    is_advice,
+)
+
+CONCERNS = {
+    AlertKind.DIVERGENCE: Concern.LOSING,
+    AlertKind.PREFERENCE_DRIFT: Concern.DECLINING,
+    AlertKind.MODEL_DRIFT: Concern.DRIFTING,
+    AlertKind.EMBEDDING_SHIFT: Concern.DRIFTING,
+}
+Alarms = dict[Concern, list[str]]  # each with its conditions' texts
+
+
+def unlock_of(context: Context, doors: Sequence[Door]) -> Unlock:
+    """Recs made from the advice itself take no part, so it can neither lock nor unlock itself."""
+    now = context.now
+
+    def build() -> Unlock:
+        rates = {}
+        for door in doors:
+            if not holds_only_advice(door.recorded):
+                counted = (rec for rec in door.recs if not is_advice(rec))
+                rates[door.name] = action_rate(counted, now, door.spec.window_days)
+        return unlock(rates)
+
+    return context.section("unlock", doors, build, lambda _: now + SLIDE)
+
+
+def advice_of(
+    context: Context, doors: Sequence[Door], queue: Queue, conditions: Sequence[Condition]
+) -> CrossDoor | None:
+    """None when no door needs attention."""
+    now, models_door = context.now, context.settings.drift.door
+
+    def build() -> CrossDoor | None:
+        names = [door.name for door in doors if not holds_only_advice(door.recs)]
+        alarms = {name: _alarms(name, conditions, models_door) for name in names}
+        waiting: dict[str, list[Rec]] = {name: [] for name in names}
+        for rec in queue.recs:
+            if not is_advice(rec):
+                waiting[rec.door].append(rec)
+        found = advice((Standing(name, waiting[name], alarms[name]) for name in names), now)
+        return CrossDoor(found, _evidence(found, alarms[found.door], now)) if found else None
+
+    inputs = doors, queue, conditions, models_door
+    return context.section("advice", inputs, build, lambda _: now + SLIDE)
+
+
+def made_rec(report: Report) -> Rec | None:
+    """The rec that was made of this advice, while that is undecided or was decided lately."""
+    if report.advice is None:
+        return None
+    made = [rec for rec in report.recs if is_advice(rec)]
+    return holder(made, report.advice.advice.key, report.now)
+
+
+def _alarms(door: str, conditions: Sequence[Condition], models_door: str) -> Alarms:
+    alarms: Alarms = {}
+    for found in conditions:
+        is_its_model = found.kind is AlertKind.MODEL_DRIFT and door == models_door
+        if found.kind in CONCERNS and (is_its_model or found.subject == door_subject(door)):
+            alarms.setdefault(CONCERNS[found.kind], []).append(found.text.removeprefix(f"{door}: "))
+    return alarms
+
+
+def _evidence(found: CrossDoorAdvice, alarms: Alarms, now: datetime) -> tuple[str, ...]:
+    """A sentence for each concern."""
+    return tuple(
+        _of_recs(concern, recs, now) if recs else _of_alarms(alarms[concern])
+        for concern, recs in found.concerns.items()
+    )
+
+
+def _of_alarms(texts: Sequence[str]) -> str:
+    first, *others = texts
+    return f"{first} (and {count(len(others), 'more alert')} of drift)" if others else first
+
+
+def _of_recs(concern: Concern, recs: Sequence[Rec], now: datetime) -> str:
+    if concern is Concern.FAILING_DRIVE:
+        return f"{count(len(recs), 'rec')} about a drive's bad health, still undecided"
+    if concern is Concern.PUT_OFF:
+        return f"{count(len(recs), 'rec')} snoozed twice or more, and still undecided"
+    oldest = count(max((now - rec.created_at).days for rec in recs), "day")
+    limit = count(OVERDUE_AFTER.days, "day")
+    return f"{count(len(recs), 'rec')} undecided for over {limit}; the oldest is {oldest} old"

@@ -1,1 +1,0 @@
-"""Rules: accuracy and the three detectors. They only report; they change nothing."""

@@ -1,1 +1,0 @@
-"""Rules: verdict review, base rates and scores. Is a pattern more than the base rate?"""

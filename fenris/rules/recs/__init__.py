@@ -1,1 +1,0 @@
-"""Rules: lifecycle, merge with a row, action rate, value and proposals."""

@@ -1,1 +1,0 @@
-"""Rules: readings -> day aggregates -> regime -> projection and confidence."""

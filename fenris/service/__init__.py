@@ -1,0 +1,1 @@
+"""The systemd timer that syncs while no monitor is open."""

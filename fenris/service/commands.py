@@ -1,0 +1,105 @@
+"""Commands for the timer that samples while no monitor is open."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from fenris.core.workspace import Workspace
+from fenris.ui.output import say
+
+FIRST_READING = "The last of them takes the first reading; `fenris doctor` then checks it all."
+ACCOUNTING = (
+    "The files named fenris.conf turn on I/O accounting, which names the writers:\n"
+    "services from then on, and users' apps after the next reboot."
+)
+REMOVAL = "Remove the system timer, and all that came with it, with:"
+
+system_option = click.option(
+    "--system", is_flag=True, help="A system unit, whose one privileged step is smartctl."
+)
+
+
+@click.group()
+def service() -> None:
+    """Sample on a systemd timer, while no monitor is open."""
+
+
+@service.command()
+@system_option
+@click.option(
+    "--output",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="With --system, where to write the files. Default: .fenris/service in the workspace.",
+)
+@click.pass_obj
+def install(workspace: Workspace, system: bool, output: Path | None) -> None:
+    """Run `fenris sync` every 15 minutes."""
+    from fenris.service import install as service
+
+    if output and not system:
+        raise click.UsageError("--output goes with --system")
+    if system:
+        folder = (output or workspace.state.folder / "service").absolute()
+        written = service.write_for_system(workspace, folder)
+        commands = service.commands_to_install_system(workspace, folder)
+        then = [_steps("Read them, then install them with:", commands), FIRST_READING]
+        if workspace.platform.accounting().commands:
+            then.append(ACCOUNTING)
+    else:
+        written = service.install_for_user(workspace)
+        then = ["The first reading is being taken.", *_user_timers_limits(workspace)]
+    say("\n".join([*(f"wrote {path}" for path in written), *then]))
+
+
+def _user_timers_limits(workspace: Workspace) -> Iterator[str]:
+    for timer in workspace.platform.timers():
+        if timer.is_system and timer.workspace == workspace.root:
+            yield "The system timer does this already; `fenris service remove` undoes this one."
+        elif not timer.is_system and workspace.platform.timer_state(timer).needs_login:
+            yield "It stops when you log out; `loginctl enable-linger` keeps it running."
+
+
+def _steps(heading: str, commands: list[str]) -> str:
+    return "\n  ".join([heading, *commands])
+
+
+@service.command()
+@system_option
+@click.pass_obj
+def remove(workspace: Workspace, system: bool) -> None:
+    """Remove the timer. The history stays."""
+    from fenris.service import install as service
+
+    removed = [] if system else service.remove_for_user()
+    for path in removed:
+        say(f"removed {path}")
+    left = {timer.kind for timer in workspace.platform.timers()}
+    if "user" in left:
+        say("Your user timer stays; `fenris service remove`, without sudo, removes it.")
+    if system or "system" in left:
+        heading = "The system timer stays, unless you run:" if removed else REMOVAL
+        say(_steps(heading, service.commands_to_remove_system(workspace)))
+    elif not removed and not left:
+        say("no timer is installed")
+
+
+@service.command()
+@click.pass_obj
+def pause(workspace: Workspace) -> None:
+    """Stop sampling, in the timer and in monitors. Recs and alerts go on."""
+    from fenris.drives.machine.sampling import set_paused
+
+    set_paused(workspace, True)
+    say("sampling is paused; `fenris service resume` starts it again")
+
+
+@service.command()
+@click.pass_obj
+def resume(workspace: Workspace) -> None:
+    """Start sampling again."""
+    from fenris.drives.machine.sampling import set_paused
+
+    set_paused(workspace, False)
+    say("sampling has resumed")

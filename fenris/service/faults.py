@@ -1,0 +1,138 @@
+"""What keeps the timers from feeding a workspace, and the commands that mend it."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from fenris.app.reader import PAUSED
+from fenris.core.shell import shell_path
+from fenris.core.text import shell_word
+from fenris.drives.machine.platform import Timer, TimerFailure, TimerState
+from fenris.drives.section import AlertKind, Report, drive_subject
+from fenris.service import units
+from fenris.service.units import SCRIPT, SERVICE, TIMER
+
+SHIPPED_SCRIPT = Path(__file__).with_name("templates") / SCRIPT
+
+
+class Fault(NamedTuple):
+    cause: str
+    remedy: str  # leads up to the commands
+    commands: Sequence[str]
+    log: Sequence[str] = ()
+
+
+def faults(timers: Mapping[Timer, TimerState], report: Report) -> list[Fault]:
+    found, root = [], Path(report.root)
+    if PAUSED in report.notices:
+        found.append(Fault("sampling is paused", "Start it again", ["fenris service resume"]))
+    is_doubled = len(timers) > 1 and len({timer.workspace for timer in timers}) == 1
+    for timer, state in timers.items():
+        if timer.is_system or not is_doubled:
+            found += _faults_of(timer, state, root)
+        elif state.is_active or timer.is_enabled:
+            cause = "two timers sync one workspace, and the system's does all that the user's does"
+            found.append(Fault(cause, "Remove the user's", ["fenris service remove"]))
+    own = [timer for timer in timers if timer.workspace == root]
+    if own and not found:
+        found += _unexplained(own[0], report)
+    return found
+
+
+def _unexplained(timer: Timer, report: Report) -> Iterator[Fault]:
+    """Drives that have gone stale, though nothing is seen to be wrong with their timer."""
+    stale = {each.subject for each in report.conditions if each.kind is AlertKind.STALE_DRIVE}
+    for drive in report.drives:
+        if drive.is_local and drive_subject(drive) in stale:
+            cause = f"the {timer.kind} timer runs, but {drive.title} has no fresh reading from it"
+            yield Fault(cause, "Run it now, and read its log", [_start(timer), _read_log(timer)])
+
+
+def _faults_of(timer: Timer, state: TimerState, root: Path) -> Iterator[Fault]:
+    name, systemctl = f"the {timer.kind} timer", _tool("systemctl", timer)
+    if state.unknown_because:
+        # Root can't ask a user's systemd, which is no fault of the timer's.
+        if timer.is_system or not units.sudo_caller():
+            cause = f"{name} may not be running: {state.unknown_because}"
+            yield Fault(cause, "Ask from a login of your own", [f"{systemctl} status {TIMER}"])
+        return
+    if lacks := " and ".join(_lacks(timer, state)):
+        yield _install_again(timer, f"{name} {lacks}", root)
+        return
+    if state.failure:
+        yield _failed(timer, state.failure)
+    if not (state.is_active and timer.is_enabled):
+        how = "will not start again after a reboot" if state.is_active else "is not running"
+        yield Fault(f"{name} {how}", "Turn it on", [f"{systemctl} enable --now {TIMER}"])
+    if state.needs_login:
+        cause = f"{name} runs only while you are logged in, as lingering is off"
+        yield Fault(cause, "Turn that on", ["loginctl enable-linger"])
+    if timer.is_system and not state.has_smartctl:
+        remedy = "Install your distribution's smartmontools, then run it again"
+        yield Fault(f"{name} finds no smartctl, so it reads no wear", remedy, [_start(timer)])
+    if timer.is_system and state.script != SHIPPED_SCRIPT.read_text(encoding="utf-8").strip():
+        cause = f"{units.SYSTEM_SCRIPT} is not this version's script, and may miss drives"
+        yield _install_again(timer, cause, root)
+
+
+def _lacks(timer: Timer, state: TimerState) -> Iterator[str]:
+    """What only a new installation mends."""
+    if not state.is_whole:
+        yield "has a unit that systemd can't load"
+    if _has_gone(timer.program):
+        yield f"runs a Python that has gone ({timer.program})"
+    if _has_gone(timer.workspace):
+        yield f"syncs a workspace that has gone ({timer.workspace})"
+    if timer.is_system and state.script is None:
+        yield f"needs a script that has gone ({units.SYSTEM_SCRIPT})"
+
+
+def _has_gone(path: Path | None) -> bool:
+    try:
+        return path is not None and not path.stat()
+    except OSError as error:  # another user's may only be out of sight
+        return not isinstance(error, PermissionError)
+
+
+def _install_again(timer: Timer, cause: str, root: Path) -> Fault:
+    install = "fenris service install"
+    if timer.workspace and timer.workspace != root and not _has_gone(timer.workspace):
+        install = f"fenris --dir {shell_path(timer.workspace)} service install"
+    if timer.is_system:
+        remedy = "Install it again, with the commands that this prints"
+        return Fault(cause, remedy, [f"{install} --system"])
+    return Fault(cause, "Install it again", [install])
+
+
+def _failed(timer: Timer, failure: TimerFailure) -> Fault:
+    cause = f"the {timer.kind} timer's last run failed, on {failure.when}: {failure.cause}"
+    if failure.cause == units.STOPPED_BY_SELINUX and timer.program:
+        remedy = "Label that Python as a program, then run it again"
+        return Fault(
+            cause, remedy, [*_label_as_programs(timer.program), _start(timer)], failure.log
+        )
+    if failure.log:
+        return Fault(cause, "Mend that, then run it again", [_start(timer)], failure.log)
+    remedy = "Read its log, mend the cause, then run it again"
+    return Fault(cause, remedy, [_read_log(timer), _start(timer)])
+
+
+def _label_as_programs(python: Path) -> Iterator[str]:
+    """Yield SELinux's commands for the Python, and for the file that it links to."""
+    for path in dict.fromkeys((python.parent.resolve() / python.name, python.resolve())):
+        if not path.is_relative_to("/usr/bin"):  # which has that label already
+            yield f"sudo semanage fcontext --add --type bin_t {shell_word(re.escape(str(path)))}"
+            yield f"sudo restorecon {shell_word(str(path))}"
+
+
+def _start(timer: Timer) -> str:
+    return f"{_tool('systemctl', timer)} start {SERVICE}"
+
+
+def _read_log(timer: Timer) -> str:
+    return f"{_tool('journalctl', timer)} --no-pager -n 20 -u {SERVICE}"
+
+
+def _tool(program: str, timer: Timer) -> str:
+    return f"sudo {program}" if timer.is_system else f"{program} --user"

@@ -1,1 +1,0 @@
-"""Commands for the user to paste, as this installation needs them."""

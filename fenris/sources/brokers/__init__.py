@@ -1,1 +1,0 @@
-"""Brokers' exports of an account's activity, read as fills."""

@@ -1,1 +1,0 @@
-"""A fleet's history, from smartctl_exporter's series in Prometheus."""

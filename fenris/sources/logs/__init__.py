@@ -1,1 +1,0 @@
-"""Files of drive history that people already have."""

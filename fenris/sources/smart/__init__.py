@@ -1,1 +1,0 @@
-"""smartctl, and what its reports mean."""

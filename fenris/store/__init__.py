@@ -1,1 +1,0 @@
-"""Keeps things: the state database, the cache, rec files and rec rows."""

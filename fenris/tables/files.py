@@ -1,0 +1,113 @@
+"""The kinds of file that hold a table, and each of them as the text that the one reader takes."""
+
+import io
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from fenris.core.decoding import decode, read_bytes
+from fenris.core.figures import GB, MB, size
+from fenris.core.problems import BadInput
+
+TABLE_LIMIT = GB
+PLAIN = (".csv", ".tsv", ".jsonl", ".ndjson")
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+GZIPPED = tuple(f"{suffix}.gz" for suffix in (*PLAIN, ".json"))
+# Of files that share a stem, these come last: they are often copies of the plain one.
+SECONDARY = (".json", *GZIPPED, *WORKBOOKS)
+SUFFIXES = (*PLAIN, *SECONDARY)
+# Where people keep tables that Fenris can't read, and what an editor adds to a name.
+UNREAD = (
+    *(".txt", ".numbers", ".gsheet", ".parquet", ".feather", ".npy", ".npz", ".pkl", ".xml"),
+    *(".zip", ".gz", ".bz2", ".xz", ".zst", ".7z", ".cvs"),
+)
+
+GZIP, ZIP, COMPOUND = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+# What tells a workbook from another file in the same container.
+WORKBOOK_MARKS = {
+    ZIP: (b"xl/workbook.", b"opendocument.spreadsheet"),
+    COMPOUND: ("Workbook".encode("utf_16_le"), "EncryptedPackage".encode("utf_16_le")),
+}
+
+_JSON_ROWS = re.compile(rb"[^[{]*(?:\[|\{.*\}\s*\n\s*\{)")
+
+# Whether a sheet, as text, is the table that is wanted.
+Fits = Callable[[str], bool]
+
+
+class TableText(NamedTuple):
+    text: str
+    notices: tuple[str, ...] = ()
+
+
+def table_text(path: Path, fits: Fits) -> TableText:
+    data, notices = unpacked(path, read_bytes(path, TABLE_LIMIT), fits)
+    decoded = decode(data)
+    placed = (f"{path}: {notice}" for notice in notices)
+    return TableText(decoded.text, (*placed, *decoded.notices(path)))
+
+
+def unpacked(path: Path, data: bytes, fits: Fits) -> tuple[bytes, tuple[str, ...]]:
+    """What a gzip file or a workbook holds, with notices. Any other file stays as it is."""
+    if data.startswith(GZIP):
+        data = _gunzipped(data)
+    if not _is_workbook(path, data):
+        return data, ()
+    from fenris.tables.workbooks import sheet_text
+
+    text, notices = sheet_text(data, stem_of(path.name), fits, TABLE_LIMIT)
+    return text.encode(), tuple(notices)
+
+
+def is_packed(path: Path, data: bytes) -> bool:
+    """A file that is yet to be filled is what its name says."""
+    if not data:
+        return path.name.lower().endswith((".gz", *WORKBOOKS))
+    return data.startswith(GZIP) or _is_workbook(path, data)
+
+
+def stem_of(name: str) -> str:
+    """`ssd` for `ssd.csv` and for `ssd.csv.gz`."""
+    stem = Path(name).stem
+    return Path(stem).stem if name.lower().endswith(GZIPPED) else stem
+
+
+def is_secondary(path: Path) -> bool:
+    return path.name.lower().endswith(SECONDARY)
+
+
+def holds_rows(path: Path) -> bool:
+    """Not so for the many JSON files that are one object, such as a model's `config.json`."""
+    if path.suffix.lower() != ".json" or not os.path.isfile(path):
+        return True
+    try:
+        with path.open("rb") as file:
+            return _JSON_ROWS.match(file.read(MB).replace(b"\0", b"")) is not None
+    except OSError:
+        return True  # reading it will say why
+
+
+def _is_workbook(path: Path, data: bytes) -> bool:
+    marks = WORKBOOK_MARKS.get(data[: len(ZIP)])
+    if marks is None or path.suffix.lower() == ".zip":
+        return False
+    return path.suffix.lower() in WORKBOOKS or any(mark in data for mark in marks)
+
+
+def _gunzipped(data: bytes) -> bytes:
+    import gzip
+    import zlib
+
+    try:
+        with gzip.open(io.BytesIO(data)) as file:
+            # Measured first, so that what is too large is never held in memory.
+            while file.read(MB):
+                if file.tell() > TABLE_LIMIT:
+                    limit = size(TABLE_LIMIT)
+                    raise BadInput(f"unpacked, it is over the limit of {limit}; split it")
+            file.seek(0)
+            return file.read()
+    except (OSError, EOFError, zlib.error) as error:
+        raise BadInput("a gzip file that is damaged or cut short; copy or pack it again") from error

@@ -1,0 +1,141 @@
+"""A file as lines of cells under a header: CSV with any delimiter, or JSON."""
+
+import contextlib
+import csv
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice, product, tee
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from fenris.core.problems import BadInput
+from fenris.tables.accounts import RowReason
+from fenris.tables.bodies import Body, DelimitedRow
+from fenris.tables.json_keys import JsonKeys
+from fenris.tables.json_rows import commented_rows, is_array, is_remark, json_rows
+from fenris.tables.matching import ColumnHeading, Matcher
+
+DELIMITERS = ",;\t|"
+HEADER_WITHIN_LINES = 50
+LINES_IN_A_ROW = 50
+LINE_ENDS = ("\r", "\n")
+# Far above the csv module's own limit, but a quote that is never closed must not fill the memory.
+LONGEST_CELL = 10_000_000
+
+csv.field_size_limit(LONGEST_CELL)
+
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+
+# A line's number, and its cells by column, or why it has none.
+Record = tuple[int | None, Mapping[str, Any] | BadInput]
+
+
+class Header(NamedTuple):
+    columns: list[str | None]  # None under a heading that is not known
+    line: int
+    delimiter: str
+
+    @property
+    def known(self) -> set[str]:
+        return {name for name in self.columns if name}
+
+
+class CellGrid(NamedTuple):
+    records: Callable[[], Iterable[Record]] = tuple  # run again to settle an ambiguous cell
+    columns: set[str] | None = None  # None where each record names its own
+    header: Header | None = None  # only a delimited file has one
+    # These two are complete once the records have been read.
+    headings: Sequence[ColumnHeading] = ()
+    passed_over: Mapping[int, RowReason] = MappingProxyType({})  # by line
+
+
+def parse_grid(text: str, matcher: Matcher) -> CellGrid:
+    first = next((line for line in map(str.strip, _lines(text)) if not is_remark(line)), "")
+    if first.startswith("{") or is_array(text):
+        return _json_grid(text, matcher)
+    top = list(islice(_lines(text), HEADER_WITHIN_LINES))
+    line, delimiter = _find_header(top, matcher)
+    texts = split(top[line - 1], delimiter) if top else []
+    found = _without_repeats(matcher.match([each.strip() for each in texts]), matcher, line)
+    header = Header([heading.column for heading in found], line, delimiter)
+    if not first and not header.known:
+        return CellGrid()
+    above = [split(each, delimiter) for each in top[: line - 1]]
+    body = Body(found, delimiter, matcher, above, lambda: _rows(text, header))
+    return CellGrid(body.records, header.known, header, found, body.passed_over)
+
+
+def _without_repeats(
+    found: list[ColumnHeading], matcher: Matcher, line: int
+) -> list[ColumnHeading]:
+    """Of a detail's headings, the first is read."""
+    details = {column.name for column in matcher.columns if column.is_detail}
+    kept: list[ColumnHeading] = []
+    for heading in found:
+        is_repeat = heading.column and heading.column in (each.column for each in kept)
+        if is_repeat and heading.column not in details:
+            raise BadInput(f"two columns mean {heading.column}; remove or rename one", line)
+        kept.append(ColumnHeading(heading.text) if is_repeat else heading)
+    return kept
+
+
+def lines_of(text: str) -> list[str]:
+    """Each line with its end, numbered as records are."""
+    return _LINE.findall(text)
+
+
+def _lines(text: str) -> Iterator[str]:
+    return (match[0] for match in _LINE.finditer(text))
+
+
+def _json_grid(text: str, matcher: Matcher) -> CellGrid:
+    keys = JsonKeys(matcher, lambda: json_rows(text, _lines(text)))
+    unused = dict.fromkeys(commented_rows(text, _lines(text)), RowReason.COMMENTED_OUT)
+    return CellGrid(keys.records, headings=keys.headings, passed_over=unused)
+
+
+def split(line: str, delimiter: str) -> list[str]:
+    try:
+        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+    except csv.Error:
+        return []
+
+
+def _find_header(lines: Sequence[str], matcher: Matcher) -> tuple[int, str]:
+    """The line, and the delimiter, that name the most columns."""
+
+    def named(place: tuple[int, str]) -> int:
+        number, delimiter = place
+        return len(matcher.named_in(split(lines[number - 1], delimiter)))
+
+    return max(product(range(1, len(lines) + 1), DELIMITERS), key=named, default=(1, ","))
+
+
+def _rows(text: str, header: Header) -> Iterator[DelimitedRow]:
+    """A row with a stray quote ends with its own line, so that it swallows no good rows."""
+    unread: Iterator[str] = islice(_lines(text), header.line, None)
+    number = header.line + 1
+    while True:
+        ahead, unread = tee(unread)
+        reader = csv.reader(ahead, delimiter=header.delimiter, skipinitialspace=True, strict=True)
+        start = number
+        with contextlib.suppress(csv.Error):
+            for row in reader:
+                if (length := start + reader.line_num - number) > LINES_IN_A_ROW:
+                    break
+                *_, last = islice(unread, length)
+                yield DelimitedRow(number, row, not last.endswith(LINE_ENDS))
+                number += length
+        if (line := next(unread, None)) is None:
+            return
+        yield DelimitedRow(number, _alone(line, header.delimiter), not line.endswith(LINE_ENDS))
+        number += 1
+
+
+def _alone(line: str, delimiter: str) -> list[str] | BadInput:
+    row = split(line.rstrip("\r\n") + "\n", delimiter)
+    if not row:
+        return BadInput(f"a cell is over {LONGEST_CELL:,} characters long; shorten it")
+    if row[-1].endswith("\n"):
+        return BadInput("a quote is never closed; close or remove it")
+    return row

@@ -1,0 +1,120 @@
+"""Adding, changing or removing rows of a table file, in the file's own dialect."""
+
+import csv
+import io
+import json
+import re
+from collections import deque
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from itertools import islice
+
+from fenris.core.csv_output import inert, to_csv
+from fenris.tables.columns import Column
+from fenris.tables.completion import as_cells
+from fenris.tables.grids import LINE_ENDS, lines_of
+from fenris.tables.matching import ColumnHeading
+from fenris.tables.table import Table, grid_of
+
+Cell = str | Decimal | None  # None empties it
+# The line on which a row starts, or None for a new last row; and the values to set in it.
+Edit = tuple[int | None, Mapping[str, Cell]]
+
+
+def with_rows(text: str, columns: Sequence[Column], edits: Sequence[Edit], json_lines: bool) -> str:
+    newline = "\r\n" if "\r\n" in text else "\n"
+    if not text.strip() and not json_lines:
+        text = to_csv([column.heading for column in columns if not column.is_rare], ()).rstrip("\n")
+    if text and not text.endswith(LINE_ENDS):
+        text += newline
+    lines, grid = lines_of(text), grid_of(text, columns)
+    if (header := grid.header) is None:
+        deque(grid.records(), maxlen=0)  # which meets every key
+        for line, values in edits:
+            old = "" if line is None else lines[line - 1]
+            _put(lines, line, 1, _json_line(old, values, columns, grid.headings) + newline)
+        return "".join(lines)
+    edits = [(line, as_cells(values, grid.headings)) for line, values in edits]
+    filled = {name for _, values in edits for name, value in values.items() if value is not None}
+    added = [column for column in columns if column.name in filled - header.known]
+    if added:
+        more = to_csv([column.heading for column in added], (), header.delimiter).rstrip("\n")
+        heading = lines[header.line - 1].rstrip("\r\n")
+        if renamed := _still_read(grid.headings, added, columns):
+            heading = to_csv(renamed, (), header.delimiter).rstrip("\n")
+        lines[header.line - 1] = heading + header.delimiter + more + newline
+    order = [*header.columns, *(column.name for column in added)]
+    table = Table("", columns, grid)
+    marks = {name: table.decimal_mark(name) or "." for name in order if name}
+    for line, values in edits:
+        rest = () if line is None else islice(lines, line - 1, None)
+        reader = csv.reader(rest, delimiter=header.delimiter, skipinitialspace=True)
+        row = next(reader, [])
+        row += [""] * (len(order) - len(row))
+        for name in values.keys() & marks.keys():
+            row[order.index(name)] = _cell(values[name], marks[name])
+        out = io.StringIO()
+        csv.writer(out, delimiter=header.delimiter, lineterminator=newline).writerow(row)
+        _put(lines, line, reader.line_num, out.getvalue())
+    return "".join(lines)
+
+
+def without_rows(text: str, columns: Sequence[Column], starts: Sequence[int]) -> tuple[str, str]:
+    """The text without the rows that start on these lines; and those rows, under the header."""
+    lines, header = lines_of(text), grid_of(text, columns).header
+    gone = [lines[header.line - 1]] if header else []
+    for line in starts:
+        length = 1
+        if header:
+            rest = islice(lines, line - 1, None)
+            reader = csv.reader(rest, delimiter=header.delimiter, skipinitialspace=True)
+            next(reader)
+            length = reader.line_num
+        gone += lines[line - 1 : line - 1 + length]
+        _put(lines, line, length, "")
+    return "".join(lines), "".join(gone)
+
+
+def _still_read(
+    found: Sequence[ColumnHeading], added: Sequence[Column], columns: Sequence[Column]
+) -> list[str] | None:
+    """Return other headings, if one that only came near gains its rival: a `P&L` beside a new
+    `exit_price` could be taken for the gain so far."""
+    rivalled = {each.name for each in columns if each.near.rival in {new.name for new in added}}
+    kept = [
+        heading.column
+        if heading.is_near and heading.column in rivalled and not heading.unit
+        else heading.text
+        for heading in found
+    ]
+    return None if kept == [heading.text for heading in found] else [text or "" for text in kept]
+
+
+def _put(lines: list[str], line: int | None, length: int, row: str) -> None:
+    """The other rows keep their places in the list."""
+    if line is None:
+        lines.append(row)
+    else:
+        lines[line - 1 : line - 1 + length] = [row] + [""] * (length - 1)
+
+
+def _json_line(
+    old: str, values: Mapping[str, Cell], columns: Sequence[Column], keys: Sequence[ColumnHeading]
+) -> str:
+    record = json.loads(old.rstrip(", \r\n") or "{}")
+    spelt: dict[str | None, str] = {column.name: column.heading for column in columns}
+    spelt |= {key.column: key.text for key in keys}
+    spelt |= {key.column: key.text for key in keys if key.text in record}
+    for name, value in as_cells(values, keys).items():
+        if value is not None or spelt[name] in record:
+            record[spelt[name]] = value
+    return json.dumps(record, default=float)
+
+
+def _cell(value: Cell, mark: str) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return str(inert(value))
+    # With exactly three decimals, a number could be read as grouped.
+    return re.sub(r"(\.\d{3})$", r"\g<1>0", f"{value:f}").replace(".", mark)

@@ -1,0 +1,1 @@
+"""Trades: the journal of what was bought and sold, and brokers' exports."""

@@ -1,0 +1,187 @@
+"""What a user does to one trade: log it, close it, correct it, or link it to a rec."""
+
+from collections.abc import Collection
+from datetime import datetime, timedelta
+from decimal import Decimal
+from fractions import Fraction
+
+from fenris.core import currencies
+from fenris.core.problems import BadInput, FenrisError
+from fenris.core.workspace import Workspace
+from fenris.drives.section import Report
+from fenris.recs.rules.rec import Rec
+from fenris.trades.rules.pairing import paired
+from fenris.trades.saving import Value, Values, save_trades
+from fenris.trades.store import fills, imported_ids
+from fenris.trades.store.changes import SavedTrades
+from fenris.trades.store.table import AMOUNTS, PRICES_AND_FEES, TypedMoney, result
+from fenris.value.rules.value import Influence, Trade, pnl, reference, shared_ids
+
+OPENING = ("side", "qty", "entry_price")
+PRICING = (*OPENING, "exit_price", "fees")
+AHEAD_OF_UTC = timedelta(hours=14)  # the most by which a local time is
+
+
+def add_trade(workspace: Workspace, report: Report, values: Values, rec: Rec | None) -> SavedTrades:
+    """`rec` is the one that it relates to. A date that is not given is now."""
+    if any(trade.id == values.get("id") for trade in report.recorded_trades):
+        raise FenrisError(f"there is a trade {values['id']} already; give another --id, or none")
+    row = _understood(values)
+    if rec:
+        row["related_rec_id"] = _reference(report, rec)
+    if "exit_at" not in row:
+        row.setdefault("entry_at", workspace.now())
+    if _is_closed(row):
+        row.setdefault("exit_at", workspace.now())
+    check(row, values.keys(), workspace.now())
+    return save_trades(workspace, report, [row], typed=values.keys())
+
+
+def close_trade(workspace: Workspace, report: Report, trade: Trade, values: Values) -> SavedTrades:
+    if trade.pnl is not None:
+        raise FenrisError(f"trade {trade.id} is closed already; edit it to change its result")
+    return edit_trade(workspace, report, trade, values)
+
+
+def edit_trade(workspace: Workspace, report: Report, trade: Trade, values: Values) -> SavedTrades:
+    _refuse_if_closed_later(report, trade)
+    row = edited(workspace, trade, values)
+    return save_trades(workspace, report, [{"id": trade.id, **row}], typed=values.keys())
+
+
+def link_trade(
+    workspace: Workspace, report: Report, trade: Trade, rec: Rec | None, influence: Influence | None
+) -> SavedTrades:
+    """With no rec, it is unlinked. What was said of one rec never passes to another."""
+    row = {
+        "id": trade.id,
+        "related_rec_id": _reference(report, rec) if rec else None,
+        "rec_influence_kind": influence if rec else None,
+    }
+    return save_trades(workspace, report, [row])
+
+
+def edited(workspace: Workspace, trade: Trade, values: Values) -> Values:
+    """The values, with what follows from them. None empties a cell."""
+    row, now = _understood(values, trade), workspace.now()
+    stated = stated_pnl(trade)
+    # A P&L that came from the prices follows them. One that the user stated stays.
+    # Closing a trade also clears the gain so far that its row may hold.
+    is_or_becomes_closed = trade.pnl is not None or row.get("exit_price") is not None
+    if stated is None and is_or_becomes_closed and row.keys() & PRICING:
+        row.setdefault("realized_pnl", None)
+    if "realized_pnl" in row:
+        row["gross_pnl"] = None  # which would else take the place of an emptied one
+    after = {**columns_of(trade), **row}
+    if _is_closed(after) and trade.pnl is None:
+        row.setdefault("exit_at", trade.exit_at or now)  # an import knows when, if not the P&L
+    if not _is_closed(after) and trade.pnl is not None:
+        row["exit_at"] = None
+    check({**after, **row}, values.keys(), now)
+    is_priced_anew = row.keys() & PRICING and _is_closed(after) and after["realized_pnl"] is None
+    if is_priced_anew and "fees" not in row and trade.fees and trade.fees < 0:
+        if trade.pnl is not None or _is_imported(workspace, trade):
+            row["realized_pnl"] = result_of(trade, row)  # which shows the fees to be a rebate
+        else:
+            row["fees"] = -trade.fees
+    return row
+
+
+def _understood(values: Values, trade: Trade | None = None) -> dict[str, Value]:
+    """Fees are a cost whatever their sign. A currency beside an amount is the trade's."""
+    row = dict(values)
+    if isinstance(fees := row.get("fees"), Decimal):
+        row["fees"] = abs(fees)
+    after = {**columns_of(trade), **values} if trade else values
+    counted = PRICES_AND_FEES if after.get("realized_pnl") is None else ("realized_pnl",)
+    typed = [each.currency for name in counted if isinstance(each := after.get(name), TypedMoney)]
+    stated = str(after.get("currency") or "")
+    written = trade.written_in if trade and "currency" not in values else None
+    try:
+        currency = currencies.shared_by([stated, written, *typed])
+    except BadInput as error:
+        raise FenrisError(str(error)) from error
+    # A bare $ says too little to set a trade apart from those that name no currency.
+    is_news = not stated and not written and currency not in (None, "$")
+    loses_its_sign = stated and written and row.keys() & AMOUNTS
+    if is_news or loses_its_sign:
+        row["currency"] = currency
+    return row
+
+
+def _is_imported(workspace: Workspace, trade: Trade) -> bool:
+    with workspace.state.reading() as db:
+        renamed = imported_ids.load(db).renamed
+    parts = paired(fills.load(workspace.imported_fills).as_paired).parts
+    return any(renamed.get(id_, id_) == trade.id for id_ in parts)
+
+
+def result_of(trade: Trade, row: Values) -> float | None:
+    """The P&L that the trade has once the row is saved."""
+    cells = {name: _exact(value) for name, value in {**columns_of(trade), **row}.items()}
+    return result(cells)
+
+
+def _exact(value: Value) -> Value:
+    return Fraction(value) if isinstance(value, Decimal) else value
+
+
+def columns_of(trade: Trade) -> dict[str, Value]:
+    return {
+        "ticker": trade.ticker,
+        "side": trade.side,
+        "qty": trade.qty,
+        "entry_price": trade.entry_price,
+        "entry_at": trade.entry_at,
+        "exit_price": trade.exit_price,
+        "exit_at": trade.exit_at,
+        "fees": trade.fees,
+        "realized_pnl": stated_pnl(trade),
+        "currency": trade.currency,
+    }
+
+
+def stated_pnl(trade: Trade) -> float | None:
+    """Its P&L, unless that is only what its prices give."""
+    side, qty, entry, exit_price = trade.side, trade.qty, trade.entry_price, trade.exit_price
+    if trade.pnl is None or side is None or qty is None or entry is None or exit_price is None:
+        return trade.pnl
+    from_prices = pnl(side, qty, entry, exit_price, trade.fees or Fraction(0))
+    # An app may keep it to the cent.
+    return None if round(from_prices, 2) == round(trade.pnl, 2) else trade.pnl
+
+
+def check(row: Values, typed: Collection[str], now: datetime) -> None:
+    """Only what the user typed is held against a trade."""
+    by_prices = row.get("exit_price") is not None and row.get("realized_pnl") is None
+    if by_prices and any(row.get(name) is None for name in OPENING):
+        raise FenrisError("an exit price needs a side, qty and entry price; give them, or a P&L")
+    qty, entry_at, exit_at = row.get("qty"), row.get("entry_at"), row.get("exit_at")
+    if "qty" in typed and isinstance(qty, Decimal) and qty < 0 and by_prices:
+        raise FenrisError("qty is below zero; write it as positive, with the side `sell`")
+    if "exit_at" in typed and exit_at and not _is_closed(row):
+        raise FenrisError("an exit date needs an exit price or a P&L; give one, or no date")
+    for moment in (row[name] for name in ("entry_at", "exit_at") if name in typed):
+        if isinstance(moment, datetime) and moment > now + AHEAD_OF_UTC:
+            raise FenrisError(f"{moment.date()} has not come yet; correct the date")
+    if not isinstance(entry_at, datetime) or not isinstance(exit_at, datetime):
+        return
+    # A date alone is midnight, so a trade of one day may seem to close before it opened.
+    if {"entry_at", "exit_at"} & {*typed} and exit_at.date() < entry_at.date():
+        dates = f"on {exit_at.date()}, before it opened on {entry_at.date()}"
+        raise FenrisError(f"the trade would close {dates}; correct a date")
+
+
+def _reference(report: Report, rec: Rec) -> str:
+    return reference(rec, shared_ids(each for door in report.doors for each in door.recorded))
+
+
+def _refuse_if_closed_later(report: Report, trade: Trade) -> None:
+    recorded = next((each for each in report.recorded_trades if each.id == trade.id), trade)
+    if report.as_of and recorded.exit_at and recorded.exit_at > report.now:
+        cause = f"trade {trade.id} was closed later than --now, on {recorded.exit_at.date()}"
+        raise FenrisError(f"{cause}; nothing was changed; run it without --now")
+
+
+def _is_closed(row: Values) -> bool:
+    return row.get("exit_price") is not None or row.get("realized_pnl") is not None

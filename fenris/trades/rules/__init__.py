@@ -1,0 +1,1 @@
+"""The rules that pair fills into trades, and link trades to recs."""

@@ -1,0 +1,1 @@
+"""The journal's screen, with its forms and keys."""

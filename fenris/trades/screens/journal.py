@@ -1,0 +1,137 @@
+"""The trade journal, and the import of brokers' exports into it."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.binding import BindingType
+from textual.containers import Horizontal, Vertical
+
+from fenris.drives.section import Report
+from fenris.recs.rules.rec import Rec
+from fenris.trades.screens.forms import TradeForm, undoable
+from fenris.trades.screens.keys import TradeKeys
+from fenris.trades.views import choices
+from fenris.trades.views.imported import import_blocks, import_summary
+from fenris.trades.views.journal import charts, journal
+from fenris.ui.document import Chart, Page, line, muted
+from fenris.ui.keys import bindings
+from fenris.ui.runner import Action, ActionResult, ActionRunner
+from fenris.ui.screens.details import PageScreen
+from fenris.ui.screens.lists import ListScreen
+from fenris.ui.screens.picker import Picker
+from fenris.ui.widgets.text import Lines
+from fenris.value.rules.value import Trade
+
+if TYPE_CHECKING:
+    from fenris.trades.importing import ImportedTrades
+
+BROKERS = "CSV exports of Interactive Brokers, Schwab, Fidelity, Robinhood or Trading 212."
+
+
+class JournalScreen(ListScreen):
+    BINDINGS: ClassVar[list[BindingType]] = bindings("import_trades", "remove_trade")
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (24, "-low-charts"), (34, "-tall")]  # noqa: RUF012
+
+    def __init__(self, report: Report, runner: ActionRunner) -> None:
+        super().__init__(report, runner, journal)
+        self._charts: Sequence[Chart] = []
+
+    def show(self, report: Report) -> None:
+        super().show(report)
+        if (wanted := charts(report)) != self._charts:
+            self._charts = wanted
+            self.call_later(self._draw_charts)
+
+    async def _draw_charts(self) -> None:
+        from fenris.ui.widgets.charts import Plot  # brings plotext
+
+        plots = [Vertical(Lines([line(muted(c.title), crop=True)]), Plot(c)) for c in self._charts]
+        async with self._frame.batch():
+            await self.query("#plots").remove()
+            if plots:
+                await self._frame.mount(Horizontal(*plots, id="plots"), before=self._list)
+
+    async def action_log_trade(self) -> None:
+        await self.trade_dialogs.log_trade(None)
+
+    async def action_remove_trade(self) -> None:
+        if trade := self.trade_dialogs.selected_trade():
+            await self.trade_dialogs.ask_to_remove(trade)
+
+    async def action_import_trades(self) -> None:
+        from fenris.core.typed_paths import typed_paths
+        from fenris.trades.importing import import_trades
+
+        results: list[ImportedTrades] = []
+
+        def prepare(typed: Mapping[str, str]) -> Action:
+            paths = typed_paths(typed["paths"])
+            others = {column: text for column, text in typed.items() if text and column != "paths"}
+
+            def action(report: Report) -> ActionResult:
+                imported = import_trades(self.runner.workspace, report, paths, others=others)
+                results.append(imported)
+                text = import_summary(imported)
+                return (
+                    undoable(text, "Import", imported.undo) if imported.undo else ActionResult(text)
+                )
+
+            return action
+
+        def show_result() -> None:
+            self.app.push_screen(ImportedScreen(self.report, self.runner, results[0]))
+
+        texts, above = {"paths": ""}, [line(muted(BROKERS))]
+        form = TradeForm(self.app, self.runner, "Import trades", texts, prepare, above, show_result)
+        await form.open()
+
+
+class ImportedScreen(PageScreen, TradeKeys):
+    """What an import did. Its suggested links can be made from here."""
+
+    BINDINGS: ClassVar[list[BindingType]] = bindings("remove_trade")
+
+    def __init__(self, report: Report, runner: ActionRunner, imported: "ImportedTrades") -> None:
+        super().__init__(report, runner, lambda _: Page("Imported", import_blocks(imported)))
+        self._suggested = {e.trade.id: e.suggestion for e in imported.trades if e.suggestion}
+        twins = {
+            each.may_repeat.id: muted("logged by you  ")
+            for each in imported.trades
+            if each.may_repeat
+        }
+        emptied = {trade.id: muted("emptied  ") for trade in imported.emptied}
+        self._marks = (
+            twins | emptied | {each.trade.id: muted("imported  ") for each in imported.trades}
+        )
+
+    def show(self, report: Report) -> None:
+        super().show(report)
+        link = ["link_trade"] if self._unlinked() else []
+        remove = ["remove_trade"] if self._named() else []
+        self.offer(["back", *link, *remove, "undo", "help"])
+
+    async def action_remove_trade(self) -> None:
+        if options := [(choices.trade_row(t, self._marks[t.id]), t) for t in self._named()]:
+            await self.app.push_screen(
+                Picker("Remove which trade?", options, self.trade_dialogs.ask_to_remove)
+            )
+        else:
+            self.runner.toast("none of this import's trades is in the journal")
+
+    def _named(self) -> list[Trade]:
+        """Those that the page names, the likeliest to be removed first."""
+        by_id = {trade.id: trade for trade in self.report.trades}
+        return [by_id[id_] for id_ in self._marks if id_ in by_id]
+
+    async def action_link_trade(self) -> None:
+        if options := [(choices.pair_row(*pair), pair) for pair in self._unlinked()]:
+            picker = Picker(
+                "Link which trade?", options, lambda pair: self.trade_dialogs.ask_cause(*pair)
+            )
+            await self.app.push_screen(picker)
+        else:
+            self.runner.toast("no suggested link is left; link any other from the journal")
+
+    def _unlinked(self) -> list[tuple[Trade, Rec]]:
+        free = (trade for trade in self.report.trades if not trade.rec_id)
+        return [(trade, rec) for trade in free if (rec := self._suggested.get(trade.id))]

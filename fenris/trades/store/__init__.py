@@ -1,0 +1,1 @@
+"""Where trades and imported fills are kept."""

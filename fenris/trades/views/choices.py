@@ -1,0 +1,81 @@
+"""What can be picked when a trade is linked or closed, the likeliest first."""
+
+from collections.abc import Sequence
+
+from fenris.app.lookup import recs_by_name
+from fenris.drives.section import Report
+from fenris.recs.rules.rec import STORAGE_DOOR, Rec
+from fenris.recs.text import title_and_body
+from fenris.trades.links import hinted, trading_doors
+from fenris.trades.rules.history import newest_first
+from fenris.trades.rules.suggestion import suggested_rec
+from fenris.trades.views.trade import day, position, result
+from fenris.ui.document import Block, Line, Span, Tone, line, muted
+from fenris.value.rules.value import Influence, Trade, names_of
+
+ANSWERS = {
+    Influence.INFLUENCED: "Yes: the rec caused it",
+    Influence.PRECEDED_INDEPENDENT: "No: I would have made it anyway",
+    None: "Not sure: link it, and leave that unsaid",
+}
+UNLINK = "Unlink: it has nothing to do with this rec"
+# Each in its order on the screen.
+LINKED, SUGGESTED, FREE, TAKEN = range(4)
+MARKS = {
+    LINKED: Span("linked; change or unlink  ", Tone.ACCENT),
+    SUGGESTED: Span("suggested  ", Tone.GOOD),
+    TAKEN: muted("has another rec  "),
+}
+
+
+def recs_for(report: Report, trade: Trade) -> list[tuple[Line, Rec]]:
+    recs = [rec for door in report.doors if door.name != STORAGE_DOOR for rec in door.recs]
+    its_own = recs_by_name(report).get(trade.rec_id)
+    suggested = suggested_rec(trade, recs, lambda rec: title_and_body(report, rec))
+    if its_own and its_own.door == STORAGE_DOOR:
+        recs.append(its_own)
+
+    def rank(rec: Rec) -> int:
+        return LINKED if rec is its_own else SUGGESTED if rec is suggested else FREE
+
+    def row(rec: Rec) -> Line:
+        right = MARKS.get(rank(rec)), muted(rec.door)
+        return line(muted(f"{day(rec.created_at)}  "), rec.title, right=right, crop=True)
+
+    trading = trading_doors(report)
+    newest = sorted(recs, key=lambda rec: (rec.door in trading, rec.created_at), reverse=True)
+    return [(row(rec), rec) for rec in sorted(newest, key=rank)]
+
+
+def trades_for(report: Report, rec: Rec) -> list[tuple[Line, Trade]]:
+    names, ticker = names_of(rec), (hinted(report, rec)[0] or "").upper()
+
+    def rank(trade: Trade) -> int:
+        if trade.rec_id:
+            return LINKED if trade.rec_id in names else TAKEN
+        return SUGGESTED if ticker and (trade.ticker or "").upper() == ticker else FREE
+
+    ranked = sorted(newest_first(report.trades), key=rank)
+    return [(trade_row(trade, MARKS.get(rank(trade))), trade) for trade in ranked]
+
+
+def trade_row(trade: Trade, mark: Span | None = None) -> Line:
+    opened = muted(f"{day(trade.entry_at) or 'no date':<10}  ")
+    return line(opened, position(trade), right=(mark, result(trade)), crop=True)
+
+
+def pair_row(trade: Trade, rec: Rec) -> Line:
+    opened = muted(f"{day(trade.entry_at)}  ")
+    return line(opened, position(trade), muted("  to the rec  "), rec.title, crop=True)
+
+
+def cause_question(trade: Trade, answers: Sequence[str]) -> list[Block]:
+    return [line(f"You {position(trade)}." if trade.side else position(trade)), *_numbered(answers)]
+
+
+def removal_question(trade: Trade) -> list[Block]:
+    return [trade_row(trade), *_numbered(["Remove it from the journal", "Keep it"])]
+
+
+def _numbered(answers: Sequence[str]) -> list[Line]:
+    return [line(Span(f"{n} ", Tone.ACCENT), text) for n, text in enumerate(answers, 1)]

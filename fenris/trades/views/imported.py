@@ -1,0 +1,225 @@
+"""What an import of brokers' exports did, and what it could not do."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from fenris.core.figures import count, money, monies
+from fenris.core.text import short_ids
+from fenris.trades.rules.edits import Overwritten
+from fenris.trades.rules.fills import Unpaired, UnpairedCause
+from fenris.trades.rules.pairing import Carried
+from fenris.trades.views.trade import day, number, position
+from fenris.ui.document import Block, Grid, Heading, Part, Tone, bullet, line, muted, strong
+from fenris.value.rules.value import Side, Trade, by_currency
+
+if TYPE_CHECKING:
+    from fenris.trades.brokers.export import Export
+    from fenris.trades.importing import ImportedTrade, ImportedTrades
+
+CAUSES = {
+    UnpairedCause.NOTHING_TO_CLOSE: (
+        "{qty} {ticker} {traded}, but no export so far shows them {opened}; "
+        "import an earlier one too"
+    ),
+    UnpairedCause.SHARES_MOVED: (
+        "{qty} {ticker} {moved} without a trade, and the cost can't be carried over; import an "
+        "earlier export if shares are missing, or close the trades that were open then by hand"
+    ),
+    UnpairedCause.RATIO_UNKNOWN: (
+        "{qty} {ticker} {moved} in a split whose ratio the export does not bear out, so older "
+        "shares may have been held; import an earlier export, or close the open trades by hand"
+    ),
+    UnpairedCause.SHARES_LEFT: (
+        "{qty} {ticker} left the account; their trades stay open until closed"
+    ),
+    UnpairedCause.SHARES_ARRIVED: (
+        "{qty} {ticker} arrived without a purchase, so their cost is not known"
+    ),
+    UnpairedCause.FEE_UNKNOWN: (
+        "the P&L of {qty} {ticker} is not known, since a fee is in another currency and the "
+        "export has no rate for it; export it with the rate or the realized P&L, or {by_hand}"
+    ),
+    UnpairedCause.CURRENCIES_DIFFER: (
+        "the P&L of {qty} {ticker} is not known, since they were bought and sold in different "
+        "currencies; {by_hand}"
+    ),
+    UnpairedCause.ACCOUNT_UNKNOWN: (
+        "{qty} {ticker} are from an export that named no account, and several accounts hold "
+        "{ticker}, so they are paired with none; import that export again, under the broker's name"
+    ),
+    UnpairedCause.COST_UNKNOWN: (
+        "{qty} {ticker} {traded} that came without a trade, so their cost is not known; "
+        "close or log that trade by hand"
+    ),
+    UnpairedCause.INCOMPLETE: (
+        "a trade of {ticker} is left out, since your table requires an entry date, an entry price "
+        "or fees that the export lacks; import an earlier export, or log the trade by hand"
+    ),
+    UnpairedCause.NOTHING_TO_CANCEL: (
+        "a fill of {qty} {ticker} is cancelled, but no export so far has it"
+    ),
+    UnpairedCause.LAYOUTS_DIFFER: (
+        "another kind of export gave other fills of {ticker} on this day, and only those count; "
+        "check that day's trades"
+    ),
+}
+FIELD_NAMES = {"qty": "quantity", "entry_at": "entry date", "exit_at": "exit date", "pnl": "P&L"}
+
+
+def import_summary(imported: "ImportedTrades") -> str:
+    """In one line."""
+    new = sum(each.is_new for each in imported.trades)
+    taken_over = sum(each.took_over is not None for each in imported.trades)
+    counts = {
+        "updated": len(imported.trades) - new - taken_over,
+        "matched to what you logged": taken_over,
+        "removed": len(imported.removed),
+        "emptied": len(imported.emptied),
+        "with edits overwritten": len(imported.overwritten),
+        "already there": imported.unchanged,
+        "left out": imported.left_out,
+    }
+    parts = [count(new, "new trade"), *(f"{n:,} {what}" for what, n in counts.items() if n)]
+    if unpaired := len(_unpaired(imported)):
+        parts.append(f"{count(unpaired, 'row')} to look at")
+    return ", ".join(parts)
+
+
+def import_blocks(imported: "ImportedTrades") -> list[Block]:
+    blocks: list[Block] = [each for export in imported.exports for each in _file(export)]
+    blocks.append(line(strong(import_summary(imported))))
+    if imported.trades:
+        header = "id", "ticker", "side", "opened", "closed", "quantity", "P&L"
+        rows = _trade_rows([each.trade for each in imported.trades])
+        blocks += [line(), Grid(header, rows, text_columns=5)]
+    if totals := by_currency(each.trade for each in imported.trades):
+        blocks.append(line(f"P&L of these, after fees: {monies(totals)}"))
+    if imported.left_out:
+        remedy = "`fenris trade import --restore FILE` brings them back"
+        blocks.append(line(f"Trades that you removed were left out; {remedy}"))
+    blocks += _carried(imported.carried)
+    blocks += _taken_over(imported.trades)
+    blocks += _overwritten(imported.overwritten)
+    if imported.removed:
+        blocks.append(Heading("Removed: the new fills put their shares in other trades"))
+        blocks.append(Grid((), _trade_rows(imported.removed), text_columns=5))
+    if imported.emptied:
+        blocks.append(Heading("Set to a quantity of 0: their shares are now in other trades"))
+        blocks.append(line(muted("They stay because you linked or logged them.")))
+        blocks.append(Grid((), _trade_rows(imported.emptied), text_columns=5))
+    if unpaired := _unpaired(imported):
+        blocks.append(Heading("Rows to look at"))
+        blocks += [bullet(text, mark="!", tone=Tone.WARN) for text in unpaired]
+    return [*blocks, *_repeats(imported.trades), *_suggestions(imported.trades)]
+
+
+def _file(export: "Export") -> Iterator[Block]:
+    yield line(f"{export.path}: {export.layout}, {count(len(export.fills), 'fill')}")
+    if export.cash_rows:
+        cash = count(export.cash_rows, "row")
+        yield bullet(f"passed over {cash} of cash (deposits, dividends, interest, fees)")
+    yield from (bullet(notice, mark="!", tone=Tone.WARN) for notice in export.notices)
+
+
+def _trade_rows(trades: Sequence[Trade]) -> list[Sequence[Part]]:
+    ids = short_ids(trade.id for trade in trades)
+    return [_trade_row(trade, ids[trade.id]) for trade in trades]
+
+
+def _trade_row(trade: Trade, shown_id: str) -> Sequence[Part]:
+    return (
+        shown_id,
+        trade.ticker,
+        "short" if trade.side is Side.SELL else "long",
+        day(trade.entry_at),
+        day(trade.exit_at) or muted("open"),
+        number(trade.qty) if trade.qty else None,
+        _pnl(trade),
+    )
+
+
+def _pnl(trade: Trade) -> Part:
+    if trade.pnl is not None:
+        return money(trade.pnl, trade.currency)
+    return muted("unknown") if trade.exit_at else None
+
+
+def _unpaired(imported: "ImportedTrades") -> list[str]:
+    left_out = [str(problem) for export in imported.exports for problem in export.left_out]
+    return [*map(_why, imported.unpaired), *left_out]
+
+
+def _why(unpaired: Unpaired) -> str:
+    fill = unpaired.fill
+    is_sale = fill.qty < 0
+    cause = CAUSES[unpaired.cause].format(
+        qty=number(unpaired.qty),
+        ticker=fill.ticker,
+        traded="sold" if is_sale else "bought back",
+        opened="bought" if is_sale else "sold short",
+        moved="left" if is_sale else "arrived",
+        by_hand="close the trade with `fenris trade close ID --pnl N`",
+    )
+    return f"{fill.place}: {cause}"
+
+
+def _carried(carried: Sequence[Carried]) -> Iterator[Block]:
+    if carried:
+        yield Heading("Cost carried over")
+    for fill, ticker, before, after in carried:
+        change = f"{number(before)} {ticker} became {number(after)} {fill.ticker}"
+        yield bullet(f"{fill.place}: {change}")
+
+
+def _taken_over(trades: "Sequence[ImportedTrade]") -> Iterator[Block]:
+    if taken := [(each.trade, each.took_over) for each in trades if each.took_over]:
+        yield Heading("Logged by you already, so counted once")
+    for trade, logged in taken:
+        was = position(logged)
+        if logged.pnl is not None:
+            was += f", P&L {money(logged.pnl, logged.currency)}"
+        now = "has the broker's figures now, and keeps any link"
+        if trade == logged:
+            now = "stays as it is"
+        yield bullet(f"{logged.id} ({was}) {now}")
+
+
+def _overwritten(overwritten: Sequence[Overwritten]) -> Iterator[Block]:
+    if overwritten:
+        yield Heading("Your edits that the broker's figures replaced")
+    for was, fields in overwritten:
+        values = ", ".join(_field(was, field) for field in fields)
+        text = f"{was.id} had {values}; `fenris trade edit` puts them back"
+        yield bullet(text, mark="!", tone=Tone.WARN)
+
+
+def _field(trade: Trade, field: str) -> str:
+    value = getattr(trade, field)
+    if isinstance(value, datetime):
+        value = day(value)
+    elif isinstance(value, Fraction):
+        value = number(value)
+    elif isinstance(value, float):
+        value = money(value, trade.currency)
+    return f"{FIELD_NAMES.get(field, field.replace('_', ' '))} {value}"
+
+
+def _repeats(trades: "Sequence[ImportedTrade]") -> Iterator[Block]:
+    if repeats := [(each.trade, each.may_repeat) for each in trades if each.may_repeat]:
+        yield Heading("Perhaps in the journal twice")
+    for trade, logged in repeats:
+        remedy = f"if so, remove one, as with `fenris trade remove {logged.id}`"
+        text = f"{trade.id} looks like {logged.id}, which you logged; {remedy}"
+        yield bullet(text, mark="!", tone=Tone.WARN)
+
+
+def _suggestions(trades: "Sequence[ImportedTrade]") -> Iterator[Block]:
+    suggested = [(each.trade, each.suggestion) for each in trades if each.suggestion]
+    if suggested:
+        yield Heading("Recs that name these tickers")
+        ids = short_ids(each.id for pair in suggested for each in pair)
+        rows = [(ids[trade.id], ids[rec.id], rec.title) for trade, rec in suggested]
+        yield Grid(("trade", "rec", "title"), rows, text_columns=3)
+        yield line(muted("Nothing was linked: only you know whether a rec led to a trade."))

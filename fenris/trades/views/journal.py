@@ -1,0 +1,189 @@
+"""The trade journal: the P&L over time in each currency, and every trade."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date, timedelta
+from math import ceil
+
+from fenris.app.lookup import recs_by_name
+from fenris.core.figures import count, money
+from fenris.core.keymap import bound
+from fenris.core.workspace import Workspace
+from fenris.drives.section import Report
+from fenris.recs.rules.rec import Rec
+from fenris.recs.views.queue import RecItem
+from fenris.trades.rules.history import newest_first, running_totals, total_on
+from fenris.trades.views.trade import CAUSES, amount, day, name, number, position, result
+from fenris.ui.document import (
+    Block,
+    Chart,
+    Grid,
+    Line,
+    Page,
+    Part,
+    Span,
+    Tone,
+    labelled,
+    line,
+    muted,
+)
+from fenris.ui.panel import Item, ListPage, SelectionState
+from fenris.value.rules.value import Trade, by_currency
+
+PERIODS = (7, 30, 90)
+CHARTS = 3
+POINTS = 120
+WITH_REC_FROM_WIDTH = 100
+POSITION_WIDTH = 33
+RESULT_WIDTH = 12
+CAUSE_WIDTH = max(map(len, CAUSES.values()))
+UNNAMED = "no currency"
+MEANINGS = [
+    ("P&L", "profit or loss after fees, in the trade's own currency; an open trade has none yet"),
+    ("100 → 110", "the price at which it was opened, and the one at which it was closed"),
+    ("caused by the rec", "it counts for what the rec earned, but gives its signals no credit"),
+    ("my own idea", "you would have made it anyway, so it tests the rec's signals"),
+    ("cause not said", "it counts like your own idea until you say otherwise"),
+]
+
+
+class TradeItem(Item):
+    trade: Trade
+    rec: Rec | None
+
+    @property
+    def key(self) -> str:
+        return f"trade {self.trade.id}"
+
+    def lines(self, width: int, expanded: bool) -> list[Line]:
+        trade = self.trade
+        closed = "" if trade.pnl is None else f"to {day(trade.exit_at) or '?'}"
+        dates = muted(f"{day(trade.entry_at) or 'no date':<10} {closed:<13}  ")
+        outcome = result(trade)
+        outcome = outcome._replace(text=f"  {outcome.text:>{RESULT_WIDTH}}")
+        if width < WITH_REC_FROM_WIDTH:
+            unlinked = None if trade.rec_id else muted("no rec")
+            return [line(dates, position(trade), right=(unlinked, outcome), crop=True)]
+        what = f"{position(trade):<{POSITION_WIDTH}} "
+        cause = muted(f"  {CAUSES[trade.influence]:<{CAUSE_WIDTH}}") if self.rec else None
+        return [line(dates, what, self._rec_title(), right=(cause, outcome), crop=True)]
+
+    def _rec_title(self) -> Part:
+        if self.rec:
+            return self.rec.title
+        if self.trade.rec_id:
+            return Span(f"no rec is called {self.trade.rec_id}", Tone.WARN)
+        return muted("no rec")
+
+    def current(self, report: Report) -> Trade | None:
+        return next((trade for trade in report.trades if trade.id == self.trade.id), None)
+
+    def gist(self, report: Report) -> SelectionState | None:
+        trade = self.current(report)
+        return SelectionState(position(trade), trade) if trade else None
+
+    def opens(self, report: Report) -> Item:
+        return RecItem.alone(self.rec, report) if self.rec else self
+
+    def page(self, workspace: Workspace, report: Report) -> Page | None:
+        if (trade := self.current(report)) is None:
+            return None
+        rec = recs_by_name(report).get(trade.rec_id)
+        facts: list[tuple[str, Part]] = [
+            ("trade", position(trade)),
+            ("opened", day(trade.entry_at)),
+            ("closed", day(trade.exit_at)),
+            ("fees", number(trade.fees)),
+            ("P&L", result(trade)),
+            ("rec", rec.title if rec else trade.rec_id or "none"),
+            ("why", CAUSES[trade.influence] if rec else None),
+            ("id", trade.id),
+        ]
+        return Page(name(trade), [labelled(facts)])
+
+    def actions(self, report: Report) -> Sequence[str]:
+        if (trade := self.current(report)) is None:
+            return []
+        return [*(["close_trade"] if trade.pnl is None else []), "link_trade", "edit"]
+
+    def explain(self, report: Report) -> Sequence[Block]:
+        return [labelled(MEANINGS)]
+
+
+def journal(report: Report) -> ListPage:
+    trades, recs = newest_first(report.trades), recs_by_name(report)
+    still_open = sum(trade.pnl is None for trade in trades)
+    title = f"Trades · {still_open:,} open · {len(trades) - still_open:,} closed"
+    items = [TradeItem(trade, recs.get(trade.rec_id)) for trade in trades]
+    always = ("log_trade", "import_trades", "undo")
+    actions = ("remove_trade", *always, "detail") if trades else always
+    return ListPage(title, list(_above(report)), items, actions)
+
+
+def charts(report: Report) -> list[Chart]:
+    """One for each of the most traded currencies."""
+    today = report.now.date()
+    totals = running_totals(report.trades)
+    most_traded = sorted(totals, key=lambda currency: -len(totals[currency]))[:CHARTS]
+    return [_chart(currency, totals[currency], today) for currency in most_traded]
+
+
+def _chart(currency: str | None, totals: Mapping[date, float], today: date) -> Chart:
+    """It starts at zero, on the day before the first trade closed."""
+    last = max(today, *totals)
+    span = (last - min(totals)).days + 1
+    step = ceil(span / POINTS)
+    days = [last - timedelta(days=step * back) for back in range(ceil(span / step), -1, -1)]
+    labels = [f"{each:%b %d}" if span < 365 else f"{each:%b %Y}" for each in days]
+    title = f"P&L so far, in {currency}" if currency else "P&L so far"
+    return Chart(title, labels, [total_on(totals, each) for each in days], bars=False)
+
+
+def _above(report: Report) -> Iterator[Block]:
+    for trouble in _troubles(report):
+        yield line(Span(trouble, Tone.WARN), crop=bool(report.trades))  # their rows come first
+    closed = [trade for trade in report.trades if trade.pnl is not None]
+    if not report.trades:
+        keys = {id_: " or ".join(keys) for id_, keys in bound(report.settings.keys).items()}
+        how = f"{keys['log_trade']} logs one, and {keys['import_trades']} imports a broker's export"
+        yield line(muted(f"No trades to show. {how}."))
+    elif not closed:
+        yield line(muted("No trade is closed yet, so there is no profit or loss (P&L) to show."))
+    else:
+        yield _totals(closed, report.now.date())
+    if undated := sum(trade.exit_at is None for trade in closed):
+        yield line(
+            muted(f"In “all time” only, for want of an exit date: {count(undated, 'trade')}")
+        )
+
+
+def _totals(closed: Sequence[Trade], today: date) -> Grid:
+    def last(days: int) -> dict[str | None, float]:
+        return by_currency(
+            t for t in closed if t.exit_at and (today - t.exit_at.date()).days < days
+        )
+
+    periods, ever = [last(days) for days in PERIODS], by_currency(closed)
+    rows: list[list[Part]] = []
+    for currency in sorted(ever, key=lambda each: each or ""):
+        results = [trade.pnl or 0 for trade in closed if trade.currency == currency]
+        sums = [
+            amount(each[currency], None) if currency in each else muted("–") for each in periods
+        ]
+        won = f"{sum(each > 0 for each in results):,} of {len(results):,}"
+        label = currency or (UNNAMED if len(ever) > 1 else "P&L")
+        rows.append([label, *sums, Span(money(ever[currency]), Tone.STRONG), won])
+    header = [
+        "closed",
+        *(f"last {days} days" for days in PERIODS),
+        "all time",
+        "with a profit",
+    ]
+    return Grid(header, rows)
+
+
+def _troubles(report: Report) -> list[str]:
+    """The first problem or notice about the table, which may be why a trade is missing."""
+    source = report.settings.tables.get("trades")
+    names = ["trades", *filter(None, (source.path, source.table) if source else ())]
+    texts = (*map(str, report.problems), *report.notices)
+    return [text for text in texts if any(name.lstrip("~.") in text for name in names)][:1]

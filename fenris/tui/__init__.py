@@ -1,1 +1,0 @@
-"""Draws a Report, and turns keys into actions."""

@@ -1,0 +1,1 @@
+"""What every subject draws with: documents, lists, prompts, keys and printing."""

@@ -1,0 +1,137 @@
+"""What views are made of. It says what text means; the screen and the terminal pick colours."""
+
+from collections.abc import Iterable, Sequence
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from fenris.core.shell import with_runnable_commands
+from fenris.core.text import one_line
+
+DOT = " · "
+SPARKS = " ▁▂▃▄▅▆▇█"
+
+
+class Tone(StrEnum):
+    PLAIN = auto()
+    STRONG = auto()
+    MUTED = auto()
+    ACCENT = auto()
+    GOOD = auto()
+    WARN = auto()
+    BAD = auto()
+
+
+class Span(NamedTuple):
+    text: str
+    tone: Tone = Tone.PLAIN
+
+
+Part = str | Span | None
+Spans = tuple[Span, ...]
+Meaning = tuple[str, str]  # a word or a figure, and what it means
+
+
+class Line(NamedTuple):
+    left: Spans = ()
+    right: Spans = ()
+    hang: int = 0  # the indent of what wraps
+    crop: bool = False  # keep to one row, at the cost of the end of `left`
+    drop_right: bool = False  # where both don't fit on one row, `right` is left out
+
+
+class Heading(NamedTuple):
+    text: str
+
+
+class Grid(NamedTuple):
+    header: Sequence[str]  # may be empty
+    rows: Sequence[Sequence[Part]]
+    text_columns: int = 1  # aligned left; the figures after them are aligned right
+
+
+class Prose(NamedTuple):
+    markdown: str
+
+
+class ChartRange(NamedTuple):
+    low: float
+    high: float
+
+
+class Chart(NamedTuple):
+    """Only the screen draws these, so each has its figures in words or a grid nearby."""
+
+    title: str
+    labels: Sequence[str]
+    values: Sequence[float | None]
+    mark: float | None = None  # a level to draw a line at
+    bars: bool = True
+    spreads: Sequence[ChartRange | None] = ()  # shaded behind the values
+
+
+class PageSection(NamedTuple):
+    """Where the screen has the room, sections that follow each other stand side by side."""
+
+    title: str
+    blocks: Sequence[Line | Grid]
+
+
+Block = Line | Heading | Grid | Prose | Chart | PageSection
+
+
+class Page(NamedTuple):
+    title: str
+    blocks: Sequence[Block]
+
+
+def spans(*parts: Part) -> Spans:
+    """Every string on its way to a terminal passes through here, and loses its controls."""
+    given = (Span(part) if isinstance(part, str) else part for part in parts if part)
+    return tuple(Span(one_line(with_runnable_commands(text)), tone) for text, tone in given if text)
+
+
+def line(*parts: Part, right: Iterable[Part] = (), hang: int = 0, crop: bool = False) -> Line:
+    return Line(spans(*parts), spans(*right), hang, crop)
+
+
+def joined(parts: Iterable[Part]) -> list[Part]:
+    """The parts that are there, with a dot between them."""
+    listed: list[Part] = []
+    for part in filter(None, parts):
+        listed += [muted(DOT), part] if listed else [part]
+    return listed
+
+
+def labelled(pairs: Iterable[tuple[str, Part]]) -> Grid:
+    """A label and a value on each row. Those with no value are left out."""
+    return Grid((), [(muted(label), value) for label, value in pairs if value], text_columns=2)
+
+
+def glossary(meanings: Iterable[Meaning]) -> Grid:
+    """What `?` shows: words and figures as the screen has them, each with what it means."""
+    return Grid((), [(strong(term), meaning) for term, meaning in meanings], text_columns=2)
+
+
+def muted(text: str) -> Span:
+    return Span(text, Tone.MUTED)
+
+
+def strong(text: str) -> Span:
+    return Span(text, Tone.STRONG)
+
+
+def bullet(*parts: Part, mark: str = "·", tone: Tone = Tone.MUTED) -> Line:
+    return line(Span(f"{mark} ", tone), *parts, hang=2)
+
+
+def sparkline(values: Iterable[float | None], top: float, row: int = 0, rows: int = 1) -> str:
+    """One of `rows`, counted from the bottom. What is unknown is blank, and zero is not."""
+    bars = ""
+    for value in values:
+        eighths = 0 if value is None else 1 + round((8 * rows - 1) * value / (top or 1))
+        bars += SPARKS[max(0, min(8, eighths - 8 * row))]
+    return bars
+
+
+def words(name: str) -> str:
+    return name.replace("_", " ")

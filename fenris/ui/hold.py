@@ -1,0 +1,80 @@
+"""Holding back a key that was aimed at something other than what is under the cursor by now."""
+
+from collections.abc import Sequence
+from time import monotonic
+from typing import NamedTuple
+
+from fenris.ui.panel import SelectionState
+
+HOLD_SECONDS = 1.5  # to notice a change, and to stop a finger that is on its way
+TYPING_SHARE = 0.5  # of that: a key that follows a held one so soon belongs to it
+
+
+class CursorView(NamedTuple):
+    """What is under the cursor."""
+
+    key: str | None = None
+    gist: SelectionState | None = None
+    nearby: Sequence[str] = ()  # the keys of the items that a few quick keys would reach
+    listed: Sequence[str] = ()
+
+
+class SelectionChange(NamedTuple):
+    cause: str
+    spares: str | None = None  # the key of a selected item that is as it was
+
+
+def shift_between(before: CursorView, after: CursorView) -> SelectionChange | None:
+    if before.gist is None:
+        return (
+            SelectionChange(f"“{after.gist.name}” has only just appeared") if after.gist else None
+        )
+    name = f"“{before.gist.name}”"
+    if after.key != before.key and before.key in after.listed:
+        return SelectionChange(f"the cursor has just moved off {name}")
+    if after.key != before.key or after.gist is None:
+        return SelectionChange(f"{name} has just gone")
+    if after.gist.substance != before.gist.substance:
+        return SelectionChange(f"{name} has just changed")
+    if after.nearby != before.nearby:
+        return SelectionChange("the list has just changed", spares=after.key)
+    return None
+
+
+class Hold:
+    """Of one screen. Its time runs only while no other screen covers that one."""
+
+    def __init__(self) -> None:
+        self._shift: SelectionChange | None = None
+        self._since: float | None = None
+        self._typed_at: float | None = None
+
+    def start(self, shift: SelectionChange, *, is_in_view: bool) -> None:
+        if shift.spares and (cause := self.cause_for(shift.spares)):
+            shift = SelectionChange(cause)
+        self._shift = shift
+        self._since = monotonic() if is_in_view else None
+
+    def come_into_view(self) -> None:
+        if self._since is None:
+            self._since = monotonic()
+
+    def end(self) -> None:
+        self._shift = None
+
+    def cause_for(self, key: str | None) -> str | None:
+        """Why a key may not act on this item yet."""
+        if self._shift is None or (key and key == self._shift.spares):
+            return None
+        shown_for = 0 if self._since is None else monotonic() - self._since
+        return self._shift.cause if shown_for < HOLD_SECONDS else None
+
+    def note_held_key(self) -> None:
+        self._typed_at = monotonic()
+
+    def takes_typing(self) -> bool:
+        """The words meant for a form that never opened must not run as keys."""
+        if self._typed_at is None or monotonic() - self._typed_at >= HOLD_SECONDS * TYPING_SHARE:
+            return False
+        self.note_held_key()
+        return True

@@ -1,0 +1,29 @@
+"""What the documents share."""
+
+from datetime import datetime
+from fractions import Fraction
+from typing import Any
+
+from fenris.core.times import date_of, iso
+from fenris.drives.section import Report
+
+SCHEMA = 1
+
+Json = dict[str, Any]
+
+
+def notices_and_problems(report: Report) -> Json:
+    problems = [problem._asdict() for problem in report.problems]
+    return {"notices": report.notices, "problems": problems}
+
+
+def iso_or_none(moment: datetime | None) -> str | None:
+    return iso(moment) if moment else None
+
+
+def date_or_none(day: int | None) -> str | None:
+    return None if day is None else date_of(day).isoformat()
+
+
+def float_or_none(number: Fraction | None) -> float | None:
+    return None if number is None else float(number)

@@ -1,0 +1,189 @@
+"""Fitting blocks to a width, as rows of spans."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby, pairwise, zip_longest
+from typing import TypeVar
+
+from rich.cells import cell_len, chop_cells, set_cell_size
+
+from fenris.core.text import one_line
+from fenris.ui.document import (
+    DOT,
+    Block,
+    Grid,
+    Heading,
+    Line,
+    PageSection,
+    Prose,
+    Span,
+    Spans,
+    Tone,
+    joined,
+    line,
+    muted,
+    spans,
+)
+
+T = TypeVar("T")
+
+GAP = 2
+NARROWEST = 8
+NARROWEST_WRAPPED = 24
+_WORDS = re.compile(r" +|[^ ]+")
+_WORDS_AND_CODE = re.compile(r" +|(?:`[^`]*`|[^ ])+")
+
+
+def rows(blocks: Iterable[Block], width: int, *, fit: bool = True) -> Iterator[Spans]:
+    """Without `fit`, nothing is wrapped or cut: that is for pipes."""
+    width = max(width, NARROWEST)
+    for before, block in pairwise(chain([Line()], _one_under_another(blocks))):
+        if isinstance(block, Line) and fit:
+            yield from _line(block, width)
+        elif isinstance(block, Line):
+            yield _spread(block.left, block.right, width)
+        elif isinstance(block, Heading):
+            if before != Line():
+                yield ()
+            yield from rows([line(Span(block.text, Tone.ACCENT))], width, fit=fit)
+        elif isinstance(block, Grid):
+            yield from _grid(block, width if fit else None)
+        elif isinstance(block, Prose):
+            # Not through `spans`: a command in someone's text stays as they wrote it.
+            lines = block.markdown.expandtabs(4).splitlines()
+            yield from ((Span(one_line(text)),) if text else () for text in lines)
+
+
+def runs(blocks: Iterable[Block], apart: type[T]) -> Iterator[T | list[Block]]:
+    """Each block of a kind that the screen draws itself, and the lists of blocks between them."""
+    for is_apart, run in groupby(blocks, lambda block: isinstance(block, apart)):
+        if is_apart:
+            yield from (block for block in run if isinstance(block, apart))
+        else:
+            yield list(run)
+
+
+def length(row: Spans) -> int:
+    return sum(cell_len(span.text) for span in row)
+
+
+def plain(row: Spans) -> str:
+    return "".join(span.text for span in row)
+
+
+def cut(text: str, width: int) -> str:
+    return set_cell_size(text, max(1, width - 1)) + "…" if cell_len(text) > width else text
+
+
+def first_fitting(choices: Sequence[Line], width: int) -> Line | None:
+    return next((each for each in choices if length(each.left) <= width), None)
+
+
+def _one_under_another(blocks: Iterable[Block]) -> Iterator[Block]:
+    for block in blocks:
+        if isinstance(block, PageSection):
+            yield Heading(block.title)
+            yield from block.blocks
+        else:
+            yield block
+
+
+def _line(block: Line, width: int) -> list[Spans]:
+    left, right = block.left, block.right
+    room = width - length(right) - 1 if right else width
+    if length(left) <= room:
+        return [_spread(left, right, width)]
+    if block.drop_right:
+        return _line(block._replace(right=(), drop_right=False), width)
+    if block.crop:
+        return [_cropped(_spread(_cropped(left, max(room, NARROWEST)), right, width), width)]
+    *full, last = _wrapped(left, width, block.hang)
+    if length(last) <= room:
+        return [*full, _spread(last, right, width)]
+    return [*full, last, *(_spread((), row, width) for row in _wrapped(right, width, 0) if row)]
+
+
+def _spread(left: Spans, right: Spans, width: int) -> Spans:
+    if not right:
+        return left
+    return (*left, Span(" " * max(bool(left), width - length(left) - length(right))), *right)
+
+
+def _cropped(row: Spans, width: int) -> Spans:
+    if length(row) <= width:
+        return row
+    kept: list[Span] = []
+    room = width - 1
+    for text, tone in row:
+        if cell_len(text) >= room:
+            return (*kept, Span(f"{set_cell_size(text, room)}…", tone))
+        kept.append(Span(text, tone))
+        room -= cell_len(text)
+    return tuple(kept)
+
+
+def _wrapped(row: Spans, width: int, hang: int) -> list[Spans]:
+    hang = min(hang, width // 2)
+    done: list[list[Span]] = [[]]
+    used = 0
+    for piece in _pieces(row, width - hang):
+        if used + cell_len(piece.text) > width:
+            if _is_gap(piece):
+                used = width
+                continue
+            while done[-1] and _is_gap(done[-1][-1]):
+                done[-1].pop()
+            done.append([Span(" " * hang)])
+            used = hang
+        done[-1].append(piece)
+        used += cell_len(piece.text)
+    return [tuple(each) for each in done]
+
+
+def _pieces(row: Spans, room: int) -> Iterator[Span]:
+    """What is not broken: words and, if they fit a row, commands and a dotted list's parts."""
+    is_list = muted(DOT) in row
+    for text, tone in row:
+        for part in [text] if is_list else _WORDS_AND_CODE.findall(text):
+            for word in [part] if cell_len(part) <= room else _WORDS.findall(part):
+                yield from (Span(piece, tone) for piece in chop_cells(word, room))
+
+
+def _is_gap(span: Span) -> bool:
+    return span.text == DOT or span.text.isspace()
+
+
+def _grid(grid: Grid, width: int | None) -> Iterator[Spans]:
+    table = [[spans(cell) for cell in row] for row in grid.rows]
+    if any(grid.header):
+        table.insert(0, [spans(muted(heading)) for heading in grid.header])
+    widths = [max(map(length, column)) for column in zip(*table, strict=True)]
+    if width is not None and (excess := sum(widths) + GAP * (len(widths) - 1) - width) > 0:
+        widths[grid.text_columns - 1] -= excess  # the last column of text wraps
+        if widths[grid.text_columns - 1] < NARROWEST_WRAPPED:
+            yield from _as_sentences(grid, width)
+            return
+    for row in table:
+        yield from _grid_row(row, widths, grid.text_columns)
+
+
+def _grid_row(row: Sequence[Spans], widths: Sequence[int], text_columns: int) -> Iterator[Spans]:
+    cells = [_wrapped(c, w, 0) if length(c) > w else [c] for c, w in zip(row, widths, strict=True)]
+    for depth in range(max(map(len, cells))):
+        out: list[Span] = []
+        for column, (cell, width) in enumerate(zip(cells, widths, strict=True)):
+            piece = cell[depth] if depth < len(cell) else ()
+            padding, gap = Span(" " * (width - length(piece))), Span(" " * (GAP if column else 0))
+            out += (gap, *piece, padding) if column < text_columns else (gap, padding, *piece)
+        yield tuple(out)
+
+
+def _as_sentences(grid: Grid, width: int) -> Iterator[Spans]:
+    """A grid that is too wide becomes a wrapped line for each row, so that no figure is cut."""
+    for first, *rest in grid.rows:
+        parts = [
+            Span(f"{heading} {span.text}".strip(), span.tone)
+            for heading, cell in zip_longest(grid.header[1:], rest, fillvalue="")
+            for span in spans(cell)
+        ]
+        yield from _line(line(*joined([first, *parts]), hang=2), width)

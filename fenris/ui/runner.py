@@ -1,0 +1,119 @@
+"""Running the user's actions: each runs off the screen's thread, and ends in a toast."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from textual.app import App
+from textual.notifications import SeverityLevel
+
+from fenris.app.monitor.session import Session
+from fenris.core.problems import FenrisError
+from fenris.core.shell import with_runnable_commands
+from fenris.core.text import one_line, printable
+from fenris.drives.section import Report
+from fenris.recs.rules.rec import Rec
+
+T = TypeVar("T")
+
+TOAST_SECONDS, ERROR_SECONDS = 5, 12
+TITLE_LENGTH = 60
+
+
+class ActionResult(NamedTuple):
+    """How an action ended."""
+
+    text: str
+    title: str = ""
+    select: str | None = None  # the key of a rec
+    undo: "Action | None" = None
+
+
+Action = Callable[[Report], ActionResult]
+
+
+class Redraw(Protocol):
+    def __call__(self, select: str | None = None, is_refused: bool = False) -> None:
+        """`select` is the key of a rec."""
+
+
+class ActionRunner:
+    def __init__(self, app: App[Any], session: Session, redraw: Redraw) -> None:
+        self._app = app
+        self.session = session
+        self.workspace = session.workspace
+        self.redraw = redraw
+        self._done: list[ActionResult] = []  # touched only on the actions' thread
+        self.undo_key = "u"
+        self.pending: set[str] = set()  # the keys of recs whose decision is on its way to disk
+        self.undoing = 0  # how many undos are under way
+        self.running = 0  # how many actions of any kind are
+        self.just_decided: Rec | None = None  # what a note is for, until the user moves on
+
+    def perform(
+        self, action: Action, then: Callable[[ActionResult | None], None] | None = None
+    ) -> None:
+        """Every change by the user comes through here, so undo always meets the last one."""
+
+        def remembered(report: Report) -> ActionResult:
+            self.session.refuse_if_looking_ahead()
+            said = action(report)
+            self._done.append(said)
+            return said
+
+        def finished(said: ActionResult | None) -> None:
+            if then:
+                then(said)
+            if said:
+                self._say(said)
+
+        self.run(remembered, finished)
+
+    def undo(self) -> None:
+        def action(report: Report) -> ActionResult:
+            if not self._done:
+                raise FenrisError(
+                    "nothing to undo in this monitor; `fenris rec undo` goes further back"
+                )
+            last = self._done.pop()
+            again = f"; {self.undo_key} again undoes the one before" if self._done else ""
+            if last.undo is None:
+                raise FenrisError(f"the last action ({last.text}) can't be undone{again}")
+            try:
+                return last.undo(report)
+            except FenrisError as error:
+                raise FenrisError(f"{error}{again}") from error
+
+        def finished(said: ActionResult | None) -> None:
+            self.undoing -= 1
+            if said:
+                self._say(said._replace(undo=None))
+
+        self.just_decided = None
+        self.undoing += 1
+        self.run(action, finished)
+
+    def run(self, action: Callable[[Report], T], finished: Callable[[T | None], None]) -> None:
+        """Undo passes over it. `finished` gets None after a toast says why it failed."""
+
+        def arrived(result: T | FenrisError) -> None:
+            self.running -= 1
+            if isinstance(result, FenrisError):
+                self.toast(str(result), "Not done", "error")
+            finished(None if isinstance(result, FenrisError) else result)
+
+        self.running += 1
+        self.session.act(action, partial(self._app.call_later, arrived))
+
+    def toast(self, text: str, title: str = "", severity: SeverityLevel = "information") -> None:
+        """One at a time: only the last action can be undone next."""
+        self._app.clear_notifications()
+        title = one_line(title if len(title) <= TITLE_LENGTH else f"{title[:TITLE_LENGTH]}…")
+        lasts = ERROR_SECONDS if severity == "error" else TOAST_SECONDS
+        text = printable(with_runnable_commands(text))
+        self._app.notify(text, title=title, severity=severity, timeout=lasts, markup=False)
+
+    def _say(self, said: ActionResult) -> None:
+        if said.select:
+            self.redraw(said.select)
+        self.toast(f"{said.text} · {self.undo_key} undoes" if said.undo else said.text, said.title)

@@ -1,0 +1,1 @@
+"""The screens that any subject can open."""

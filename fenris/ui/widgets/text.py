@@ -1,0 +1,114 @@
+"""Widgets that show blocks. Text becomes segments directly, so nothing in it is ever markup."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+
+from rich.segment import Segment
+from textual.geometry import Region, Size
+from textual.message import Message
+from textual.strip import Strip
+from textual.widget import Widget
+
+from fenris.core.text import printable
+from fenris.ui.document import Block, Prose, Tone
+from fenris.ui.layout import rows, runs
+from fenris.ui.widgets.tones import Toned
+
+# Markdown costs about a millisecond a line, and nobody reads more than this in a terminal.
+PROSE_LIMIT = 50_000
+CUT_SHORT = "\n\n*(cut short here: open the file for the rest)*"
+# After a `<`, this keeps Rich from taking <this> for HTML, and dropping it. It has no width.
+NO_TAG = "\u200b"
+MARKDOWN_TONES = {
+    **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6", "table.header"), Tone.STRONG),
+    **dict.fromkeys(("code", "link", "link_url"), Tone.ACCENT),
+    **dict.fromkeys(
+        ("block_quote", "hr", "item.bullet", "item.number", "table.border"), Tone.MUTED
+    ),
+}
+
+
+class FromWidget(Message):
+    """A message that `@on` can select by its sender."""
+
+    def __init__(self, sender: Widget) -> None:
+        super().__init__()
+        self._widget = sender
+
+    @property
+    def control(self) -> Widget:
+        return self._widget
+
+
+class Lines(Toned):
+    """Some blocks, as tall as they need to be."""
+
+    DEFAULT_CSS = "Lines { height: auto; }"
+
+    class Resized(FromWidget):
+        """For whoever makes its blocks to fit."""
+
+    def __init__(self, blocks: Iterable[Block] = (), *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self._blocks: Sequence[Block] = list(blocks)
+        self._laid_out: dict[int, list[Strip]] = {}  # by width, of which only the last is kept
+
+    def show(self, blocks: Iterable[Block]) -> None:
+        if (listed := list(blocks)) == self._blocks:
+            return
+        before = self._laid_out.get(self.size.width)
+        self._blocks, self._laid_out = listed, {}
+        if before is None:
+            self.refresh(layout=self.styles.is_auto_height)
+            return
+        after = self._strips(self.size.width)
+        if len(after) != len(before) and self.styles.is_auto_height:
+            self.refresh(layout=True)
+        for y, (old, new) in enumerate(zip_longest(before, after)):
+            if old != new:
+                self.refresh(Region(0, y, self.size.width, 1))
+
+    def on_resize(self) -> None:
+        self.post_message(self.Resized(self))
+
+    def recolour(self) -> None:
+        self._laid_out = {}
+        super().recolour()
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self._strips(width))
+
+    def render_line(self, y: int) -> Strip:
+        strips, width = self._strips(self.size.width), self.size.width
+        strip = strips[y] if y < len(strips) else Strip([])
+        return strip.adjust_cell_length(width, self.tone(Tone.PLAIN))
+
+    def _strips(self, width: int) -> list[Strip]:
+        if width not in self._laid_out:
+            strips: list[Strip] = []
+            for run in runs(self._blocks, Prose):
+                if isinstance(run, Prose):
+                    strips += self._prose(run.markdown, width)
+                else:
+                    strips += map(self.strip, rows(run, width))
+            self._laid_out = {width: strips}
+        return self._laid_out[width]
+
+    def _prose(self, text: str, width: int) -> Iterator[Strip]:
+        from rich.markdown import Markdown  # slow to import, so not before the first screen
+        from rich.theme import Theme
+
+        if len(text) > PROSE_LIMIT:
+            text = text[:PROSE_LIMIT] + CUT_SHORT
+        code_theme = "github-dark" if self.app.current_theme.dark else "default"
+        markdown = Markdown(
+            printable(text).replace("<", f"<{NO_TAG}"), code_theme, hyperlinks=False
+        )
+        console = self.app.console
+        styles = {f"markdown.{name}": self.tone(tone) for name, tone in MARKDOWN_TONES.items()}
+        with console.use_theme(Theme(styles)):
+            options = console.options.update(width=max(width, 1), height=None)
+            lines = console.render_lines(markdown, options, style=self.rich_style, pad=False)
+        for parts in lines:
+            # Markdown's entities are decoded after the text was cleaned, so it is cleaned again.
+            yield Strip(Segment(printable(p.text).replace(NO_TAG, ""), p.style) for p in parts)

@@ -1,0 +1,131 @@
+"""Answering proposals: approving, rejecting and reverting, and undoing any of those."""
+
+from collections.abc import Sequence
+
+from fenris.app.lookup import only
+from fenris.core.problems import FenrisError
+from fenris.core.text import quoted
+from fenris.core.workspace import Workspace
+from fenris.drives.section import Report
+from fenris.value import store as weights
+from fenris.value.rules.answers import AnswerKind, ProposalAnswer, standing
+from fenris.value.rules.proposals import Proposal, Revert
+
+HISTORY = "`fenris weights history` lists the answers"
+CHANGED = "the weights or their evidence have just changed, so nothing was done; look again"
+
+
+def find_proposal(report: Report, typed: str) -> Proposal:
+    """By its id, or the start of it."""
+    hint = "`fenris analyze` lists them"
+    for answer in _answers(report):
+        if typed and answer.id.startswith(typed):
+            hint = f"{answer.id} was {answer.kind} on {answer.at:%Y-%m-%d}"
+    proposals = [proposal for door in report.doors for proposal in door.proposals]
+    tests = [lambda proposal: proposal.id.startswith(typed)]
+    return only(proposals, tests, typed, "open proposal", lambda proposal: proposal.id, hint)
+
+
+def find_revert(report: Report, typed: str | None) -> Revert:
+    """Of the approval with this signal, `door/signal`, id or start of an id; else of the newest."""
+    reverts = [each for door in report.doors for each in door.reverts]
+    if typed is None:
+        return _newest(reverts)
+    if any(typed in _names(each.approval) for each in reverts):
+        tests = [lambda each: typed in _names(each.approval)]
+        return only(reverts, tests, typed, "approval", lambda r: _names(r.approval)[-1], HISTORY)
+    answers = _answers(report)
+    tests = [lambda answer: answer.id.startswith(typed)]
+    answer = only(answers, tests, typed, "approval", lambda answer: answer.id, HISTORY)
+    if answer.kind is not AnswerKind.APPROVED:
+        raise FenrisError(f"{answer.id} is no approval, and only those can be reverted; {HISTORY}")
+    if answer not in standing(answers):
+        raise FenrisError(f"{answer.id} has been reverted already")
+    newest = next(each for each in reverts if _names(each.approval) == _names(answer))
+    if newest.approval != answer:
+        later = f"a later approval for {quoted(answer.signal)} builds on {answer.id}"
+        raise FenrisError(f"{later}; revert {newest.approval.id} first")
+    return newest
+
+
+def approve(workspace: Workspace, report: Report, proposal: Proposal) -> ProposalAnswer:
+    answer = _answer_to(workspace, report, proposal, AnswerKind.APPROVED)
+    return _record(workspace, report, answer._replace(others=proposal.others))
+
+
+def reject(workspace: Workspace, report: Report, proposal: Proposal) -> ProposalAnswer:
+    return _record(workspace, report, _answer_to(workspace, report, proposal, AnswerKind.REJECTED))
+
+
+def revert(workspace: Workspace, report: Report, wanted: Revert) -> ProposalAnswer:
+    if not any(wanted in door.reverts for door in report.doors):
+        raise FenrisError(CHANGED)
+    answer = ProposalAnswer(
+        id=wanted.id,
+        door=wanted.approval.door,
+        signal=wanted.move.signal,
+        kind=AnswerKind.REVERTED,
+        old=wanted.move.old,
+        new=wanted.move.new,
+        at=workspace.now(),
+        others=wanted.others,
+        counted=wanted.counted,
+        reverts=wanted.approval.id,
+    )
+    return _record(workspace, report, answer)
+
+
+def undo(workspace: Workspace, answer: ProposalAnswer) -> None:
+    """As if it had never been given: it leaves the history, and its evidence counts again."""
+    with workspace.state.writing() as db:
+        own = [a.id for a in weights.load(db).get(answer.door, ()) if a.signal == answer.signal]
+        if own[-1:] != [answer.id]:
+            since = f"{quoted(answer.signal)} has been answered again since"
+            raise FenrisError(f"{since}, so nothing was undone; {HISTORY}")
+        weights.remove(db, answer)
+
+
+def _answer_to(
+    workspace: Workspace, report: Report, proposal: Proposal, kind: AnswerKind
+) -> ProposalAnswer:
+    """A prompt may have been open for long, and only what it showed may be done."""
+    if not any(proposal in door.proposals for door in report.doors):
+        raise FenrisError(CHANGED)
+    return ProposalAnswer(
+        id=proposal.id,
+        door=proposal.door,
+        signal=proposal.move.signal,
+        kind=kind,
+        old=proposal.move.old,
+        new=proposal.move.new,
+        at=workspace.now(),
+        grounds=proposal.grounds,
+        counted=proposal.counted,
+    )
+
+
+def _record(workspace: Workspace, report: Report, answer: ProposalAnswer) -> ProposalAnswer:
+    known = {each.id for each in _answers(report) if each.door == answer.door}
+    with workspace.state.writing() as db:
+        stored = weights.load(db).get(answer.door, ())
+        if later := [each for each in stored if report.as_of and each.at > answer.at]:
+            cause = f"{answer.door} has an answer from {later[-1].at:%Y-%m-%d %H:%M} UTC"
+            raise FenrisError(f"{cause}, which is later than --now; run this without --now")
+        if {each.id for each in stored} != known:
+            raise FenrisError(CHANGED)
+        weights.add(db, answer)
+    return answer
+
+
+def _answers(report: Report) -> list[ProposalAnswer]:
+    return [answer for door in report.doors for answer in door.answers]
+
+
+def _names(answer: ProposalAnswer) -> tuple[str, str]:
+    return answer.signal, f"{answer.door}/{answer.signal}"
+
+
+def _newest(reverts: Sequence[Revert]) -> Revert:
+    if not reverts:
+        raise FenrisError(f"there is no approval to revert; {HISTORY}")
+    return max(reverts, key=lambda each: each.approval.at)

@@ -1,0 +1,105 @@
+"""Doors: their rates, values, signals and weights."""
+
+from fenris.core.times import iso
+from fenris.drift.detectors.corpus import CORPUS
+from fenris.drift.detectors.preference import PREFERENCE
+from fenris.drift.rules.preference import Trend
+from fenris.drift.rules.states import Drift
+from fenris.drives.section import Door, Report
+from fenris.ui.json import Json, date_or_none, float_or_none
+from fenris.value.rules.answers import ProposalAnswer, standing
+from fenris.value.rules.value import Amounts, Share, Value, ValueKind
+from fenris.value.views.proposals import reason
+
+NO_CURRENCY = "unknown"
+
+
+def door_document(door: Door, report: Report) -> Json:
+    preference, shift = report.drift[PREFERENCE][door.name], report.drift[CORPUS].get(door.name)
+    return {
+        "name": door.name,
+        "open": len(door.waiting),
+        "snoozed": len(door.snoozed),
+        **door.rate._asdict(),
+        "window_days": door.spec.window_days,
+        "action_rate": float_or_none(door.rate.rate),
+        "interval": door.rate.interval,
+        "band": door.rate.band,
+        "value": door.total_value,
+        "values": _values(door.value),
+        "value_kind": door.value.kind if door.value else None,
+        "divergence_flag": door.diverges,
+        "drift_composite": door.composite.value,
+        "preference_drift": {k: _trend(trend) for k, trend in preference._asdict().items()},
+        "embedding_shift": {
+            "distance": shift.distance if shift else None,
+            "state": shift.state if shift else Drift.INSUFFICIENT_DATA,
+            "stopped_on": date_or_none(shift.stopped_on) if shift else None,
+        },
+    }
+
+
+def _trend(trend: Trend) -> Json:
+    return {
+        "slope": float_or_none(trend.slope),
+        "state": trend.state,
+        "within_noise": trend.within_noise,
+    }
+
+
+def analysed_door_document(door: Door) -> Json:
+    value = door.value
+    per_rec = value.per_rec if value else {}
+    return {
+        "name": door.name,
+        "value": door.total_value,
+        "values": _values(value),
+        "value_kind": value.kind if value else None,
+        "value_per_rec": value.single_per_rec if value else {},
+        "values_per_rec": {id_: _values(value, part) for id_, part in per_rec.items()},
+        "attribution": [_share(share, value) for share in value.split] if value else [],
+        "signals": [signal._asdict() for signal in door.signals],
+        "proposals": [
+            {
+                "id": proposal.id,
+                "signal": proposal.move.signal,
+                "weight": proposal.move.old,
+                "proposed": proposal.move.new,
+                "reason": reason(proposal.grounds),
+                "others": [move._asdict() for move in proposal.others],
+            }
+            for proposal in door.proposals
+        ],
+    }
+
+
+def _values(value: Value | None, part: Amounts | None = None) -> Json:
+    """A door's money, or a part of it, by currency."""
+    if value is None or not (value.kind is ValueKind.PNL or value.is_mixed):
+        return {}
+    return {currency or NO_CURRENCY: pnl for currency, pnl in (part or value.totals).items()}
+
+
+def _share(share: Share, value: Value) -> Json:
+    return share._asdict() | {"pnl": value.single(share.pnl), "values": _values(value, share.pnl)}
+
+
+def weight_history_document(report: Report) -> list[Json]:
+    answers = [(door, answer) for door in report.doors for answer in door.answers]
+    return [_answer(door, answer) for door, answer in sorted(answers, key=lambda pair: pair[1].at)]
+
+
+def _answer(door: Door, answer: ProposalAnswer) -> Json:
+    return {
+        "id": answer.id,
+        "door": answer.door,
+        "signal": answer.signal,
+        "kind": answer.kind,
+        "old": answer.old,
+        "new": answer.new,
+        "at": iso(answer.at),
+        "reason": reason(answer.grounds) or None,
+        "others": [move._asdict() for move in answer.others],
+        "reverts": answer.reverts,
+        "standing": answer in standing(door.answers),
+    }

@@ -1,0 +1,85 @@
+"""The keys that answer a door's proposals."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from fenris.core.workspace import Workspace
+from fenris.drives.section import Door, Report
+from fenris.ui.document import Line, Span, Tone, line, muted, strong
+from fenris.ui.runner import ActionResult
+from fenris.ui.screens.prompts import MOST_CHOICES, ChoicePrompt
+from fenris.ui.selection import ItemScreen
+from fenris.value.rules.answers import ProposalAnswer
+from fenris.value.rules.proposals import Proposal, Revert
+from fenris.value.views import proposals
+from fenris.value.views.panel import DoorItem
+
+Change = TypeVar("Change", Proposal, Revert)
+
+NO_PROPOSAL = "select an area that has a proposal first"
+
+
+class WeightKeys(ItemScreen):
+    async def action_approve(self) -> None:
+        from fenris.value.approvals import approve
+
+        if (door := self._door()) and door.proposals:
+            await self._ask("Approve", door, door.proposals, proposals.approval_lines, approve)
+        else:
+            self.runner.toast(NO_PROPOSAL, severity="warning")
+
+    async def action_reject(self) -> None:
+        from fenris.value.approvals import reject
+
+        if (door := self._door()) and door.proposals:
+            await self._ask("Reject", door, door.proposals, proposals.rejection_lines, reject)
+        else:
+            self.runner.toast(NO_PROPOSAL, severity="warning")
+
+    async def action_revert(self) -> None:
+        from fenris.value.approvals import revert
+
+        if (door := self._door()) and door.reverts:
+            await self._ask("Revert", door, door.reverts, proposals.revert_lines, revert)
+        else:
+            self.runner.toast(
+                "select an area that has an approved weight first", severity="warning"
+            )
+
+    def _door(self) -> Door | None:
+        item = self.selected
+        return self.report.door(item.key) if isinstance(item, DoorItem) else None
+
+    async def _ask(
+        self,
+        verb: str,
+        door: Door,
+        changes: Sequence[Change],
+        describe: Callable[[Change], Sequence[Line]],
+        give: Callable[[Workspace, Report, Change], ProposalAnswer],
+    ) -> None:
+        offered = dict(enumerate(changes[:MOST_CHOICES], 1))
+        question = [proposals.meaning(door), line()]
+        for number in offered:
+            digit = Span(f"{number} ", Tone.ACCENT)
+            question.append(line(digit, strong(proposals.change(offered[number].move)), hang=2))
+            question += describe(offered[number])
+        if more := len(changes) - len(offered):
+            question.append(line(muted(f"{more} more will show as you answer these")))
+
+        def chosen(number: int) -> None:
+            workspace = self.runner.workspace
+            self.runner.perform(lambda now: _said(workspace, give(workspace, now, offered[number])))
+
+        title = f"{verb} which? Press its number"
+        await self.app.push_screen(ChoicePrompt(title, question, offered, chosen))
+
+
+def _said(workspace: Workspace, answer: ProposalAnswer) -> ActionResult:
+    def take_back(report: Report) -> ActionResult:
+        from fenris.value.approvals import undo
+
+        undo(workspace, answer)
+        return ActionResult(proposals.undone(answer), answer.door)
+
+    return ActionResult(proposals.said(answer), answer.door, undo=take_back)

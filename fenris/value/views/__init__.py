@@ -1,0 +1,1 @@
+"""The action rate's panel, and a door's detail."""

@@ -1,0 +1,155 @@
+"""A door's detail: its weeks, its value, its signals and its proposals."""
+
+from collections.abc import Iterator, Sequence
+
+from fenris.alerts.section import amount
+from fenris.core.figures import monies, points, significant
+from fenris.drift.rules.composite import DRIFT_ALERTS, Composite
+from fenris.drives.section import Door, Report
+from fenris.recs.rules.action_rate import GREEN_FROM, ActionRate, Week, tally, weeks
+from fenris.recs.rules.rec import STORAGE_DOOR, Rec
+from fenris.recs.views.meanings import VALUES
+from fenris.trades.views.trade import CAUSES
+from fenris.ui.document import (
+    Block,
+    Chart,
+    Grid,
+    Heading,
+    Page,
+    Part,
+    Span,
+    Tone,
+    line,
+    muted,
+    words,
+)
+from fenris.value.rules.value import Influence, Signal
+from fenris.value.views.gauge import TONES, door_lines, rate_text
+from fenris.value.views.proposals import history_blocks, proposal_blocks
+
+INFLUENCES = CAUSES | {
+    Influence.INFLUENCED: f"{CAUSES[Influence.INFLUENCED]} (no credit to signals)"
+}
+RATED = ("signal", "weight", "fit of 5", "ratings")
+TRADED = ("trades", "won", "won by size", "vs all trades")
+BY_SIZE = (
+    "Won by size is gains over gains plus losses. The last column, the signal's lift, is how far "
+    "that is above or below the same for all your trades."
+)
+PARTS = {DRIFT_ALERTS: f"{DRIFT_ALERTS} (the share of forecasts that drift)"}
+WEEKS_SHOWN = 12
+RECS_SHOWN = 15
+
+
+def door_page(door: Door, report: Report) -> Page:
+    past = weeks(door.recs, report.now, door.spec.window_days, WEEKS_SHOWN)
+    blocks: list[Block] = [*door_lines(door, len(door.name), width=44, expanded=True)]
+    rates = [None if week.window.rate is None else 100 * float(week.window.rate) for week in past]
+    if sum(rate is not None for rate in rates) > 1:
+        labels = [f"{week.start:%b %d}" for week in past]
+        title = "Action rate in %, at each week's end; the line is 30%"
+        blocks.append(Chart(title, labels, rates, 100 * float(GREEN_FROM), bars=False))
+    return Page(
+        door.name,
+        [*blocks, *analysis(door), *history_blocks(door), *history(door, report, WEEKS_SHOWN)],
+    )
+
+
+def history(door: Door, report: Report, most: int, *, listed: bool = False) -> Iterator[Block]:
+    past = weeks(door.recs, report.now, door.spec.window_days, most)
+    yield Heading(f"{door.name}, week by week")
+    if not past:
+        yield line(muted(f"no decisions in the last {most} weeks"))
+        return
+    header = ("week of", "acted", "skipped", "dismissed", f"{door.spec.window_days}-day rate")
+    yield Grid(header, [_week(week) for week in past])
+    if listed:
+        decisions = [_decision(rec) for week in past for rec in week.decided]
+        yield line()
+        yield Grid(("decided", "as", "id", "rec", "fit of 5"), decisions, text_columns=4)
+
+
+def _week(week: Week) -> Sequence[Part]:
+    counts = tally(week.decided)
+    figures = map(str, (counts.acted, counts.skipped, counts.dismissed))
+    return f"{week.start:%Y-%m-%d}", *figures, _banded(week.window)
+
+
+def _decision(rec: Rec) -> Sequence[Part]:
+    disposition, fit = words(rec.state.disposition or ""), str(rec.state.fit or "")
+    return f"{rec.moment:%Y-%m-%d}", disposition, rec.id, rec.title, fit
+
+
+def _banded(rate: ActionRate) -> Span:
+    if rate.rate is None:
+        return muted("too few decided")
+    return Span(f"{rate_text(rate.rate)} {rate.band.upper()}", TONES[rate.band])
+
+
+def analysis(door: Door) -> Iterator[Block]:
+    yield from proposal_blocks(door)
+    yield from _value(door)
+    if door.signals:
+        yield Heading(f"{door.name}: the signals behind its recs, over all time")
+        yield from _signals(door)
+    if door.composite.value is not None:
+        yield Heading(f"{door.name}: drift score {door.composite.value:.2f} now; 0 is on target")
+        yield _composite(door.composite)
+
+
+def _composite(composite: Composite) -> Grid:
+    rows = [
+        (PARTS.get(name, name), f"{part:.2f}", f"{composite.weights[name]:.2f}")
+        for name, part in composite.components.items()
+    ]
+    return Grid(("the weighted mean of", "score", "weight"), rows)
+
+
+def _value(door: Door) -> Iterator[Block]:
+    if (value := door.value) is None:
+        yield Heading(f"{door.name}: no value yet")
+        hint = "it comes from closed trades linked to its recs, or from the outcomes you give them"
+        if door.name == STORAGE_DOOR:
+            hint = "a week after you act on a rec about writes, it is the bytes a day saved"
+        yield line(muted(hint))
+        return
+    yield Heading(f"{door.name}: value {amount(value, door.name)} ({VALUES[value.kind]})")
+    if door.diverges:
+        yield line(Span("▲ this advice is followed, and following it loses", Tone.BAD))
+    if value.split:
+        rows = [(INFLUENCES[kind], str(trades), monies(pnl)) for kind, trades, pnl in value.split]
+        yield from (Grid(("why you traded", "closed", "P&L"), rows), line())
+    titles = {rec.id: rec.title for rec in door.recs}
+    standings = value.standings()
+    largest = sorted(standings, key=lambda id_: -abs(standings[id_]))[:RECS_SHOWN]
+    largest.sort(key=lambda id_: standings[id_])
+    shown = [(titles[id_], amount(value, door.name, value.per_rec[id_])) for id_ in largest]
+    heading = "rec"
+    if len(value.per_rec) > RECS_SHOWN:
+        heading += f" (the {RECS_SHOWN} largest of {len(value.per_rec)})"
+    yield Grid((heading, "value"), shown)
+
+
+def _signals(door: Door) -> list[Block]:
+    rated = [_rated(signal, door.weights.get(signal.name, 1)) for signal in door.signals]
+    if not any(signal.trades for signal in door.signals):
+        return [Grid(RATED, rated)]
+    rows = [(*row, *_traded(signal)) for row, signal in zip(rated, door.signals, strict=True)]
+    return [Grid((*RATED, *TRADED), rows), line(muted(BY_SIZE))]
+
+
+def _rated(signal: Signal, weight: float) -> Sequence[Part]:
+    return signal.name, significant(weight, 3), _shown(signal.mean_fit, ".1f"), str(signal.ratings)
+
+
+def _traded(signal: Signal) -> Sequence[Part]:
+    return (
+        str(signal.trades),
+        _shown(signal.hit_rate, ".0%"),
+        _shown(signal.weighted_hit_rate, ".0%"),
+        None if signal.predictive_lift is None else points(signal.predictive_lift),
+    )
+
+
+def _shown(figure: float | None, form: str) -> str | None:
+    return None if figure is None else format(figure, form)

@@ -1,0 +1,140 @@
+"""Proposed changes of weight, and the user's answers: what moves, and on what evidence."""
+
+from collections.abc import Iterator, Sequence
+
+from fenris.core.figures import count, significant
+from fenris.drives.section import Door
+from fenris.recs.rules.action_rate import DISPOSITIONS_NEEDED
+from fenris.ui.document import Block, Heading, Line, Part, bullet, line, muted, strong
+from fenris.value.rules.answers import AnswerKind, Grounds, ProposalAnswer, WeightMove
+from fenris.value.rules.proposals import RATINGS_NEEDED, TRADES_NEEDED, Proposal, Revert
+
+WHAT_A_WEIGHT_DOES = (
+    "A signal is what prompted a rec. Its weight tells the programs that write recs how much to "
+    "rely on it"
+)
+IN_THE_COMPOSITE = ", and sets its share of the drift score"
+NEW_EVIDENCE = f"{RATINGS_NEEDED} new ratings or {TRADES_NEEDED} new closed trades"
+
+
+def weight_actions(door: Door) -> list[str]:
+    answering = ["approve", "reject"] if door.proposals else []
+    return [*answering, "revert"] if door.reverts else answering
+
+
+def proposal_blocks(door: Door) -> Iterator[Block]:
+    if (decided := door.rate.dispositioned) < DISPOSITIONS_NEEDED:
+        needed = f"{DISPOSITIONS_NEEDED} recs are decided within {door.spec.window_days} days"
+        yield Heading(f"{door.name}: no proposals until {needed} ({decided} so far)")
+    elif door.proposals:
+        yield Heading(f"{door.name}: proposals, which change nothing until you approve them")
+        yield meaning(door)
+    for proposal in door.proposals:
+        yield bullet(strong(change(proposal.move)), muted(f" ({proposal.id})"))
+        yield from approval_lines(proposal)
+
+
+def history_blocks(door: Door) -> Iterator[Block]:
+    if door.answers:
+        yield Heading(f"{door.name}: your answers to proposals")
+    for answer in door.answers:
+        yield bullet(f"{answer.at:%Y-%m-%d} ", strong(said(answer)), muted(f" ({answer.id})"))
+        if answer.reverts:
+            yield _under(muted(f"It took back {answer.reverts}."))
+        elif why := reason(answer.grounds):
+            yield _under(muted(f"Proposed because {why}."))
+        yield from _others(answer.others, "moved")
+
+
+def meaning(door: Door) -> Line:
+    names = [proposal.move.signal for proposal in door.proposals]
+    names += [revert.move.signal for revert in door.reverts]
+    is_component = any(name in door.composite.components for name in names)
+    return line(muted(f"{WHAT_A_WEIGHT_DOES}{IN_THE_COMPOSITE if is_component else ''}."))
+
+
+def approval_lines(proposal: Proposal) -> list[Line]:
+    return [_why(proposal), *_others(proposal.others, "moves")]
+
+
+def rejection_lines(proposal: Proposal) -> list[Line]:
+    stays = f"If rejected, no weight moves, and another proposal takes {NEW_EVIDENCE}."
+    return [_why(proposal), _under(muted(stays))]
+
+
+def _why(proposal: Proposal) -> Line:
+    since = f"since your answer of {proposal.since:%Y-%m-%d}, " if proposal.since else ""
+    return _under(muted("Why: "), f"{since}{reason(proposal.grounds)}.")
+
+
+def revert_lines(revert: Revert) -> list[Line]:
+    approval = revert.approval
+    why = f", when {reason(approval.grounds)}" if reason(approval.grounds) else ""
+    approved = _under(muted(f"Approved on {approval.at:%Y-%m-%d}{why}."))
+    return [approved, *_others(revert.others, "moves")]
+
+
+def receipt(answer: ProposalAnswer) -> list[Line]:
+    """What a command prints once it has answered."""
+    lines = [line(f"{answer.kind} for {answer.door}, {_effect(answer)}")]
+    lines += _others(answer.others, "moved")
+    return [*lines, line(muted(f"Another proposal for it takes {NEW_EVIDENCE}."))]
+
+
+def said(answer: ProposalAnswer) -> str:
+    return f"{answer.kind} {_effect(answer)}"
+
+
+def undone(answer: ProposalAnswer) -> str:
+    weight = f"{answer.signal}'s weight is {_weight(answer.old or 0)}"
+    if answer.kind is AnswerKind.REVERTED:
+        return f"undid the revert: {weight} again"
+    if answer.kind is AnswerKind.REJECTED:
+        return f"undid the rejection: the proposal for {answer.signal} is open again"
+    return f"undid the approval: {weight} again"
+
+
+def change(move: WeightMove) -> str:
+    return f"{move.signal}: weight {_weight(move.old)} → {_weight(move.new)}"
+
+
+def reason(grounds: Grounds) -> str:
+    reasons = []
+    if grounds.ratings:
+        recs = count(grounds.ratings, "rec")
+        reasons.append(f"you gave its {recs} an average fit of {grounds.mean_fit:.1f} out of 5")
+    if grounds.trades:
+        reasons.append(_trades_reason(grounds))
+    return ", and ".join(reasons)
+
+
+def _trades_reason(grounds: Grounds) -> str:
+    own = grounds.weighted_hit_rate or 0
+    trades = count(grounds.trades, "closed trade")
+    text = f"of the money that its {trades} won or lost, {own:.0%} was won"
+    if grounds.lift is None:
+        return text
+    return f"{text}, against {own - grounds.lift:.0%} for all your trades"
+
+
+def _effect(answer: ProposalAnswer) -> str:
+    if answer.old is None:
+        return f"{answer.signal}: weight set to {_weight(answer.new)}"
+    if answer.kind is AnswerKind.REJECTED:
+        return f"{answer.signal}: weight stays {_weight(answer.old)}, not {_weight(answer.new)}"
+    return change(WeightMove(answer.signal, answer.old, answer.new))
+
+
+def _others(moves: Sequence[WeightMove], verb: str) -> list[Line]:
+    if not moves:
+        return []
+    listed = ", ".join(f"{m.signal} {_weight(m.old)} → {_weight(m.new)}" for m in moves)
+    return [_under(muted(f"Also {verb}, as the rest is shared out again: "), listed)]
+
+
+def _under(*parts: Part) -> Line:
+    return line("  ", *parts, hang=2)
+
+
+def _weight(weight: float) -> str:
+    return significant(weight, 3)

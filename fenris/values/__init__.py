@@ -1,1 +1,0 @@
-"""What every layer shares: problems, sizes, times and intervals."""

@@ -1,1 +1,0 @@
-"""A drive's panel and detail."""

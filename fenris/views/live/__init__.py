@@ -1,1 +1,0 @@
-"""The live panel: each drive's pace, and the programs behind it."""

@@ -1,1 +1,0 @@
-"""The panels and details of recs and their doors."""

@@ -1,1 +1,0 @@
-"""The weekly review, and the advice that crosses doors."""

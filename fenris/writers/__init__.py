@@ -1,0 +1,1 @@
+"""Writers: which programs write to the drives, and to which files."""

@@ -1,0 +1,1 @@
+"""Watching processes, cgroups and files on Linux."""

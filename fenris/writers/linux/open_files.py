@@ -1,0 +1,124 @@
+"""The files that a process holds for writing: open, or mapped."""
+
+import os
+import re
+import stat
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fenris.linux.mounts import Mount, Mounts, Table, local_mount, table_of
+from fenris.linux.pseudo_files import link, names_in, read, read_bytes
+from fenris.writers.rules.counters import UNKNOWN, Place
+from fenris.writers.rules.tick import DELETED
+
+MOST_DESCRIPTORS = 2048
+OUTPUTS = ("1", "2")
+MOUNT_ID = re.compile(rb"mnt_id:\s*(\d+)")
+SHARED = re.compile(r"^(?P<start>\w+)-(?P<end>\w+) .w.s \S+ \S+ \d+ +(?P<path>.*)$", re.MULTILINE)
+RINGS = ("/[aio]", "anon_inode:[io_uring]")
+SQLITE_INDEX = "-shm"  # always mapped and always changing, and next to nothing of it is written
+
+
+class OpenFile(NamedTuple):
+    path: str
+    place: Place
+    changed_at: float | None  # None where that can't be asked, as of a block device
+    deleted: bool = False
+    is_remote: bool = False
+    is_output: bool = False  # its stdout or stderr, which a whole desktop session may share
+
+
+class Maps(NamedTuple):
+    sizes: dict[str, int]  # of the shared, writable mappings of files on drives, by path
+    is_asynchronous: bool
+
+
+class View(NamedTuple):
+    """The file systems as one process sees them."""
+
+    folder: str  # its own, in /proc
+    table: Table
+    prefix: str  # before its paths, to reach them from here
+
+
+class OpenFiles:
+    """For one snapshot: mounts are read once for each namespace."""
+
+    def __init__(self, proc: str, mounts: Mounts) -> None:
+        self._proc = proc
+        self._mounts = mounts
+        self._own_namespace = link(f"{proc}/self/ns/mnt")
+        self._tables: dict[str, Table] = {}
+
+    def view(self, pid: int) -> View:
+        folder = f"{self._proc}/{pid}"
+        namespace = link(f"{folder}/ns/mnt")
+        is_ours = namespace == self._own_namespace
+        if namespace not in self._tables:
+            self._tables[namespace] = table_of(f"{self._proc}/self" if is_ours else folder)
+        return View(folder, self._tables[namespace], "" if is_ours else f"{folder}/root")
+
+    def place(self, view: View, path: str) -> Place | None:
+        """None unless the path is on a drive, and safe to touch."""
+        mount = local_mount(path, view.table)
+        return self._mounts.place(mount) if mount else None
+
+    def opened(self, view: View) -> Iterator[OpenFile]:
+        for number in names_in(f"{view.folder}/fd")[:MOST_DESCRIPTORS]:
+            descriptor = f"{view.folder}/fd/{number}"
+            try:
+                path = os.readlink(descriptor)
+                # The link's own mode says how the file was opened.
+                if not path.startswith("/") or not os.lstat(descriptor).st_mode & stat.S_IWUSR:
+                    continue
+                found = MOUNT_ID.search(read_bytes(f"{view.folder}/fdinfo/{number}"))
+                mount = view.table.get(int(found[1])) if found else None
+                if mount and (file := self._opened(descriptor, path, mount)):
+                    yield file._replace(is_output=number in OUTPUTS)
+            except OSError:
+                continue  # closed since it was listed
+
+    def _opened(self, descriptor: str, path: str, mount: Mount) -> OpenFile | None:
+        if mount.is_remote:
+            return OpenFile(path, UNKNOWN, None, is_remote=True)
+        place = self._mounts.place(mount)
+        if place is None and not path.startswith("/dev/"):
+            return None
+        status = os.stat(descriptor)
+        if stat.S_ISBLK(status.st_mode):
+            number = f"{os.major(status.st_rdev)}:{os.minor(status.st_rdev)}"
+            place = self._mounts.place_of_device(self._mounts.devices.name(number) or "")
+            return None if place is None else OpenFile(path, place, None)
+        if place is None or not stat.S_ISREG(status.st_mode):
+            return None
+        if status.st_nlink:
+            return OpenFile(path, place, status.st_mtime)
+        return OpenFile(path.removesuffix(DELETED), place, status.st_mtime, deleted=True)
+
+    def maps(self, view: View) -> Maps:
+        """Costly: the kernel walks all of the process's memory."""
+        sizes: dict[str, int] = {}
+        is_asynchronous = False
+        for line in SHARED.finditer(read(f"{view.folder}/maps")):
+            path, size = line["path"], int(line["end"], 16) - int(line["start"], 16)
+            if path.startswith(RINGS):
+                is_asynchronous = True
+            elif _may_be_a_file(path) and self.place(view, path) is not None:
+                sizes[path] = max(size, sizes.get(path, 0))
+        return Maps(sizes, is_asynchronous)
+
+    def mapped(self, view: View, maps: Maps) -> Iterator[OpenFile]:
+        for path in maps.sizes:
+            place = self.place(view, path)
+            if place is None:
+                continue
+            try:
+                yield OpenFile(path, place, os.lstat(view.prefix + path).st_mtime)
+            except OSError:
+                continue  # deleted
+
+
+def _may_be_a_file(path: str) -> bool:
+    """Shared memory has names that look like paths in the root folder."""
+    is_memory = path.startswith(("/memfd:", "/SYSV", "/i915", "/drm mm", "/dmabuf:"))
+    return path.startswith("/") and not is_memory and not path.endswith(SQLITE_INDEX)

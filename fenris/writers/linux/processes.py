@@ -1,0 +1,219 @@
+"""What each process has written, from /proc. Only root can read another user's."""
+
+import os
+import re
+import resource
+from pathlib import Path
+from stat import S_IWUSR
+from typing import NamedTuple
+
+from fenris.linux.pseudo_files import names_in, read, read_bytes
+from fenris.writers.linux.backoff import Backoff
+from fenris.writers.linux.names import Command, Names, script_descriptor
+from fenris.writers.rules.counters import ROOT, Process
+from fenris.writers.rules.tick import DELETED
+
+IO = re.compile(
+    rb"wchar: (?P<passed>\d+)\n.*syscw: (?P<calls>\d+)\n.*"
+    rb"\nwrite_bytes: (?P<written>\d+)\ncancelled_write_bytes: (?P<cancelled>\d+)",
+    re.DOTALL,
+)
+IO_SIZE = 512
+# Fields of /proc/PID/stat, counted from the one after the name.
+PARENT, TERMINAL, FAULTS, CHILD_FAULTS, STARTED, STACK = 1, 4, 7, 8, 19, 25
+PSEUDO_TERMINALS = range(136, 144)  # their major numbers
+DESCRIPTOR_SHARE = 0.5
+DESCRIPTORS_LEFT = 64  # for the rest of the monitor, however low the limit is
+
+
+class Stat(NamedTuple):
+    name: str
+    parent: int
+    has_terminal: bool
+    faults: int
+    child_faults: int
+    started: int  # in clock ticks since boot
+    stack: int  # an exec moves it
+
+
+def stat_of(folder: str) -> Stat | None:
+    name, _, rest = read(f"{folder}/stat").partition("(")[2].rpartition(")")
+    fields = rest.split()
+    if len(fields) <= STACK:
+        return None
+    return Stat(
+        name=name,
+        parent=int(fields[PARENT]),
+        has_terminal=os.major(abs(int(fields[TERMINAL]))) in PSEUDO_TERMINALS,
+        faults=int(fields[FAULTS]),
+        child_faults=int(fields[CHILD_FAULTS]),
+        started=int(fields[STARTED]),
+        stack=int(fields[STACK]),
+    )
+
+
+def command_of(folder: str, stat: Stat) -> Command:
+    arguments = read(f"{folder}/cmdline").rstrip("\0").split("\0")
+    number = script_descriptor(arguments)
+    script_file = _file_read_through(f"{folder}/fd/{number}") if number else None
+    return Command(stat.name, arguments, _group_of(folder), stat.has_terminal, script_file)
+
+
+def _file_read_through(descriptor: str) -> str | None:
+    """A pipe has no name, and a here-document is a deleted file with a random one."""
+    try:
+        path = os.readlink(descriptor)
+        # The link's own mode says how it was opened. A script may reuse the number for a log.
+        is_written = os.lstat(descriptor).st_mode & S_IWUSR
+    except OSError:
+        return None
+    is_named = path.startswith("/") and not path.endswith(DELETED)
+    is_device = path.startswith("/dev/") and not path.startswith("/dev/shm/")
+    return path if is_named and not is_device and not is_written else None
+
+
+def _group_of(folder: str) -> str:
+    found = re.search(r"^0::(/.*?)(?: \(deleted\))?$", read(f"{folder}/cgroup"), re.MULTILINE)
+    return found[1] if found else ROOT
+
+
+def written_by(folder: str) -> int | None:
+    """By a process and the children that it has reaped, or by one thread."""
+    counters = IO.search(read_bytes(f"{folder}/io"))
+    return int(counters["written"]) if counters else None
+
+
+def pids_in(proc: str) -> list[int]:
+    return [int(name) for name in names_in(proc) if name.isdigit()]
+
+
+class _Tracked:
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self.descriptor: int | None = None
+        self.io = b""
+        self.process: Process | None = None
+        self.named: Stat | None = None  # as it was when its name was read
+        self.refusals: Backoff | None = None
+
+
+class Processes:
+    """Reads `io` of all, and more only of one whose counters have moved."""
+
+    def __init__(self, root: Path, names: Names) -> None:
+        self._proc = str(root / "proc")
+        self._names = names
+        self._tracked: dict[int, _Tracked] = {}
+        limit, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+        self._spare = int((limit - DESCRIPTORS_LEFT) * DESCRIPTOR_SHARE)
+
+    def close(self) -> None:
+        for tracked in self._tracked.values():
+            self._release(tracked)
+
+    def read(self) -> dict[int, Process]:
+        # Even this process is missing from a listing that failed: the others have not ended.
+        pids = pids_in(self._proc) or list(self._tracked)
+        for pid in self._tracked.keys() - pids:
+            self._release(self._tracked.pop(pid))
+        ended = [pid for pid in pids if not self._update(pid)]
+        for pid in ended:
+            self._forget(pid)
+        found = {pid: t.process for pid, t in self._tracked.items() if t.process is not None}
+        for pid, process in found.items():
+            if process.written and process.parent and process.parent not in self._tracked:
+                found[pid] = self._adopted(pid, process)
+        return found
+
+    def _forget(self, pid: int) -> None:
+        """It ended during the reading. Its bytes must show in its reaper in this same snapshot."""
+        tracked = self._tracked.pop(pid, None)
+        if tracked is None:
+            return
+        self._release(tracked)
+        parent = tracked.process.parent if tracked.process else None
+        if parent in self._tracked and not self._update(parent):
+            self._forget(parent)
+
+    def _adopted(self, pid: int, process: Process) -> Process:
+        tracked = self._tracked[pid]
+        stat = stat_of(tracked.folder)
+        tracked.process = process._replace(parent=stat.parent) if stat else process
+        return tracked.process
+
+    def _update(self, pid: int) -> bool:
+        """Whether it is still there. One that refuses, as a zombie may, keeps its last counters."""
+        tracked = self._tracked.get(pid)
+        if tracked is None:
+            tracked = self._tracked[pid] = _Tracked(f"{self._proc}/{pid}")
+        if tracked.refusals is not None and not tracked.refusals.is_due():
+            return True
+        try:
+            io = self._io(tracked)
+        except (ProcessLookupError, FileNotFoundError):
+            return False
+        except OSError:
+            self._release(tracked)
+            tracked.refusals = tracked.refusals or Backoff()
+            return True
+        tracked.refusals = None
+        if io != tracked.io:
+            self._take(tracked, io)
+        return True
+
+    def _io(self, tracked: _Tracked) -> bytes:
+        if tracked.descriptor is not None:
+            return os.pread(tracked.descriptor, IO_SIZE, 0)
+        tracked.descriptor = os.open(f"{tracked.folder}/io", os.O_RDONLY)
+        self._spare -= 1
+        try:
+            return os.pread(tracked.descriptor, IO_SIZE, 0)
+        finally:
+            if self._spare < 0:
+                self._release(tracked)
+
+    def _release(self, tracked: _Tracked) -> None:
+        if tracked.descriptor is not None:
+            os.close(tracked.descriptor)
+            tracked.descriptor = None
+            self._spare += 1
+
+    def _take(self, tracked: _Tracked, io: bytes) -> None:
+        counters = IO.search(io)
+        if counters is None:
+            return
+        written, cancelled = int(counters["written"]), int(counters["cancelled"])
+        process = tracked.process
+        if process is None or (written, cancelled) != (process.written, process.cancelled):
+            process = self._described(tracked, is_writer=bool(written or cancelled))
+        if process is not None:
+            tracked.io = io
+            tracked.process = process._replace(
+                written=written,
+                cancelled=cancelled,
+                passed=int(counters["passed"]),
+                calls=int(counters["calls"]),
+            )
+
+    def _described(self, tracked: _Tracked, is_writer: bool) -> Process | None:
+        stat = stat_of(tracked.folder)
+        if stat is None:
+            return None
+        process = tracked.process
+        if process is None or process.started != stat.started:
+            process = Process(stat.started, stat.parent, 0, 0, group=_group_of(tracked.folder))
+            tracked.named = None
+        if is_writer and _needs_a_name(tracked.named, stat):
+            command = command_of(tracked.folder, stat)
+            process = process._replace(name=self._names.of_process(command), group=command.group)
+            tracked.named = stat
+        return process._replace(
+            parent=stat.parent, faults=stat.faults, child_faults=stat.child_faults
+        )
+
+
+def _needs_a_name(named: Stat | None, now: Stat) -> bool:
+    """A zombie has lost its stack and its command line, and keeps the name that it had."""
+    if named is None:
+        return True
+    return now.stack != 0 and (now.name, now.stack) != (named.name, named.stack)

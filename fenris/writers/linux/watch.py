@@ -1,0 +1,76 @@
+"""Ticks: a snapshot every few seconds, each set against the one before."""
+
+import os
+import time
+
+from fenris.core.figures import MB
+from fenris.linux.disks import Kernel
+from fenris.linux.pseudo_files import link
+from fenris.writers.linux.activity import Activity
+from fenris.writers.linux.changed_files import ChangedFiles
+from fenris.writers.rules import live
+from fenris.writers.rules.counters import ROOT, Snapshot, drive_growth
+from fenris.writers.rules.tick import DriveWrites, ProgramWrites, Tick
+
+BUSIEST = 5
+BUSIEST_SINCE_BOOT = 20
+OWN_SAMPLE = MB  # more than a sample and its sync write
+CLOCK_TICKS = os.sysconf("SC_CLK_TCK")
+
+
+class LinuxWatch:
+    def __init__(self, kernel: Kernel) -> None:
+        self._proc = kernel.root / "proc"
+        self._activity = Activity(kernel)
+        self._files = ChangedFiles(self._activity)
+        self._since_boot = live.SinceBoot()
+        self._last = Snapshot({}, {})
+        self._ticked_at: float | None = None
+
+    def close(self) -> None:
+        self._files.close()
+        self._activity.close()
+
+    def tick(self) -> Tick:
+        before, now, is_first = self._last, time.monotonic(), self._ticked_at is None
+        after = self._activity.snapshot(before, BUSIEST_SINCE_BOOT if is_first else BUSIEST)
+        self._files.look(after.at if is_first else before.at, after.processes)
+        seconds = 0 if self._ticked_at is None else now - self._ticked_at
+        self._last = after
+        # A first look that read nothing, as with no descriptor to spare, is taken again.
+        if not is_first or after.processes or after.groups[ROOT].written:
+            self._ticked_at = now
+
+        uptime = time.clock_gettime(time.CLOCK_BOOTTIME)
+        programs = [self._described(each, uptime) for each in live.programs(before, after)]
+        programs = [program for program in programs if not _is_own_bookkeeping(program)]
+        if is_first:
+            known = [program for program in programs if program.since_boot]
+            programs = [program._replace(bytes=0, calls=0, files=()) for program in known]
+        return Tick(seconds, uptime, self._drives(before, after), tuple(programs))
+
+    def _drives(self, before: Snapshot, after: Snapshot) -> dict[str, DriveWrites]:
+        """A drive that is new brings its bytes with it."""
+        known = before.groups[ROOT].written if ROOT in before.groups else {}
+        grown = drive_growth(before, after)
+        drives = {}
+        for path, total in after.groups[ROOT].written.items():
+            name = self._activity.disks[path].model or os.path.basename(path)
+            drives[path] = DriveWrites(name, grown[path] if path in known else 0, total)
+        return drives
+
+    def _described(self, program: ProgramWrites, uptime: float) -> ProgramWrites:
+        program = program._replace(since_boot=self._since_boot.add(program))
+        if not program.pids:
+            return program
+        busiest, *_ = program.pids
+        return program._replace(
+            files=self._files.of(program.pids),
+            age=max(0, uptime - self._last.processes[busiest].started / CLOCK_TICKS),
+            folder=link(f"{self._proc}/{busiest}/cwd") or None,
+        )
+
+
+def _is_own_bookkeeping(program: ProgramWrites) -> bool:
+    """Fenris writes at its start and then each quarter hour, which is no pace to keep up."""
+    return list(program.pids) == [os.getpid()] and program.bytes < OWN_SAMPLE

@@ -1,0 +1,1 @@
+"""The rules that give written bytes a writer and a pace."""

@@ -1,0 +1,66 @@
+"""The live panel's own light path: it looks at who writes, builds no Report and writes nothing."""
+
+import contextlib
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from fenris.writers.rules.pace import Pace, Window
+
+if TYPE_CHECKING:
+    from fenris.drives.machine.platform import Watch
+
+FIRST_SECONDS = 1.0  # until the second look, which is the first to show a rate
+RESTING_SECONDS = 3600.0
+TOP_LOOK_SECONDS = 1.0
+
+
+class TickSource(NamedTuple):
+    """Where ticks come from."""
+
+    open: "Callable[[], Watch]"
+    backlog: int = 0  # generated ticks that are there from the start
+
+
+class Ticker:
+    """`step` belongs to one thread. Any other may change `seconds`, and then wakes that."""
+
+    def __init__(self, feed: Callable[[], TickSource], post: Callable[[Pace], object]) -> None:
+        self.seconds: float | None = None  # between ticks; None while paused or switched off
+        self._feed = feed
+        self._post = post
+        self._window = Window()
+        self._watch: Watch | None = None
+
+    def step(self) -> float:
+        """Gives the seconds until the next."""
+        seconds = self.seconds
+        if seconds is None:
+            self.close()  # a pause holds no descriptors and no watches
+            return RESTING_SECONDS
+        if self._watch is None:
+            feed = self._feed()
+            self._watch = feed.open()
+            for _ in range(feed.backlog):
+                self._window.add(self._watch.tick())
+            seconds = seconds if feed.backlog else min(seconds, FIRST_SECONDS)
+        self._post(self._window.add(self._watch.tick()))
+        return seconds
+
+    def close(self) -> None:
+        if self._watch is not None:
+            self._watch.close()
+            self._watch = None
+
+
+def watch_for(feed: TickSource, seconds: float) -> Pace:
+    """The pace of the next so many seconds. Generated ticks are not waited for."""
+    window = Window(float("inf"))
+    with contextlib.closing(feed.open()) as watch:
+        pace, end = window.add(watch.tick()), time.monotonic() + seconds
+        while feed.backlog and pace.seconds < seconds:
+            pace = window.add(watch.tick())
+        while not feed.backlog and (left := end - time.monotonic()) > 0:
+            time.sleep(min(left, TOP_LOOK_SECONDS, seconds / 2))
+            pace = window.add(watch.tick())
+    return pace

@@ -1,0 +1,170 @@
+"""One writer: what it does, what that costs, and what to do about it."""
+
+from collections.abc import Iterator
+
+from fenris.app.lookup import drive_at
+from fenris.core.figures import count, daily, duration, lifespan, per_second, significant, size
+from fenris.core.times import DAY, date_of
+from fenris.core.workspace import Workspace
+from fenris.drives.section import Report
+from fenris.ui import layout
+from fenris.ui.document import (
+    Block,
+    Grid,
+    Line,
+    Page,
+    PageSection,
+    Span,
+    Tone,
+    labelled,
+    line,
+    muted,
+)
+from fenris.writers.rules.next_steps import next_step
+from fenris.writers.rules.pace import WriterPace
+from fenris.writers.rules.shares import UNATTRIBUTED, BlindSpot
+from fenris.writers.views.paths import remark, short_path
+
+FILES_IN_PREVIEW = 6
+BAR_CELLS = 30
+LIKELY = (
+    "A likely file changed where the program works, but the kernel does not say who changed it."
+)
+NO_FILES = "none seen: it writes nothing just now, or its files can't be seen without root"
+
+
+def preview(writer: WriterPace, report: Report, width: int, height: int) -> list[Line]:
+    """A sentence or a command that is cut off says so."""
+    shown: list[Line] = []
+    for said in _preview(writer, report, width):
+        wrapped = [Line(row, crop=True) for row in layout.rows([said], width)]
+        room = height - len(shown)
+        if 0 < room < len(wrapped):
+            last = wrapped[room - 1]
+            wrapped[room - 1] = last._replace(left=(*last.left, muted("…")))
+        shown += wrapped[:room]
+    return shown
+
+
+def _preview(writer: WriterPace, report: Report, width: int) -> Iterator[Line]:
+    if writer.name == UNATTRIBUTED:
+        yield from unattributed_lines(report.blind_spot)
+        return
+    yield line(_doing(writer), _cost(writer, report))
+    if not writer.bytes:
+        return
+    yield line(muted("Next step: "), next_step(writer.name, writer.files).text)
+    if len(writer.files) > 1:
+        yield line()
+        for file in writer.files[:FILES_IN_PREVIEW]:
+            yield line(
+                short_path(file.path, width - len(remark(file))), muted(remark(file)), crop=True
+            )
+
+
+def writer_page(workspace: Workspace, report: Report, writer: WriterPace) -> Page:
+    figures = PageSection("Its writes", [_figures(writer, report)])
+    days = _days(workspace, report, writer)
+    if writer.name == UNATTRIBUTED:
+        return Page("Writes with no name", [*unattributed_lines(report.blind_spot), figures, days])
+    blocks: list[Block] = [
+        line(_doing(writer), _cost(writer, report)),
+        figures,
+        PageSection("Next step", [line(next_step(writer.name, writer.files).text)]),
+        PageSection("Files", list(_files(writer))),
+        *_processes(workspace, writer),
+        days,
+    ]
+    return Page(writer.name, blocks)
+
+
+def unattributed_lines(spot: BlindSpot | None) -> Iterator[Line]:
+    yield line("No program can be named for these writes", f": {spot.cause}." if spot else ".")
+    if spot and spot.remedy:
+        yield line(spot.remedy)
+    for command in spot.commands if spot else ():
+        yield line("  ", Span(command, Tone.ACCENT), hang=4)
+
+
+def _doing(writer: WriterPace) -> str:
+    said = []
+    if writer.age is not None:
+        folder = None if writer.folder == "/" else writer.folder  # where services start
+        place = f" in {short_path(folder)}" if folder else ""
+        said.append(f"began {duration(writer.age)} ago{place}")
+    target = next_step(writer.name, writer.files).target
+    to = f" to {target}" if target else ""
+    if not writer.bytes:
+        said.append("writes nothing just now")
+    elif writer.now and writer.calls_a_second >= 2 and not writer.is_early:
+        said.append(f"writes{to} {significant(writer.calls_a_second, 2)} times a second")
+    else:
+        said.append(f"wrote {size(writer.bytes)}{to} in {duration(writer.seconds)}")
+    return f"{writer.name} {', and '.join(said)}."
+
+
+def _cost(writer: WriterPace, report: Report) -> str | None:
+    if writer.is_early:
+        return " That may be a one-off: it is too early for a daily pace."
+    drive = drive_at(report, writer.drive)
+    days = drive.projection.lifespan_if(writer.kept_up * DAY) if drive else None
+    if drive is None or not days:
+        return None
+    return f" Kept up, it alone would use the rest of the drive's endurance in {lifespan(days)}."
+
+
+def _figures(writer: WriterPace, report: Report) -> Grid:
+    drive = drive_at(report, writer.drive)
+    where = f"{drive.title}, {writer.drive}" if drive else writer.drive
+    kept_up = f"{daily(writer.kept_up * DAY)}, from the last {duration(writer.seconds)}"
+    if writer.is_early:
+        kept_up = f"too early to say, from {size(writer.bytes)} in {duration(writer.seconds)}"
+    counted = "estimated from its processes' counters" if writer.estimated else "by its cgroup"
+    return labelled(
+        [
+            ("now", f"{per_second(writer.now)}, as this page opened"),
+            ("kept up", kept_up if writer.kept_up else None),
+            ("since boot", size(writer.since_boot) if writer.since_boot else None),
+            ("drive", where or "unknown: none of its files shows which"),
+            ("counted", None if writer.name == UNATTRIBUTED else counted),
+        ]
+    )
+
+
+def _files(writer: WriterPace) -> Iterator[Line]:
+    for file in writer.files:
+        yield line(short_path(file.path), muted(remark(file)), hang=2)
+    if not writer.files:
+        yield line(muted(NO_FILES))
+    if any(file.likely for file in writer.files):
+        yield line(muted(LIKELY))
+
+
+def _processes(workspace: Workspace, writer: WriterPace) -> Iterator[PageSection]:
+    tree = workspace.platform.process_tree(writer.pids) if writer.pids else []
+    rows = []
+    for relative in tree:
+        branch = "  " * (relative.depth - 1) + "└ " if relative.depth else ""
+        tone = Tone.STRONG if relative.pid in writer.pids else Tone.MUTED
+        written = size(relative.written) if relative.written else None
+        rows.append((Span(branch + relative.name, tone), str(relative.pid), written))
+    if rows:
+        yield PageSection("Processes", [Grid(("", "pid", "written"), rows)])
+
+
+def _days(workspace: Workspace, report: Report, writer: WriterPace) -> PageSection:
+    from fenris.recs.details import writers_by_day
+
+    by_day = writers_by_day(workspace, report, drive_at(report, writer.drive))
+    days = {
+        day: w.bytes for day, writers in by_day.items() for w in writers if w.name == writer.name
+    }
+    if not any(days.values()):
+        none = muted("none recorded yet: each day's top writers are kept, every 15 minutes")
+        return PageSection("Its days", [line(none)])
+    most = max(days.values())
+    rows = [
+        (str(date_of(day)), Span("▇" * max(1, round(BAR_CELLS * n / most)), Tone.ACCENT), size(n))
+        for day, n in sorted(days.items(), reverse=True)
+    ]
+    return PageSection(f"Its last {count(len(days), 'day')}", [Grid((), rows, text_columns=2)])

@@ -1,0 +1,27 @@
+"""What `fenris top` prints: the live panel, once."""
+
+from collections.abc import Iterator
+
+from fenris.core.figures import duration
+from fenris.drives.section import Report
+from fenris.ui.document import Block, Heading, line, muted
+from fenris.writers.rules.pace import Pace
+from fenris.writers.rules.shares import UNATTRIBUTED, BlindSpot
+from fenris.writers.views.detail import unattributed_lines
+from fenris.writers.views.graphs import pace_line
+from fenris.writers.views.meanings import TOO_EARLY
+from fenris.writers.views.panel import table_lines
+
+
+def top_blocks(pace: Pace, report: Report, spot: BlindSpot | None, width: int) -> Iterator[Block]:
+    generated = ", generated for the demo" if report.settings.demo else ""
+    yield Heading(f"Writing now, over {duration(pace.seconds)}{generated}")
+    for drive in pace.drives:
+        yield pace_line(drive, pace, report, width)
+    yield line()
+    yield from list(table_lines(pace, width)) or [line(muted("no program was seen writing"))]
+    if any(writer.is_early for writer in pace.writers):
+        yield line(muted(f"{TOO_EARLY}: it may be a one-off; watch for longer with --seconds"))
+    if any(writer.name == UNATTRIBUTED for writer in pace.writers):
+        yield line()
+        yield from unattributed_lines(spot)

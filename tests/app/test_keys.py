@@ -1,0 +1,318 @@
+import re
+
+import pytest
+
+from fenris.app.demo import generating
+from fenris.app.monitor.app import Exit
+from tests.screen import monitor, on_screen
+from tests.support import NOW, ago, tree
+
+
+def state(space, id_):
+    rec = space.json("rec", "show", id_)
+    return rec["acted_disposition"] or rec["status"], rec["subjective_fit_1_5"], rec["outcome_note"]
+
+
+@pytest.fixture
+def three(space):
+    for days, id_ in enumerate("abc", 1):
+        space.rec(id_, created_at=ago(days), body=f"The text of **{id_}**.")
+    return space
+
+
+@on_screen
+async def test_two_keys_act_and_move_the_gauge_and_u_restores_the_file(three):
+    three.decided("aasss")
+    before = (three.root / "recs/home/a.md").read_bytes()
+    async with monitor(three) as screen:
+        await screen.shows("40% GREEN", "The text of a.")
+        await screen.press("a", "4")
+        await screen.shows("50% GREEN", "home: action rate 40% → 50% · u undoes", "The text of b.")
+        assert state(three, "a") == ("acted_as_prescribed", 4, None)
+        await screen.press("u")
+        await screen.shows("40% GREEN", "undone")
+        assert "Rec a" in screen.selected()
+    assert (three.root / "recs/home/a.md").read_bytes() == before
+
+
+@on_screen
+async def test_keys_typed_ahead_land_on_one_rec_after_another(three):
+    three.rec("d", created_at=ago(4))
+    async with monitor(three) as screen:
+        screen.look_away()
+        screen.type_ahead(*"m2sdz7")
+        await screen.shows("Recs · 0 open · 1 snoozed", "nothing waits for you")
+    assert [state(three, id_)[:2] for id_ in "abcd"] == [
+        ("acted_modified", 2),
+        ("skipped", None),
+        ("dismissed", None),
+        ("snoozed", None),
+    ]
+
+
+@on_screen
+async def test_escape_and_a_digit_out_of_range_write_nothing(three):
+    before = tree(three.root / "recs")
+    async with monitor(three) as screen:
+        await screen.press("a", "6", "s", "escape", "z", "8", "escape", "n", "x", "escape")
+        await screen.hides("esc cancels")
+    assert tree(three.root / "recs") == before
+
+
+@on_screen
+async def test_a_note_goes_to_the_rec_just_decided_else_to_the_selected_one(three):
+    async with monitor(three) as screen:
+        await screen.press("s", "n", *"as is", "tab", "9", "enter")
+        await screen.shows("is not a fit")
+        await screen.press("backspace", "2", "enter")
+        await screen.shows("noted")
+        await screen.press("j", "n", *"later", "enter")
+    assert [state(three, id_) for id_ in "ac"] == [("skipped", 2, "as is"), ("open", None, "later")]
+
+
+@on_screen
+async def test_the_selection_and_a_prompt_stay_with_their_rec_through_a_reload(three):
+    async with monitor(three) as screen:
+        await screen.press("j")
+        three.rec("first", drift_score=1)
+        await screen.shows("Rec first")
+        assert "Rec b" in screen.selected()
+        await screen.press("a")
+        three.rec("b", created_at=ago(90), body="The text of **b**.")
+        await screen.until(lambda: screen.app.main.report.queue.folded)
+        await screen.press("5")
+        await screen.shows("undoes")
+    assert [state(three, id_)[1] for id_ in "abc"] == [None, 5, None]
+
+
+@on_screen
+async def test_a_refused_write_says_why_and_the_rec_comes_back(three):
+    three.settings("[doors.home]\nread_only = true\n")
+    async with monitor(three) as screen:
+        await screen.press("s")
+        await screen.shows("the door home is read-only")
+        assert "Rec a" in screen.selected()
+
+
+@on_screen
+async def test_u_undoes_only_this_monitors_actions(three):
+    three.run("rec", "skip", "a")
+    async with monitor(three) as screen:
+        await screen.press("u")
+        await screen.shows("nothing to undo in this monitor")
+    assert state(three, "a")[0] == "skipped"
+
+
+@on_screen
+async def test_users_text_stays_text_everywhere(space):
+    title = "[/] [@click=app.quit]x[/] \x1b[2J"
+    body = "<b>tag</b> [/] \x1b]0;pwned\x07 &#27;&#x202e;"
+    space.rec("a", door="[red]", title=title, body=body, outcome_note=title)
+    space.write("days/[bold].csv", "date,bytes_written\n[/],1\n")
+    async with monitor(space) as screen:
+        for keys, said in (
+            ((), "<b>tag</b> [/]"),
+            (["enter"], "note: [/]"),
+            (["escape", "a"], "fit?"),
+            (["1"], "undoes"),
+        ):
+            await screen.press(*keys)
+            await screen.shows(said, "[/] [@click=app.quit]x[/] [2J")
+            assert not re.search("[\x1b\x07\u202e]", screen.text())
+        await screen.press("escape", "!")
+        await screen.shows('days/[bold].csv:2: date: "[/]"')
+
+
+@on_screen
+async def test_a_toast_shows_markup_as_text(space):
+    space.rec("a", door="[b]x[i]")
+    async with monitor(space) as screen:
+        await screen.press("s")
+        await screen.shows("agreed but not done · [b]x[i] has no rate yet")
+
+
+@pytest.mark.parametrize("width", [30, 50, 80, 140])
+@on_screen
+async def test_the_footer_drops_whole_keys_and_keeps_help_and_quit(three, width):
+    async with monitor(three, (width, 24)) as screen:
+        await screen.until(lambda: screen.text().rstrip().endswith("? help  q quit"))
+        assert screen.text().splitlines()[-1].startswith(" a acted")
+
+
+@on_screen
+async def test_the_filter_narrows_as_it_is_typed_and_h_shows_the_decided(three):
+    three.decided("s", title="Done before")
+    three.rec("old", created_at=ago(99), title="Forgotten")
+    async with monitor(three) as screen:
+        await screen.press("/", *"forg")
+        await screen.shows("Forgotten", "filtered")
+        await screen.hides("Rec a")
+        await screen.press("enter", "escape", "h")
+        await screen.shows("Rec a", "Done before", "1 older rec")
+        await screen.press("h", "end", "enter")
+        await screen.shows("Forgotten")
+
+
+@on_screen
+async def test_b_rates_the_selected_drive(space):
+    space.days([50] * 100, rating=None)
+    async with monitor(space) as screen:
+        await screen.press("b", *"lots", "enter")
+        await screen.shows("no drive's endurance")
+        await screen.press(*["backspace"] * 4, *"600", "tab", *"sheet", "enter")
+        await screen.shows("about 27 years ● Supported")
+
+
+@on_screen
+async def test_keys_can_be_remapped_while_it_runs(three):
+    async with monitor(three) as screen:
+        three.settings('[keys]\nskip = "x"\nhelp = "f1"\nfilter = ","\n')
+        await screen.shows("x skipped", "f1 help")
+        await screen.press("s", "j", "x", "comma")
+        await screen.shows("Filter")
+    assert [state(three, id_)[0] for id_ in "ab"] == ["open", "skipped"]
+
+
+@on_screen
+async def test_the_mouse_selects_opens_and_presses_the_footer_and_the_palette_runs_actions(three):
+    async with monitor(three) as screen:
+        await screen.pilot.click("#queue", offset=(5, 2))
+        await screen.shows("The text of c.")
+        await screen.pilot.double_click("#queue", offset=(5, 2))
+        await screen.shows("created 2026-06-12")
+        await screen.press("d")
+        await screen.shows("advice rejected")
+        await screen.pilot.click(offset=(23, 39))
+        await screen.shows("agreed but not done")
+        await screen.press("ctrl+p", *"Undo")
+        await screen.shows("last action")
+        await screen.press("enter")
+        await screen.shows("undone")
+    assert [state(three, id_)[0] for id_ in "abc"] == ["open", "open", "dismissed"]
+
+
+@pytest.mark.parametrize("size", [(80, 24), (50, 20), (12, 5)])
+@on_screen
+async def test_every_item_of_the_demo_has_a_detail(space, size):
+    generating.generate(space.root, NOW)
+    async with monitor(space, size) as screen:
+        panels = screen.app.main.dashboard
+        await screen.until(lambda: panels.live.writers.items)
+        for rows in (panels.queue, panels.doors, panels.drift, panels.drives, panels.live.writers):
+            assert screen.app.focused is rows
+            for _ in rows.items:
+                await screen.press("enter")
+                await screen.until(lambda: screen.app.screen.query("Lines"))
+                await screen.press("j", "escape", "j")
+            await screen.press("tab")
+        assert [len(rows.items) for rows in panels.lists] == [2, 5, 4, 5, 7]
+
+
+@on_screen
+async def test_a_proposal_is_approved_and_an_alert_acknowledged_by_key(space):
+    generating.generate(space.root, NOW)
+    alerts = len(space.json()["alerts"])
+    async with monitor(space) as screen:
+        await screen.press("tab", "enter")
+        await screen.shows("momentum: weight")
+        await screen.press("p", "1")
+        await screen.shows("approved momentum")
+        await screen.press("escape", "A", "enter")
+        await screen.shows("(acknowledged)")
+    assert space.json("analyze")["doors"][0]["proposals"] == []
+    assert len(space.json()["alerts"]) == alerts - 1
+
+
+@on_screen
+async def test_an_empty_screen_offers_the_demo_and_survives_every_key(space):
+    async with monitor(space) as screen:
+        await screen.shows("D shows what Fenris does")
+        await screen.press(*"amsdznuehbpjkt", "tab", "enter", "A", "enter", "escape", "?", "q", "D")
+    assert screen.app.return_value is Exit.TO_DEMO
+
+
+@on_screen
+async def test_the_screen_and_status_state_the_same_figures_and_facts(space):
+    generating.generate(space.root, NOW)
+    space.days([50] * 9, name="young", rating=None, total=None)
+    lines = space.run("status").stdout.partition("\nDrives\n")[2].splitlines()
+    async with monitor(space, (300, 80)) as screen:  # so wide that no phrase wraps
+        await screen.shows("Chips are")
+        shown = " ".join(screen.text().split())
+        # A drive with no lifespan has its level and its facts a key away.
+        await screen.press("slash", *"young", "enter")
+        screen.app.screen.query_one("#drives").focus()
+        await screen.press("enter")
+        await screen.shows("About")
+        shown += " ".join(screen.text().split())
+    # Bars and sparklines are as long as there is room; every word and figure is the same.
+    phrases = [
+        part
+        for line in lines
+        for part in re.split(r"\s{2,}|[█░┃▁-▇┊]+| · |; ", line)
+        if part.strip()
+    ]
+    missing = [phrase for phrase in phrases if " ".join(phrase.split()) not in shown]
+    assert len(phrases) > 80
+    assert missing == ["A lifespan is the time to the write endurance, not a failure date."]
+
+
+@on_screen
+async def test_a_form_takes_keys_typed_ahead_in_their_order(three):
+    three.rec("c", title="Fans", created_at=ago(3))
+    async with monitor(three) as screen:
+        screen.type_ahead(
+            *"nabX", "backspace", "c", "tab", "3", "enter", "slash", *"fans", "enter", "s"
+        )
+        await screen.shows("agreed but not done")
+        screen.type_ahead("slash", "enter", "enter")
+        await screen.shows("filtered")
+    assert [state(three, id_) for id_ in "ac"] == [("open", 3, "abc"), ("skipped", None, None)]
+
+
+@on_screen
+async def test_a_key_that_overtakes_an_undo_hits_no_other_rec(three):
+    async with monitor(three) as screen:
+        screen.type_ahead(*"sus")
+        await screen.until(lambda: "undone" in screen.text() or "2 open" in screen.text())
+    assert [state(three, id_)[0] for id_ in "bc"] == ["open", "open"]
+
+
+@on_screen
+async def test_a_details_keys_stay_bound_to_its_rec_and_its_text_stays_live(three):
+    async with monitor(three) as screen:
+        await screen.press("enter")
+        three.rec("a", body="Edited meanwhile.")
+        await screen.shows("Edited meanwhile.")
+        three.run("rec", "dismiss", "a")
+        await screen.hides("s skipped")
+        await screen.press("s", "n", *"mine", "enter")
+        await screen.shows("note: mine")
+        (three.root / "recs/home/a.md").unlink()
+        await screen.shows("no longer there")
+        await screen.press("s", "d")
+    assert [state(three, id_) for id_ in "bc"] == [("open", None, None)] * 2
+
+
+@on_screen
+async def test_a_key_that_the_user_chose_wins_over_a_newer_default(three):
+    three.settings('[keys]\nskip = "y"\nundo = "ctrl+z"\ndismiss = "g"\nsnooze = "ctrl+c"\n')
+    async with monitor(three) as screen:
+        await screen.press("y", "g", "ctrl+c", "1")
+        await screen.shows("snoozed until")
+        await screen.press("ctrl+z")
+        await screen.shows("undone")
+    assert [state(three, id_)[0] for id_ in "abc"] == ["skipped", "dismissed", "open"]
+    assert three.problems() == []
+
+
+@on_screen
+async def test_numbers_go_to_panels_and_g_to_the_ends_of_a_list(three):
+    async with monitor(three) as screen:
+        await screen.shows("1 Recs", "2 Action rate")
+        await screen.press("2", "5")
+        assert "decided, needs 5" in screen.selected().partition("▸")[2]
+        await screen.press("1", "G")
+        assert "Rec c" in screen.selected()
+        await screen.press("g")
+        assert "Rec a" in screen.selected()

@@ -1,0 +1,130 @@
+"""What a Report gathers from its readers, and what it keeps from one build to the next."""
+
+import pytest
+
+from fenris.app.demo import generating
+from fenris.app.reader import Reader
+from fenris.core import decoding
+from fenris.core.workspace import Workspace
+from fenris.drift.section import DETECTORS
+from fenris.drift.views.registry import VIEWS
+from fenris.drift.views.view import Wording
+from fenris.recs.folder_reader import FILES_WORTH_CACHING
+from tests.support import NO_SAMPLING, NOW, ago
+
+REC = "---\nid: {}\ntitle: Café\nstatus: open\ncreated_at: 2026-06-14\n---\n"
+VERDICTS = "date,asset,verdict\n2026-01-05,btc,HOLD\n"
+NOT_UNICODE = {
+    "fenris.toml": f"# café\n{NO_SAMPLING}",
+    "hypotheses.csv": "id,title\nh1,Café\n",
+    "days/ssd.csv": "date,bytes_written,model\n2026-06-14,5,Café\n",
+    "prices/btc.csv": "date,close,note\n2026-01-05,5,café\n",
+    "embeddings/home.csv": 'at,vector,note\n2026-06-14,"[1, 2]",café\n',
+    "recs/home/one.md": REC.format("one"),
+}
+
+
+@pytest.fixture(autouse=True)
+def settled_files(monkeypatch):
+    """A file that was just written is otherwise read again, whatever the cache holds."""
+    monkeypatch.setattr(decoding, "SETTLED_NS", 0)
+
+
+@pytest.mark.parametrize("name", NOT_UNICODE)
+def test_a_file_that_is_not_unicode_is_named_with_a_cold_and_a_warm_cache(space, name):
+    space.settings(NO_SAMPLING)
+    space.write("verdicts.csv", VERDICTS)
+    path = space.write(name, NOT_UNICODE[name].encode("cp1252"))
+    cold = space.json()["notices"]
+    assert cold == [f"{path} is not Unicode and was read as Windows-1252; save it as UTF-8"]
+
+    space.run("sync")
+    warm = Reader(space.workspace())
+    warm.report()
+    assert warm.take_unsaved() == {}, "everything came from the cache"
+    assert space.json()["notices"] == cold
+
+    space.write(name, NOT_UNICODE[name])
+    assert space.json()["notices"] == []
+
+
+def test_the_recs_of_a_door_share_one_notice_about_their_encoding(space):
+    for name in ("home/c", "home/a", "home/b", "work/d"):
+        space.write(f"recs/{name}.md", REC.format(name[-1]).encode("cp1252"))
+    home, work = space.json()["notices"]
+    assert "home/a.md is not Unicode" in home
+    assert home.endswith("(and 2 more files of its door)")
+    assert "work/d.md is not Unicode" in work
+    assert "more" not in work.rpartition(".md")[2]
+
+
+def test_settings_that_hold_a_url_are_never_offered_to_the_cache(space):
+    reader = Reader(space.workspace())
+    path = space.settings(NO_SAMPLING)
+    reader.settings()
+    space.settings('[alerts]\nnotify = ["json://user:password@localhost"]\n')
+    for _ in range(2):
+        reader.settings()
+        assert reader.take_unsaved() == {}
+    space.settings(NO_SAMPLING)
+    reader.settings()
+    assert list(reader.take_unsaved()) == [str(path)]
+
+
+def test_a_folder_is_cached_at_first_and_then_after_enough_changes(space):
+    reader = Reader(space.workspace())
+
+    def is_offered_after(new_rec):
+        space.rec(new_rec)
+        reader.report()
+        return any(key.startswith("home in ") for key in reader.take_unsaved())
+
+    offered = [n for n in range(FILES_WORTH_CACHING + 2) if is_offered_after(f"r{n}")]
+    assert offered == [0, FILES_WORTH_CACHING]
+
+
+def test_a_section_keeps_its_identity_until_it_says_something_else(space):
+    space.days([50] * 20)
+    space.decided("aas")
+    space.rec("waiting", "work")
+    clock = [NOW]
+    reader = Reader(Workspace(space.root, clock=lambda: clock[-1]))
+    first = reader.report()
+
+    clock.append(ago(minutes=-6))
+    later = reader.report()
+    assert later.says_the_same(first)
+    for section in ("drives", "queue", "drift", "conditions"):
+        assert getattr(later, section) is getattr(first, section)
+
+    space.decided("s")
+    changed = reader.report()
+    assert not changed.says_the_same(first)
+    assert changed.door("home") is not first.door("home")
+    assert changed.door("work") is first.door("work")
+    assert changed.drives is first.drives
+
+
+def test_reading_ahead_changes_no_report_and_loses_nothing_for_the_cache(space):
+    generating.generate(space.root, NOW)
+    space.workspace().cache.path.unlink(missing_ok=True)
+    plain, ahead = Reader(space.workspace()), Reader(space.workspace())
+    ahead.read_ahead()
+    assert ahead.report().says_the_same(plain.report())
+    assert ahead.take_unsaved().keys() == plain.take_unsaved().keys() != set()
+
+
+def test_the_conditions_of_one_door_stay_together(space):
+    for door in ("home", "work"):
+        space.decided("s" * 40, door)
+        space.decided("a" * 4, door, created_at=ago(23), acted_at=ago(22))
+    assert [(found["subject"], found["kind"]) for found in space.json()["conditions"]] == [
+        (f"door/{door}/", kind)
+        for door in ("home", "work")
+        for kind in ("red_band", "preference_drift")
+    ]
+
+
+def test_every_detector_has_a_view():
+    assert [view.detector for view in VIEWS] == list(DETECTORS)
+    assert all(isinstance(view.wording, Wording) for view in VIEWS)

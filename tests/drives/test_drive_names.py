@@ -1,0 +1,123 @@
+"""Which drive a row is about: its serial, its device and its mount points."""
+
+import json
+from fractions import Fraction
+from types import SimpleNamespace
+
+import pytest
+
+from fenris.advice import texts
+from fenris.core.figures import GB
+from fenris.drives.views.panel import drives_panel
+from fenris.ui.layout import plain, rows
+from fenris.writers.rules.shares import Writer
+from tests.hardware import ata_report
+
+MODEL = "SAMSUNG MZQL21T9HCJR-00A07"
+SERIALS = "S64GNE0R612345", "S64GNE0R712345"
+NUMBERS = {
+    "nvme0n1p2": "259:2",
+    "nvme1n1p2": "259:3",
+    "dm-0": "254:0",
+    "dm-1": "254:1",
+    "md0": "9:0",
+}
+
+
+@pytest.fixture
+def twins(machine):
+    for slot, serial in enumerate(SERIALS):
+        machine.nvme(slot, serial, 1000, model=MODEL)
+        machine.put(f"sys/block/nvme{slot}n1/nvme{slot}n1p2/dev", NUMBERS[f"nvme{slot}n1p2"])
+    return machine
+
+
+def mount(machine, mounts, slaves=None):
+    """`mounts` are devices by their points."""
+    for name, lower in (slaves or {}).items():
+        machine.put(f"sys/block/{name}/dev", NUMBERS[name])
+        for each in lower:
+            machine.put(f"sys/block/{name}/slaves/{each}", "")
+    lines = (
+        f"{id_} 1 {NUMBERS.get(name, name)} / {point} rw - ext4 /dev/{name} rw\n"
+        for id_, (point, name) in enumerate(mounts.items())
+    )
+    machine.put("proc/self/mountinfo", "".join(lines).encode(errors="surrogateescape"))
+    machine.collect()
+
+
+def points(machine):
+    return [machine.drives()[serial]["mount_points"] for serial in SERIALS]
+
+
+def first_rows(machine, width):
+    items = drives_panel(machine.space.report()).items
+    return [plain(next(rows(item.lines(width, False), width))) for item in items]
+
+
+def test_mount_points_are_found_through_partitions_luks_and_lvm(twins):
+    mounts = {"/srv/my\\040db": "dm-1", "/": "nvme0n1p2", "/var/bound": "nvme0n1p2", "/tmp": "0:30"}
+    mount(twins, mounts | {"/home": "dm-1"}, {"dm-0": ["nvme1n1p2"], "dm-1": ["dm-0"]})
+    assert points(twins) == [["/"], ["/home", "/srv/my db"]]
+    assert "nvme1 at /home, /srv/my db" in twins.space.run("status").stdout
+    mount(twins, {"/": "nvme0n1p2"})
+    assert points(twins) == [["/"], []]
+
+
+def test_a_striped_array_is_mounted_on_each_of_its_drives(twins):
+    mount(twins, {"/data": "md0"}, {"md0": ["nvme0n1p2", "nvme1n1p2"]})
+    assert points(twins) == [["/data"], ["/data"]]
+
+
+def test_btrfs_is_mounted_on_each_of_its_devices(twins):
+    for name in ("nvme0n1p2", "nvme1n1p2"):
+        twins.put(f"sys/fs/btrfs/uuid/devices/{name}", "")
+    twins.put("proc/self/mountinfo", "1 1 0:31 /@ / rw - btrfs /dev/nvme0n1p2 rw\n")
+    twins.collect()
+    assert points(twins) == [["/"], ["/"]]
+
+
+def test_a_hard_disks_row_says_where_it_is_mounted(machine):
+    machine.block("sda", number="8:0", rotates=1)
+    machine.smart("sda", ata_report(rotation_rate=7200, smart_status={"passed": True}))
+    mount(machine, {"/backup": "8:0"})
+    assert "(hard disk)  sda at /backup" in machine.space.run("status").stdout
+    assert machine.space.json()["hard_disks"][0]["mount_points"] == ["/backup"]
+
+
+def test_a_mount_points_name_stays_text(twins):
+    mount(twins, {"/media/\x1b[2J[red]\udcff": "nvme0n1p2"})
+    status = twins.space.run("status").stdout
+    assert ("[red]" in status, "\x1b[2J" in status) == (True, False)
+
+
+def test_at_any_width_a_row_keeps_what_tells_two_of_a_model_apart(twins):
+    mount(twins, {"/": "nvme0n1p2"})
+    assert first_rows(twins, 80)[0].startswith(f"{MODEL} ({SERIALS[0]})  nvme0 at /  ")
+    for width in range(30, 80):
+        first, second = first_rows(twins, width)
+        assert ("612345)" in first, "712345)" in second) == (True, True)
+
+
+def test_an_open_row_says_where_it_is_once_and_in_its_first_line_if_that_fits(twins):
+    mount(twins, {"/srv/db": "nvme0n1p2"})
+    item = drives_panel(twins.space.report()).items[0]
+    for width in (50, 76, 140):
+        shown = ["nvme0 at /srv/db" in plain(row) for row in rows(item.lines(width, True), width)]
+        assert (sum(shown), shown[0]) == (1, width > 50)
+
+
+def test_a_rec_that_blames_a_writer_names_the_one_of_two_that_it_writes_to(twins):
+    twins.collect()
+    drive = twins.space.report().drives[0]
+    change = SimpleNamespace(earlier_rate=Fraction(GB), day=20_000)
+    text = texts.rise(drive, change, Fraction(4 * GB), [Writer("docker", GB)])
+    assert text.title.endswith(f"is docker on {MODEL} ({SERIALS[0]})")
+
+
+def test_an_alert_names_the_one_of_two_that_fails(twins):
+    twins.nvme(1, SERIALS[1], 1000, model=MODEL, critical_warning=4)
+    twins.collect()
+    title = twins.drives()[SERIALS[1]]["title"]
+    assert title == f"{MODEL} ({SERIALS[1]})"
+    assert title in json.dumps(twins.space.json()["conditions"])
