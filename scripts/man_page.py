@@ -1,4 +1,4 @@
-"""Prints the man page, from the commands' own help: `make man`."""
+"""Print the man page from the commands' own help. `make man` runs this."""
 
 import inspect
 import re
@@ -11,7 +11,7 @@ from fenris.app.cli import fenris
 
 TERMS = {
     "rec": "A recommendation: a markdown file with an id or a status in its frontmatter.",
-    "DOOR": "An area of advice, with its own recs.",
+    "DOOR": "A stream of recs, with its own folder and figures.",
     "ID": "The id of a rec, trade or proposal, or any start of it that no other has.",
     "DRIVE": "A device, or any part of a drive's id, name, model or serial that no other has.",
 }
@@ -60,7 +60,7 @@ def page() -> Iterator[str]:
 
 
 def commands(parent: click.Context) -> Iterator[click.Context]:
-    """Each that can be run, with those of its group after it."""
+    """Yield each command that can be run, followed by its subcommands."""
     if isinstance(parent.command, click.Group):
         for name, command in parent.command.commands.items():
             context = click.Context(command, parent, name)
@@ -85,7 +85,7 @@ def entries(meanings: dict[str, str]) -> Iterator[str]:
 
 
 def roff(text: str) -> str:
-    """One line, on which what is in backticks is bold and nothing else is markup."""
+    """Return the text as one roff line, with backticked spans in bold and no other markup."""
     plain = " ".join(text.split()).replace("\\", r"\e").replace("-", r"\-").replace("~", r"\(ti")
     return r"\&" + re.sub("`([^`]+)`", r"\\fB\1\\fR", plain)
 

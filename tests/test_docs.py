@@ -46,9 +46,8 @@ def commands(group=fenris, words="fenris"):
 def test_every_command_and_option_is_documented(words, command):
     usage = " ".join(re.findall(rf"`{words}(?: [^`]*)?`", page("reference.md")))
     assert usage
-    assert [
-        p.opts[0] for p in command.params if isinstance(p, click.Option) and p.opts[0] not in usage
-    ] == []
+    options = {param.opts[0] for param in command.params if isinstance(param, click.Option)}
+    assert options - set(re.findall(r"--[\w-]+", usage)) == set()
 
 
 def test_the_benchmark_of_growth_accounts_for_every_command():
@@ -81,11 +80,19 @@ def settings_in(kind, prefix=""):
             yield prefix + name
 
 
-def test_the_settings_and_keys_in_the_manual_are_those_that_exist():
+def test_the_settings_in_the_manual_are_those_that_exist():
     assert re.findall(r"^\| `([\w.]+)`", page("settings.md"), re.MULTILINE) == list(
         settings_in(Settings)
     )
-    assert [name for name in KEYS if f"`{name}`" not in page("monitor.md")] == []
+
+
+def test_the_keys_in_the_manual_are_the_default_ones():
+    documented = {}
+    for keys, names in re.findall(r"^\| (`.*?) \| (`.*?) \|", page("monitor.md"), re.MULTILINE):
+        # A row may list more keys than actions, such as the panels' numbers.
+        documented |= zip(re.findall(r"`(.+?)`", names), re.findall(r"`(.+?)`", keys), strict=False)
+    defaults = {name: key.default.split(",")[0] for name, key in KEYS.items()}
+    assert documented == defaults | {"back": "esc"}
 
 
 def test_every_json_key_and_metric_is_documented(space):
@@ -120,23 +127,51 @@ def test_every_link_leads_somewhere(path):
         assert not anchor or anchor in headings
 
 
-def test_every_test_in_the_register_exists():
-    source = "".join(path.read_text() for path in (CHECKOUT / "tests").rglob("test_*.py"))
-    named = re.findall(r"`([Tt]est\w+)`", page("spec/acceptance.md"))
-    assert [
-        name for name in named if not re.search(rf"def {name}\(|^{name} =", source, re.MULTILINE)
-    ] == []
+def test_every_page_that_the_source_names_exists():
+    files = [f for kind in ("py", "toml", "csv") for f in (CHECKOUT / "fenris").rglob(f"*.{kind}")]
+    named = {name for file in files for name in re.findall(r"docs/[\w/-]+\.md", file.read_text())}
+    assert named
+    assert [name for name in named if not (CHECKOUT / name).exists()] == []
+
+
+def test_every_script_and_test_that_the_manual_names_exists():
+    text = "".join(path.read_text() for path in PAGES)
+    named = set(re.findall(r"\b(?:scripts|tests)/[\w/]+\.py", text))
+    assert named
+    assert [name for name in named if not (CHECKOUT / name).exists()] == []
 
 
 def test_the_examples_of_writing_a_rec_and_a_trade_work(space):
     space.write("recs/finance/a.md", blocks("recs.md", "markdown")[0])
-    for command in "".join(blocks("recs.md", "sh")).splitlines():
-        space.run(*shlex.split(command)[1:])
-    assert (space.door("finance")["open"], space.door("finance")["value"], space.problems()) == (
-        2,
-        78,
-        [],
-    )
+    space.write("trades.csv", blocks("trades.md", "csv")[0])
+    assert (space.door("finance")["open"], space.problems()) == (1, [])
+    assert [trade["pnl"] for trade in space.json("trade", "list")] == [pytest.approx(86)]
+
+
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [
+        ("drives.md", "status"),
+        ("drift.md", "status"),
+        ("drift.md", "alerts ack"),
+        ("recs.md", "analyze"),
+        ("recs.md", "rec skip"),
+        ("trades.md", "trade add"),
+    ],
+)
+def test_the_guides_show_what_the_demo_prints(space, name, start):
+    def wording(text):
+        """Mask the figures and the padding, which depend on the date and the terminal."""
+        return " ".join(re.sub(r"[\d.]*\d|[█░]+", "N", text).split())
+
+    generating.generate(space.root, NOW)
+    chips = next(rec["id"] for rec in space.json("rec", "list") if "trim" in rec["id"])
+    [block] = [b for b in blocks(name, "console") if b.startswith(f"$ fenris {start}")]
+    for command, shown in re.findall(r"^\$ fenris (.*)\n([^$]*)", block, re.MULTILINE):
+        words = shlex.split(command.replace("2026-12-17-trim", chips))
+        printed = wording(space.run(*words).output)
+        lines = [wording(line) for line in shown.splitlines() if line != "..."]
+        assert [line for line in lines if line not in printed] == []
 
 
 def test_the_four_doors_and_the_table_definition_work(space, postgres, tmp_path, monkeypatch):
