@@ -16,9 +16,8 @@ from panel import Row
 from fenris.core.figures import GIB
 from fenris.drives.field import endurance
 from fenris.drives.rules.history import History
-from fenris.drives.rules.identity import letters
-from fenris.drives.rules.kind import Interface, Kind, is_server
-from fenris.drives.sata.report import Evidence
+from fenris.drives.rules.identity import Interface, Kind, is_server, letters
+from fenris.drives.sata.choice import AtaEvidence
 
 MISREAD_SHARE = 0.2
 POWER_CYCLES = 12  # the attribute
@@ -63,7 +62,7 @@ def _misread_families(folder: Path, newest: list[Row]) -> set[str]:
     return {name for name, wrong in verdicts.items() if sum(wrong) >= MISREAD_SHARE * len(wrong)}
 
 
-def _differs(row: Row, report: Evidence) -> bool:
+def _differs(row: Row, report: AtaEvidence) -> bool:
     """A figure that today's reader does not give counts as another."""
     total, used = sata_table.figures(report, None)
     if row.written is not None:

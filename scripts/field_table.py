@@ -21,7 +21,7 @@ from panel import Row
 from fenris.drives.field import endurance
 from fenris.drives.field.endurance import SAME_CAPACITY, FieldEntry, Table
 from fenris.drives.rules.baseline import IMPLIED_FROM_PERCENT, FieldEndurance, Scope, baseline
-from fenris.drives.rules.kind import Kind
+from fenris.drives.rules.identity import Kind
 from fenris.drives.rules.peers import WORN_PERCENT
 from fenris.drives.rules.ranges import RangeBand
 

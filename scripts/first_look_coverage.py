@@ -16,13 +16,13 @@ from range_cases import wear_after
 from range_coverage import FEWEST_DRIVES, HEADER, Trial, row
 
 from fenris.core.times import DAY_HOURS, HOUR
-from fenris.drives.field.bands import bands
-from fenris.drives.field.first_looks import fits
-from fenris.drives.rules.first_look import FirstLookFit, Power, PowerHabit, Uptime, power_habit
-from fenris.drives.rules.kind import is_server
+from fenris.drives.field.shipped import bands, fits
+from fenris.drives.rules.first_look import FirstLookFit
+from fenris.drives.rules.history import history_of
+from fenris.drives.rules.identity import is_server
+from fenris.drives.rules.power import Power, PowerHabit, Uptime, power_habit
 from fenris.drives.rules.projection import project
 from fenris.drives.rules.ranges import MONTH_DAYS, lifespan_ends
-from fenris.drives.rules.readings import history_of
 
 Group = list[tuple[Case, PowerHabit]]
 

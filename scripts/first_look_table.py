@@ -15,15 +15,10 @@ from range_cases import rate_until
 from range_table import TAIL
 from weighted import Outcome, quantile, weighed
 
-from fenris.drives.rules.first_look import (
-    FirstLookFit,
-    Power,
-    PowerHabit,
-    lifetime_average,
-    power_habit,
-)
+from fenris.drives.rules.first_look import FirstLookFit, lifetime_average
+from fenris.drives.rules.history import Reading
+from fenris.drives.rules.power import Power, PowerHabit, power_habit
 from fenris.drives.rules.ranges import MONTH_DAYS, NEW_WRITER_BYTES, RangeBand
-from fenris.drives.rules.readings import Reading
 
 MEDIAN = 0.5
 

@@ -14,12 +14,11 @@ from panel import interval
 
 from fenris.core.figures import GB
 from fenris.core.times import DAY
-from fenris.drives.field.bands import bands
-from fenris.drives.rules.history import Aggregate, History, rate
-from fenris.drives.rules.own_record import band_for, outcomes
+from fenris.drives.field.shipped import bands
+from fenris.drives.rules.history import Aggregate, History
 from fenris.drives.rules.projection import project
-from fenris.drives.rules.ranges import MONTH_DAYS, RangeBand, RangeLevel
-from fenris.drives.rules.regime import REGIME_CAP_DAYS
+from fenris.drives.rules.ranges import MONTH_DAYS, RangeBand, RangeLevel, band_for, outcomes
+from fenris.drives.rules.regime import REGIME_CAP_DAYS, rate
 
 DRIVES, DAYS, TRIED_EVERY = 100, 730, 10
 USUAL_BYTES = 30 * GB

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from fenris.core.times import HOUR
-from fenris.drives.rules.readings import Reading
+from fenris.drives.rules.history import Reading
 
 T = TypeVar("T")
 

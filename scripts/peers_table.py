@@ -22,7 +22,7 @@ from panel import Row
 from fenris.core.times import DAY
 from fenris.drives.field.endurance import Table
 from fenris.drives.rules.history import WARM_DAYS
-from fenris.drives.rules.kind import Interface, Kind, is_server
+from fenris.drives.rules.identity import Interface, Kind, is_server
 from fenris.drives.rules.peers import (
     FAST_WEAR_FROM_PERCENT,
     PeerFigure,

@@ -12,10 +12,10 @@ from panel import Row
 from fenris.core.times import DAY, DAY_HOURS
 from fenris.drives.rules.baseline import POINTS_APART, Baseline, BaselineKind
 from fenris.drives.rules.confidence import ConfidenceEvidence
-from fenris.drives.rules.kind import is_server
+from fenris.drives.rules.history import Reading, history_of
+from fenris.drives.rules.identity import is_server
 from fenris.drives.rules.projection import project
 from fenris.drives.rules.ranges import DRIFT_DAYS, MONTH_DAYS, RangeLevel, level_of
-from fenris.drives.rules.readings import Reading, history_of
 
 
 class Wear(NamedTuple):

@@ -17,7 +17,7 @@ from range_cases import Case, cases_of
 from range_table import speaks_for_its_level
 from weighted import Outcome, quantile, share_within, weighed
 
-from fenris.drives.field.bands import bands
+from fenris.drives.field.shipped import bands
 from fenris.drives.rules.ranges import (
     DRIFT_DAYS,
     RangeBand,

@@ -14,7 +14,7 @@ from panel import CREDIT, is_held_out, series
 from range_cases import Case, cases_of
 from weighted import Outcome, quantile, weighed
 
-from fenris.drives.field.bands import SERVER_PREFIX
+from fenris.drives.field.shipped import SERVER_PREFIX
 from fenris.drives.rules.ranges import (
     EXACT,
     NEW_WRITER_BYTES,

@@ -19,9 +19,8 @@ from typing import NamedTuple
 
 from fenris.core.figures import GIB
 from fenris.drives.sata import report as ata
-from fenris.drives.sata.choice import SECTORS_WRITTEN, Basis, Counter
+from fenris.drives.sata.choice import SECTORS_WRITTEN, AtaEvidence, Basis, Counter
 from fenris.drives.sata.models import Likeness, Table, UnitEntry, UnitKey, keys
-from fenris.drives.sata.report import Evidence
 from fenris.drives.smart import json_report, text_report
 
 # Makers change the controller under one model's name, so a model takes more reports, all of one
@@ -47,7 +46,7 @@ class Figures(NamedTuple):
     used: int | None
 
 
-def read(archive: str) -> dict[str, Evidence]:
+def read(archive: str) -> dict[str, AtaEvidence]:
     found = {}
     with tarfile.open(archive) as members:
         for member in members:
@@ -62,7 +61,7 @@ def is_held_out(name: str) -> bool:
     return hashlib.sha256(name.encode()).digest()[0] % 2 == 1
 
 
-def derive(reports: Iterable[Evidence]) -> Table:
+def derive(reports: Iterable[AtaEvidence]) -> Table:
     """An entry for each key whose drives all count alike. Lone witnesses have a say only in a
     layout of which no report has two."""
     agreed: dict[UnitKey, list[Counter]] = collections.defaultdict(list)
@@ -100,22 +99,22 @@ def write(table: Table) -> None:
         print(*key, *entry.counter, entry.basis.name, sep=",")
 
 
-def without_statistics(evidence: Evidence) -> Evidence:
+def without_statistics(evidence: AtaEvidence) -> AtaEvidence:
     return evidence._replace(statistics={})
 
 
-def without_attributes(evidence: Evidence) -> Evidence:
+def without_attributes(evidence: AtaEvidence) -> AtaEvidence:
     return evidence._replace(attributes=[])
 
 
-VIEWS: dict[str, Callable[[Evidence], Evidence]] = {
+VIEWS: dict[str, Callable[[AtaEvidence], AtaEvidence]] = {
     "whole": lambda evidence: evidence,
     "no statistics": without_statistics,
     "no attributes": without_attributes,
 }
 
 
-def figures(evidence: Evidence, table: Table | None) -> Figures:
+def figures(evidence: AtaEvidence, table: Table | None) -> Figures:
     found = ata.interpret(evidence, table).ata
     return Figures(found.counter(found.choice), found.percent_used(found.choice))
 
@@ -128,7 +127,7 @@ def labels(path: str) -> dict[str, Figures]:
         }
 
 
-def settled(reports: Mapping[str, Evidence]) -> dict[str, Figures]:
+def settled(reports: Mapping[str, AtaEvidence]) -> dict[str, Figures]:
     """The figures on which two witnesses agree, which the other views are to find with one."""
     found = {}
     for name, evidence in reports.items():
@@ -154,7 +153,7 @@ def score(found: Mapping[str, Figures], truth: Mapping[str, Figures], field: str
     return ", ".join(f"{tally[verdict]} {verdict}" for verdict in ("right", "wrong", "unknown"))
 
 
-def measure(reports: Mapping[str, Evidence], labelled: Mapping[str, Figures]) -> Iterator[str]:
+def measure(reports: Mapping[str, AtaEvidence], labelled: Mapping[str, Figures]) -> Iterator[str]:
     table = derive(evidence for name, evidence in reports.items() if not is_held_out(name))
     held_out = {name: evidence for name, evidence in reports.items() if is_held_out(name)}
     agreed = settled(held_out)

@@ -6,10 +6,17 @@ from fenris.core.times import DAY, HOUR
 from fenris.drives.rules.baseline import FieldEndurance, Rating, baseline, implied_remaining
 from fenris.drives.rules.confidence import Fact
 from fenris.drives.rules.days import DayRow, history_of_days
-from fenris.drives.rules.health import Health
-from fenris.drives.rules.history import Aggregate, History, is_decrease, warm_days
+from fenris.drives.rules.health_figures import Health
+from fenris.drives.rules.history import (
+    Aggregate,
+    History,
+    Reading,
+    history_of,
+    is_decrease,
+    thin,
+    warm_days,
+)
 from fenris.drives.rules.projection import project
-from fenris.drives.rules.readings import Reading, history_of, thin
 
 
 def kernel(at, written, boot="a", awake=0):

@@ -8,7 +8,7 @@ from fenris.core.figures import GB, TB
 from fenris.drives.field import endurance
 from fenris.drives.rules.baseline import FieldEndurance, Scope, baseline
 from fenris.drives.rules.history import History
-from fenris.drives.rules.kind import Interface, Kind, is_server
+from fenris.drives.rules.identity import Interface, Kind, is_server
 
 NVME, SATA = Kind(Interface.NVME), Kind(Interface.SATA)
 KNOWN = "Samsung SSD 860 EVO 500GB"

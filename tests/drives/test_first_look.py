@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 
 from fenris.core.figures import GB, TB
 from fenris.core.times import DAY, HOUR, iso
-from fenris.drives.field.bands import bands
-from fenris.drives.field.first_looks import fits
+from fenris.drives.field.shipped import bands, fits
 from fenris.drives.rules.baseline import FieldEndurance, Rating
-from fenris.drives.rules.first_look import Power, PowerHabit, Uptime, first_look, power_habit
+from fenris.drives.rules.first_look import first_look
+from fenris.drives.rules.history import Reading, history_of
+from fenris.drives.rules.power import Power, PowerHabit, Uptime, power_habit
 from fenris.drives.rules.projection import project
-from fenris.drives.rules.readings import Reading, history_of
 from tests.hardware import ata_report, nvme_report
 from tests.support import CHECKOUT, NOW, ago, shared
 

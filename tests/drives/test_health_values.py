@@ -3,9 +3,9 @@
 import pytest
 
 from fenris.drives.origin import Source
-from fenris.drives.rules.health import Health
-from fenris.drives.rules.readings import Reading
-from fenris.drives.sata.report import Attribute
+from fenris.drives.rules.health_figures import Health
+from fenris.drives.rules.history import Reading
+from fenris.drives.sata.choice import Attribute
 from fenris.drives.smart.ata_health import with_attributes
 from fenris.drives.smart.json_report import sample_of
 from tests.hardware import ata_report, nvme_report

@@ -4,12 +4,20 @@ import pytest
 
 from fenris.core.figures import TB
 from fenris.core.times import DAY, HOUR
-from fenris.drives.rules.history import WARM_DAYS, Aggregate, History, rate
-from fenris.drives.rules.own_record import ForecastOutcome, band_for, blended, outcomes
+from fenris.drives.rules.history import WARM_DAYS, Aggregate, History, Reading, history_of
 from fenris.drives.rules.projection import project
-from fenris.drives.rules.ranges import EXACT, Bands, Fitted, RangeBand, RangeLevel
-from fenris.drives.rules.readings import Reading, history_of
-from fenris.drives.rules.regime import between, regime
+from fenris.drives.rules.ranges import (
+    EXACT,
+    Bands,
+    Fitted,
+    ForecastOutcome,
+    RangeBand,
+    RangeLevel,
+    band_for,
+    blended,
+    outcomes,
+)
+from fenris.drives.rules.regime import between, rate, regime
 
 OTHERS = RangeBand(0.5, 2)
 BANDS = Bands({level: Fitted(OTHERS, 7) for level in RangeLevel}, drift=EXACT, wear=EXACT)

@@ -13,9 +13,9 @@ import pytest
 from fenris.core.figures import GIB, MIB
 from fenris.core.problems import BadInput
 from fenris.core.times import HOUR, seconds
-from fenris.drives.importers import history_files
+from fenris.drives.importers import formats
 from fenris.drives.importers.document import Document, Options
-from fenris.drives.rules.masks import is_unnamed
+from fenris.drives.rules.identity import is_unnamed
 from tests.hardware import nvme_report
 from tests.support import ago, mangled
 
@@ -47,7 +47,7 @@ def run(space, content, *flags, status=0):
 def read(text, **options):
     data = text if isinstance(text, bytes) else text.encode()
     document = Document("paste", data, Options(time=10**9, **options), lambda _: None)
-    return history_files.samples_of(document)
+    return formats.samples_of(document)
 
 
 CASES = {
@@ -405,7 +405,7 @@ def test_a_mangled_folder_gives_samples_or_a_reason(space):
         for name in ("HostWrites", "Life"):
             (folder / f"{name}.csv").write_bytes(mangled(log, chance))
         try:
-            times = [s.reading.at for s in history_files.read(folder, Options(), lambda _: None)]
+            times = [s.reading.at for s in formats.read(folder, Options(), lambda _: None)]
         except BadInput as error:
             assert str(error)
         else:

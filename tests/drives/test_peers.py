@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fenris.core.figures import GB, TB
-from fenris.drives.field.spreads import spreads
+from fenris.drives.field.shipped import spreads
 from fenris.drives.rules.baseline import FieldEndurance, Scope
 from fenris.drives.rules.history import History
-from fenris.drives.rules.kind import Interface, Kind
+from fenris.drives.rules.identity import Interface, Kind
 from fenris.drives.rules.peers import PeerFigure, Spread, peers, wears_fast
 
 SPREADS = {

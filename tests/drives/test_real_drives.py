@@ -10,7 +10,7 @@ import pytest
 
 from fenris.core.figures import GIB
 from fenris.core.problems import BadInput
-from fenris.drives.importers import history_files
+from fenris.drives.importers import formats
 from fenris.drives.importers.document import Options
 from tests.support import CHECKOUT, shared
 
@@ -22,7 +22,7 @@ def test_every_unambiguous_report_is_right_or_an_explained_unknown():
     for row in rows:
         try:
             options = Options(time=1)
-            [sample] = history_files.read(shared("drives") / row["file"], options, lambda _: None)
+            [sample] = formats.read(shared("drives") / row["file"], options, lambda _: None)
             found, why = (sample.reading.counter, sample.reading.percent_used), sample.advice
             why = "a spinning disk" if sample.spins else why
         except BadInput as error:
@@ -83,7 +83,7 @@ def test_the_forecast_beats_the_lifetime_average_on_real_histories(space):
     assert all(score["error"] < score["shortcut_error"] for score in scores)
 
 
-@pytest.mark.parametrize(("script", "table"), [("field", "field"), ("peers", "spreads")])
+@pytest.mark.parametrize(("script", "table"), [("field", "endurance"), ("peers", "spreads")])
 def test_a_shipped_table_of_other_drives_is_what_its_script_derives(script, table):
     drives = shared("drives/panel").parent
     command = [sys.executable, CHECKOUT / f"scripts/{script}_table.py", "derive", drives]

@@ -7,17 +7,16 @@ from collections import Counter, defaultdict
 
 from fenris.core.problems import BadInput
 from fenris.core.times import HOUR
-from fenris.drives.importers import history_files
-from fenris.drives.rules.health import Symptom
-from fenris.drives.rules.heat import LASTING_READINGS, SSD_LIMIT
-from fenris.drives.rules.readings import Reading, history_of
-from fenris.drives.rules.symptoms import Vitals, symptoms
+from fenris.drives.importers import formats
+from fenris.drives.rules.health_figures import LASTING_READINGS, SSD_LIMIT
+from fenris.drives.rules.history import Reading, history_of
+from fenris.drives.rules.symptoms import Symptom, Vitals, symptoms
 from tests.support import shared
 
 
 def read(path):
     try:
-        return list(history_files.read(path, history_files.Options(time=1), lambda _: None))
+        return list(formats.read(path, formats.Options(time=1), lambda _: None))
     except BadInput:
         return []
 

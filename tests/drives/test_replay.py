@@ -6,7 +6,7 @@ from fenris.core.figures import GB, TB
 from fenris.core.times import DAY, HOUR
 from fenris.drives.rules import replay
 from fenris.drives.rules.days import DayRow, history_of_days
-from fenris.drives.rules.readings import Reading, history_of
+from fenris.drives.rules.history import Reading, history_of
 
 
 def troubled_counts(random, length):

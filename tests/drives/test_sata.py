@@ -10,10 +10,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fenris.core.figures import GB, GIB, MIB
-from fenris.drives.importers import history_files
+from fenris.drives.importers import formats
 from fenris.drives.sata import models
-from fenris.drives.sata.choice import PERCENT_USED, SECTORS_WRITTEN, Basis, Counter, Wear
-from fenris.drives.sata.report import ATTRIBUTE_IDS, AtaEvidence, Attribute, interpret
+from fenris.drives.sata.choice import (
+    PERCENT_USED,
+    SECTORS_WRITTEN,
+    AtaEvidence,
+    Attribute,
+    Basis,
+    Counter,
+    Wear,
+)
+from fenris.drives.sata.report import ATTRIBUTE_IDS, interpret
 from tests.support import CHECKOUT, shared
 
 LBAS, IN_32MIB, IN_GIB = "Total_LBAs_Written", "Host_Writes_32MiB", "Lifetime_Writes_GiB"
@@ -209,7 +217,7 @@ def test_whole_reports_of_each_kind_are_read_right(name):
     with shared("cases/drives/expected.tsv").open() as file:
         [row] = (r for r in csv.DictReader(file, delimiter="\t") if r["file"] == f"{name}.txt")
     path = shared(f"cases/drives/{name}.txt")
-    [sample] = history_files.read(path, history_files.Options(), lambda _: None)
+    [sample] = formats.read(path, formats.Options(), lambda _: None)
     reading = sample.reading
     assert reading.counter == (pytest.approx(int(row["bytes"]), abs=GIB) if row["bytes"] else None)
     assert (reading.percent_used, reading.power_on_hours) == (

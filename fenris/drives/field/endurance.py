@@ -7,9 +7,9 @@ from typing import NamedTuple
 from fenris.core.figures import GB
 from fenris.drives.field import shipped
 from fenris.drives.rules.baseline import FieldEndurance, Scope
-from fenris.drives.rules.identity import letters
-from fenris.drives.rules.kind import Interface, Kind
+from fenris.drives.rules.identity import Interface, Kind, letters
 
+TABLE = shipped.FOLDER / "endurance"
 # 500 and 512 GB are one size, differently provisioned; 256 and 512 are not.
 SAME_CAPACITY = 1.1
 # Capacity alone says nothing of a SATA or a server drive.
@@ -108,6 +108,6 @@ def _spellings(capacity: int) -> list[str]:
 def _shipped(scope: Scope, name: str) -> list[FieldEntry]:
     """Only the rows that are asked for are parsed, since all would slow every command."""
     start = f"{scope},{name},"
-    lines = (line for line in shipped.lines(__file__) if line.startswith(start))
+    lines = (line for line in shipped.lines(TABLE) if line.startswith(start))
     rows = [line.removeprefix(start).split(",") for line in lines]
     return [FieldEntry(scope, name, Interface(bus), *map(int, figures)) for bus, *figures in rows]

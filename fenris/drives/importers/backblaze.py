@@ -10,11 +10,10 @@ from fenris.core.figures import count
 from fenris.core.problems import BadInput
 from fenris.core.text import word
 from fenris.core.times import seconds
-from fenris.drives.importers.attribute_names import names_for
-from fenris.drives.importers.document import Document, Found
+from fenris.drives.importers.document import Document, Found, names_for
 from fenris.drives.sample import NoReading
-from fenris.drives.sata.report import Attribute
-from fenris.drives.smart.json_report import Report, ata_sections
+from fenris.drives.sata.choice import Attribute
+from fenris.drives.smart.json_report import SmartctlJson, ata_sections
 from fenris.tables.grids import DELIMITERS
 
 # A day's file has some 300,000 hard disks, and no column says which they are.
@@ -77,7 +76,7 @@ def _cells(line: str, delimiter: str) -> list[str]:
         return [line]
 
 
-def _report(row: Row, ids: list[int], document: Document) -> Report:
+def _report(row: Row, ids: list[int], document: Document) -> SmartctlJson:
     names = names_for(row.get("model", ""))
     attributes = [
         Attribute(id_, names.get(id_, ""), _whole(row, f"smart_{id_}_normalized"), raw)

@@ -1,4 +1,4 @@
-"""A file or a pipe's content, in the forms that its readers ask for."""
+"""TODO"""
 
 import json
 import re
@@ -12,7 +12,7 @@ from fenris.core.decoding import decode
 from fenris.core.problems import BadInput
 from fenris.drives.origin import Source
 from fenris.drives.sample import NoReading, Note, Sample
-from fenris.drives.smart.json_report import NO_TIME, NVME_LOG, Report, sample_of
+from fenris.drives.smart.json_report import NO_TIME, NVME_LOG, SmartctlJson, sample_of
 
 HEAD = 20_000  # characters, within which a table or a log shows what it is
 OF_NOW = "it has no time, so it was taken to be of now; if it is older, give --time"
@@ -27,6 +27,22 @@ _JSON_NEXT = re.compile(r"\s*\{")
 
 # What a reader yields: a sample, or why one part of the file gives none.
 Found = Sample | BadInput
+
+# By a pattern of the model. An attribute with no name here goes by its number, as in smartd's log.
+NAMES = {
+    r"": {
+        9: "Power_On_Hours",
+        177: "Wear_Leveling_Count",
+        233: "Media_Wearout_Indicator",
+        241: "Total_LBAs_Written",
+    },
+    r"samsung": {179: "Used_Rsvd_Blk_Cnt_Tot"},
+    r"crucial|micron|^ct\d+[bm]x|^mtfd": {
+        202: "Percent_Lifetime_Remain",
+        246: "Total_LBAs_Written",
+    },
+    r"intel|^ssdsc": {225: "Host_Writes_32MiB", 232: "Available_Reservd_Space"},
+}
 
 
 class Options(NamedTuple):
@@ -73,7 +89,7 @@ class Document:
         """Its JSON values: alone, in a list, end to end, or among prompts and prose."""
         return list(self._json_values())
 
-    def sample(self, report: Report) -> Found:
+    def sample(self, report: SmartctlJson) -> Found:
         """The sample of a report in the layout of smartctl's JSON."""
         stand_in = self.options.time or self.piped_at
         log = report.get(NVME_LOG) if isinstance(report, dict) else None
@@ -111,6 +127,11 @@ class Document:
             start = _JSON_NEXT.match(text, end) or _JSON_START.search(text, end)
 
 
-def _has_time(report: Report) -> bool:
+def _has_time(report: SmartctlJson) -> bool:
     local_time = report.get("local_time")
     return isinstance(local_time, dict) and bool(local_time.get("time_t"))
+
+
+def names_for(model: str) -> dict[int, str]:
+    fitting = (names for maker, names in NAMES.items() if re.search(maker, model, re.IGNORECASE))
+    return {id_: name for names in fitting for id_, name in names.items()}

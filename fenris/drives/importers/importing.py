@@ -1,10 +1,13 @@
-"""Loading history that people already have, in one transaction."""
+"""TODO"""
 
 import os
+from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
+from itertools import count
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,15 +18,14 @@ from fenris.core.progress import Progress
 from fenris.core.state.database import Connection
 from fenris.core.times import DAY, seconds
 from fenris.core.workspace import Workspace
-from fenris.drives.importers import crystal_folder, history_files
+from fenris.drives.importers import crystal, formats
 from fenris.drives.importers.document import Document, Options
-from fenris.drives.importers.unnamed import UnnamedDrives
 from fenris.drives.recording import Recorder, recording
-from fenris.drives.rules.history import is_decrease
-from fenris.drives.rules.masks import is_unnamed
+from fenris.drives.rules.history import Reading, is_decrease
+from fenris.drives.rules.identity import can_be_one_drive, is_unnamed
 from fenris.drives.sample import Sample
 from fenris.drives.sata import counters
-from fenris.drives.sata.pins import Units
+from fenris.drives.sata.recorder import Units
 from fenris.drives.store import readings
 from fenris.drives.store.drive_records import DriveRecord
 from fenris.drives.store.readings import Known
@@ -40,6 +42,8 @@ DISPUTED = (
     "two readings of one drive at one time differ, and the first counts; remove the wrong one"
 )
 CORRECTED = "it differs from a reading imported before for the same time, and replaces it"
+
+_TIME = attrgetter("at")
 
 
 class Piped(NamedTuple):
@@ -61,6 +65,49 @@ class ImportedHistory:
     skipped: dict[str, str] = field(default_factory=dict)  # the reason, by file
     notes: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # files, by note
     gained: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))  # days, by drive
+
+
+class UnnamedDrives:
+    """Such a drive has only its place. Where its reading can't be of the drive that is there,
+    it takes the place's next number."""
+
+    def __init__(self, db: Connection, recorder: Recorder) -> None:
+        self._db, self._recorder = db, recorder
+        self._histories: dict[str, list[Reading]] = {}  # by key, else by place
+
+    def placed(self, sample: Sample) -> Sample:
+        candidate = next(each for each in self._candidates(sample) if self._fits(each))
+        insort(self._history(candidate), sample.reading, key=_TIME)
+        return candidate
+
+    def _candidates(self, sample: Sample) -> Iterator[Sample]:
+        if not sample.key:
+            place = sample.path
+        else:
+            # A workspace may hold a drive under its mask, from --serial or an earlier version.
+            if self._recorder.find(sample):
+                yield sample
+            place = f"{sample.path} {sample.serial}"
+            sample = sample._replace(serial=None)
+        yield sample._replace(path=place)
+        yield from (sample._replace(path=f"{place} #{number}") for number in count(2))
+
+    def _fits(self, sample: Sample) -> bool:
+        neighbours = _neighbours(self._history(sample), sample.reading.at)
+        return all(can_be_one_drive(other, sample.reading) for other in neighbours)
+
+    def _history(self, sample: Sample) -> list[Reading]:
+        name = sample.key or sample.path or ""
+        if name not in self._histories:
+            record = self._recorder.find(sample)
+            stored = self._stored.get(record.number or 0, []) if record else []
+            # A SATA total depends on the unit, which this import may be about to correct.
+            self._histories[name] = [r._replace(counter=None) if sample.ata else r for r in stored]
+        return self._histories[name]
+
+    @cached_property
+    def _stored(self) -> dict[int, list[Reading]]:
+        return readings.as_of(self._db, None)
 
 
 def import_history(
@@ -97,7 +144,7 @@ def _files(path: Path) -> Iterator[Path]:
     """The files of one of CrystalDiskInfo's drives are read together, as their folder."""
     if path == STDIN:
         return iter([path])
-    return (crystal_folder.folder_of(file) or file for file in _walk(path))
+    return (crystal.folder_of(file) or file for file in _walk(path))
 
 
 def _walk(path: Path) -> Iterator[Path]:
@@ -117,9 +164,9 @@ def _read(
     note = partial(_note, result, name)
     try:
         if piped and file == STDIN:
-            samples = history_files.samples_of(Document(name, piped.data, options, note, piped.at))
+            samples = formats.samples_of(Document(name, piped.data, options, note, piped.at))
         else:
-            samples = history_files.read(file, options, note)
+            samples = formats.read(file, options, note)
     except BadInput as error:
         result.skipped[name] = str(error)
         return []
@@ -221,3 +268,9 @@ def _is_known(recorder: Recorder, record: DriveRecord, sample: Sample, known: Kn
 def _agree(known: int | None, new: int | None) -> bool:
     """A reading with no counter contradicts nothing, and corrects nothing."""
     return new is None or (known is not None and not is_decrease(max(known, new), min(known, new)))
+
+
+def _neighbours(history: Sequence[Reading], at: int) -> Sequence[Reading]:
+    """The readings of that very time, else the one before and the one after."""
+    start, end = bisect_left(history, at, key=_TIME), bisect_left(history, at + 1, key=_TIME)
+    return history[start:end][-1:] or history[max(start - 1, 0) : start + 1]

@@ -7,7 +7,7 @@ from typing import Any
 from fenris.core.text import word
 from fenris.drives.importers.document import Document, Found
 from fenris.drives.sample import NoReading
-from fenris.drives.smart.json_report import NVME_LOG, Report
+from fenris.drives.smart.json_report import NVME_LOG, SmartctlJson
 from fenris.drives.smart.temperatures import ZERO_CELSIUS
 from fenris.drives.smart.text_report import digits
 
@@ -94,7 +94,7 @@ def _by_drive(pairs: Iterable[tuple[str, Any]]) -> Iterator[Fields]:
         yield fields
 
 
-def _report(fields: Fields) -> Report:
+def _report(fields: Fields) -> SmartctlJson:
     return {
         **{key: fields.get(label) for label, key in IDENTITY.items()},
         "device": {"name": fields.get(DEVICE)},

@@ -14,7 +14,7 @@ from fenris.core.times import seconds
 from fenris.drives import table_cells
 from fenris.drives.importers.document import Document, Found
 from fenris.drives.origin import Source
-from fenris.drives.rules.readings import Reading
+from fenris.drives.rules.history import Reading
 from fenris.drives.sample import NoReading, Sample
 from fenris.drives.smart.json_report import DATA_UNIT
 from fenris.tables import cells

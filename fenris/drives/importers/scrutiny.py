@@ -8,12 +8,10 @@ from fenris.core.dates import parse_time
 from fenris.core.figures import GB
 from fenris.core.problems import BadInput
 from fenris.core.times import seconds
-from fenris.drives.importers.attribute_names import names_for
-from fenris.drives.importers.document import Document, Found
+from fenris.drives.importers.document import Document, Found, names_for
 from fenris.drives.sample import NoReading
-from fenris.drives.sata.choice import SECTOR
-from fenris.drives.sata.report import Attribute
-from fenris.drives.smart.json_report import NVME_LOG, Report, ata_sections
+from fenris.drives.sata.choice import SECTOR, Attribute
+from fenris.drives.smart.json_report import NVME_LOG, SmartctlJson, ata_sections
 
 REMEDY = "save /api/device/ID/details?duration_key=forever for each drive, and import that"
 NO_RESULTS = f"Scrutiny's JSON, but with no SMART results in it; {REMEDY}"
@@ -53,7 +51,7 @@ def samples(document: Document) -> Iterator[Found]:
             yield from map(document.sample, reports) if reports else [NoReading(NO_RESULTS)]
 
 
-def _reports(details: Node) -> Iterator[Report]:
+def _reports(details: Node) -> Iterator[SmartctlJson]:
     device = details.get("device", details)
     for result in details.get("smart_results") or ():
         listed = [row for key in LISTS for row in result.get(key) or ()]
@@ -72,7 +70,7 @@ def _folded_history(rows: list[Node]) -> list[list[Node]]:
     return list(by_result.values())
 
 
-def _report(device: Node, result: Node, rows: list[Node]) -> Report:
+def _report(device: Node, result: Node, rows: list[Node]) -> SmartctlJson:
     has_failed = (result.get("Status") or 0) & FAILED_SMART
     report = {
         "model_name": device.get("model_name"),

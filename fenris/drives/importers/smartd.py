@@ -9,14 +9,13 @@ from fenris.core.figures import GB, count
 from fenris.core.text import word
 from fenris.core.times import seconds
 from fenris.drives.origin import Source
-from fenris.drives.rules.readings import Reading
+from fenris.drives.rules.history import Reading
 from fenris.drives.sample import NoReading, Note, Sample
-from fenris.drives.sata import report as ata
-from fenris.drives.sata.choice import Ata, CounterChoice
-from fenris.drives.sata.hours import power_on_hours
-from fenris.drives.smart import ata_health, power_cycles
+from fenris.drives.sata.choice import Ata, AtaEvidence, Attribute, CounterChoice, values_of
+from fenris.drives.sata.report import power_on_hours
+from fenris.drives.smart import ata_health
+from fenris.drives.smart.ata_health import has_spindle
 from fenris.drives.smart.json_report import nvme_reading
-from fenris.drives.smart.spindle import has_spindle
 
 POWER_ON_HOURS = "9 raw"
 TAKEN_AS_LOCAL = (
@@ -79,12 +78,12 @@ def _is_garbled(cells: str) -> bool:
 
 def _ata(cells: str, sample: Sample) -> Sample:
     found = _ATTRIBUTE.findall(cells)
-    attributes = [ata.Attribute(int(id_), "", int(v), int(raw)) for id_, v, raw in found]
-    values = ata.values_of(attributes)
-    evidence = ata.AtaEvidence(attributes, {}, hours=values.get(POWER_ON_HOURS))
+    attributes = [Attribute(int(id_), "", int(v), int(raw)) for id_, v, raw in found]
+    values = values_of(attributes)
+    evidence = AtaEvidence(attributes, {}, hours=values.get(POWER_ON_HOURS))
     reading = sample.reading._replace(power_on_hours=power_on_hours(evidence) or None)
     reading = ata_health.with_attributes(reading, attributes, sample.model)
-    sample = sample._replace(power_cycles=power_cycles.among(attributes))
+    sample = sample._replace(power_cycles=ata_health.power_cycles_among(attributes))
     sample = sample._replace(reading=reading, ata=Ata(values, CounterChoice(guessed=True)))
     return sample.of_hard_disk() if has_spindle(attributes) else sample
 

@@ -1,12 +1,15 @@
 """What a drive's lifetime average implies, while it has no rate yet. It is no projection."""
 
 from collections.abc import Mapping
-from enum import StrEnum, auto
 from typing import NamedTuple
 
 from fenris.core.figures import GB, TB
-from fenris.core.times import DAY, DAY_HOURS
+from fenris.core.times import DAY_HOURS
 from fenris.drives.rules.confidence import Fact
+from fenris.drives.rules.possible import MOST_HOURS
+from fenris.drives.rules.power import Power as Power  # MOVED
+from fenris.drives.rules.power import PowerHabit, power_habit
+from fenris.drives.rules.power import Uptime as Uptime  # MOVED
 from fenris.drives.rules.projection import Projection
 from fenris.drives.rules.ranges import (
     NEW_WRITER_BYTES,
@@ -21,38 +24,7 @@ from fenris.drives.rules.ranges import (
 # Added to every drive's own, so that the installation on a new one does not pass for its habit.
 PRIOR_BYTES: int = 500 * GB
 PRIOR_HOURS = 500
-MOST_HOURS = 250_000  # 28 years
 MOST_BYTES_AN_HOUR = 2 * TB
-CYCLES_TELL_FROM_HOURS = 100  # before that, they are those of setting the machine up
-LONG_RUN_HOURS, ALWAYS_ON_HOURS = 8, 100  # for each power cycle
-UPTIME_TELLS_FROM = 3 * DAY
-ALWAYS_ON_SHARE = 0.9
-
-
-class PowerHabit(StrEnum):
-    """How much of the time a machine is on, as far as can be told."""
-
-    UNKNOWN = auto()
-    SHORT_RUNS = auto()
-    LONG_RUNS = auto()
-    ALWAYS_ON = auto()
-
-
-class Uptime(NamedTuple):
-    """In seconds."""
-
-    since_boot: int
-    awake: int
-
-
-class Power(NamedTuple):
-    hours: int | None
-    cycles: int | None = None
-    uptime: Uptime | None = None  # of the machine that the drive is built into
-
-    @property
-    def hours_a_cycle(self) -> float | None:
-        return self.hours / self.cycles if self.hours and self.cycles else None
 
 
 class FirstLookFit(NamedTuple):
@@ -111,19 +83,3 @@ def lifetime_average(written: int | None, hours: int | None) -> float | None:
     if written > hours_begun * MOST_BYTES_AN_HOUR:
         return None
     return (written + PRIOR_BYTES) / (hours + PRIOR_HOURS) * DAY_HOURS
-
-
-def power_habit(power: Power) -> PowerHabit:
-    if power.uptime and _is_always_on(power.uptime):
-        return PowerHabit.ALWAYS_ON
-    if power.hours_a_cycle is None or (power.hours or 0) < CYCLES_TELL_FROM_HOURS:
-        return PowerHabit.UNKNOWN
-    if power.hours_a_cycle >= ALWAYS_ON_HOURS:
-        return PowerHabit.ALWAYS_ON
-    return PowerHabit.LONG_RUNS if power.hours_a_cycle >= LONG_RUN_HOURS else PowerHabit.SHORT_RUNS
-
-
-def _is_always_on(uptime: Uptime) -> bool:
-    """A short uptime says nothing: every machine restarts."""
-    is_long = uptime.since_boot >= UPTIME_TELLS_FROM
-    return is_long and uptime.awake >= ALWAYS_ON_SHARE * uptime.since_boot

@@ -1,15 +1,25 @@
-"""A drive's past as the projection sees it, whether it came from readings or a day file."""
+"""TODO"""
 
-from collections.abc import Callable, Iterable, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from itertools import groupby
-from operator import gt
+from itertools import groupby, pairwise
+from operator import attrgetter, gt
 from typing import NamedTuple, TypeVar
 
 from fenris.core.figures import GIB
-from fenris.core.times import DAY
-from fenris.drives.rules.health import UNREPORTED, Health, HealthEntry, updated
-from fenris.drives.rules.heat import Temperature
+from fenris.core.times import DAY, HOUR
+from fenris.drives.rules.health_figures import (
+    LASTING_READINGS,
+    RECENT_SECONDS,
+    UNREPORTED,
+    Health,
+    HealthEntry,
+    Temperature,
+    updated,
+)
+from fenris.drives.rules.regime import rate as rate  # MOVED
 
 T = TypeVar("T")
 
@@ -18,6 +28,12 @@ ROUNDING_PERCENT = 1
 WARM_DAYS = 14
 POOR_DAYS_ALLOWED = 2
 GOOD_COVERAGE_SECONDS = DAY // 2
+# Days that share the growth between two distant readings differ by at most this many bytes.
+SPREAD_ROUNDING_BYTES = 2
+
+COVERED_GAP = 26 * HOUR
+COVERED_POWER_ON_HOURS = 3
+KEPT_EACH_SIDE = 2  # of an event: it takes both neighbours to tell a glitch
 
 
 class Aggregate(NamedTuple):
@@ -25,6 +41,11 @@ class Aggregate(NamedTuple):
     bytes: int
     span: int  # seconds of this date that lie between readings
     covered: int | Fraction  # those of them in which the readings are close enough to trust
+
+    @property
+    def amount(self) -> int:
+        """The bytes, under the name that the regime reads."""
+        return self.bytes
 
 
 class History(NamedTuple):
@@ -57,13 +78,67 @@ class History(NamedTuple):
         return self.warm_days >= WARM_DAYS
 
 
-def rate(aggregates: Iterable[Aggregate]) -> Fraction | None:
-    """Bytes a day; None where no time is spanned."""
-    written = span = 0
-    for aggregate in aggregates:
-        written += aggregate.bytes
-        span += aggregate.span
-    return Fraction(written * DAY, span) if span else None
+class Reading(NamedTuple):
+    at: int
+    counter: int | None = None  # the drive's own lifetime count
+    percent_used: int | None = None
+    power_on_hours: int | None = None
+    health: Health = UNREPORTED
+    boot: str | None = None  # the next two are the kernel's, and start again with each boot
+    boot_bytes: int = 0
+    awake_seconds: int = 0
+    temperature: int | None = None  # °C; a change of it alone is no event for thinning
+
+
+@dataclass(slots=True)  # made for every reading, and quicker to make than a NamedTuple
+class CounterStep:
+    """The time between two readings."""
+
+    start: int
+    end: int
+    bytes: int = 0
+    is_covered: bool = False
+
+
+class _OwnSteps(NamedTuple):
+    steps: list[CounterStep]
+    segment_start: int  # the index of the current segment's first reading
+    carry: int
+
+
+def history_of(readings: Sequence[Reading]) -> History:
+    """`readings` are one drive's, in order of time."""
+    if not readings:
+        return History()
+    own = counted(readings)
+    steps, segment_start, carry = _own_steps(own)
+    steps += _kernel_steps_between(steps, readings)
+    aggregates = segment_days = aggregates_of(steps)
+    segment, recent, restarted_on = own[segment_start:], readings, None
+    if segment_start:
+        since = segment[0].at
+        segment_days = aggregates_of(step for step in steps if step.start >= since)
+        recent = [reading for reading in readings if reading.at >= since]
+        restarted_on = since // DAY
+    percentages = (r.percent_used for r in reversed(recent) if r.percent_used is not None)
+    wear = [r.percent_used for r in segment if r.percent_used is not None]
+    counters = [r.counter or 0 for r in segment if r.percent_used is not None]
+    return History(
+        aggregates=aggregates,
+        warm_days=warm_days(segment_days),
+        restarted_on=restarted_on,
+        counter=own[-1].counter if own else None,
+        carry=carry,
+        percent_used=next(percentages, None),
+        first_sights=first_sights(wear, counters),
+        health=health_changes((reading.at, reading.health) for reading in readings),
+        newest=readings[-1].at,
+        temperatures=tuple(
+            Temperature(reading.at, reading.temperature)
+            for reading in readings[_first_recent(readings) :]
+            if reading.temperature is not None
+        ),
+    )
 
 
 def warm_days(segment: Sequence[Aggregate]) -> int:
@@ -121,3 +196,150 @@ def health_changes(log: Iterable[tuple[int, Health]]) -> tuple[HealthEntry, ...]
         return ()
     entries.append(HealthEntry(newest, known))
     return tuple(entry for entry, _ in groupby(entries[1:]))  # the first is from before any report
+
+
+def steps_of(readings: Sequence[Reading]) -> list[CounterStep]:
+    """What the aggregates are made of, in order of time."""
+    steps = _own_steps(counted(readings)).steps
+    return sorted([*steps, *_kernel_steps_between(steps, readings)], key=attrgetter("start"))
+
+
+def thin(readings: Sequence[Reading]) -> list[Reading]:
+    """Only the readings that a history depends on: about two a day, however many were taken.
+
+    Those are the ones at either end, around an event, and on each side of a midnight; and the
+    recent ones, on which heat is judged.
+    """
+    kept = {*range(KEPT_EACH_SIDE), *range(len(readings) - KEPT_EACH_SIDE, len(readings))}
+    recent = range(_first_recent(readings), len(readings))
+    kept.update(recent[-LASTING_READINGS:])
+    kept.update(index for index in recent if readings[index].temperature is not None)
+    for index, (before, after) in enumerate(pairwise(readings), 1):
+        if not _uneventful(before, after):
+            kept.update(range(index - KEPT_EACH_SIDE, index + KEPT_EACH_SIDE))
+        elif before.at // DAY != after.at // DAY:
+            kept.update((index - 1, index))
+    return [reading for index, reading in enumerate(readings) if index in kept]
+
+
+def settled(thinned: Sequence[Reading]) -> int:
+    """How many of these need not be thinned again when later readings come."""
+    return max(0, _first_recent(thinned) - KEPT_EACH_SIDE)
+
+
+def _first_recent(readings: Sequence[Reading]) -> int:
+    """Where the last day's readings start, or the last few if those are more."""
+    if len(readings) <= LASTING_READINGS:
+        return 0
+    day_ago = bisect_left(readings, readings[-1].at - RECENT_SECONDS, key=attrgetter("at"))
+    return min(day_ago, len(readings) - LASTING_READINGS)
+
+
+def _uneventful(before: Reading, after: Reading) -> bool:
+    return (
+        (before.counter is None) == (after.counter is None)
+        and _counter(before) <= _counter(after)
+        and before.boot_bytes <= after.boot_bytes
+        and before.boot == after.boot
+        and before.percent_used == after.percent_used
+        and before.health == after.health
+        and before.at < after.at
+    )
+
+
+def _counter(reading: Reading) -> int:
+    return reading.counter or 0
+
+
+def counted(readings: Sequence[Reading]) -> list[Reading]:
+    """Return the readings that have the drive's own counter, and are no glitch."""
+    return without_glitches([r for r in readings if r.counter is not None], attrgetter("counter"))
+
+
+def _kernel_steps_between(
+    own: Sequence[CounterStep], readings: Sequence[Reading]
+) -> Iterator[CounterStep]:
+    booted = [reading for reading in readings if reading.boot is not None]
+    if not booted:
+        return iter(())
+    return _within(_kernel_steps(booted), _gaps(own, readings[0].at, readings[-1].at))
+
+
+def _own_steps(own: Sequence[Reading]) -> _OwnSteps:
+    steps: list[CounterStep] = []
+    segment_start = carry = 0
+    highest = _counter(own[0]) if own else 0
+    for index, (before, after) in enumerate(pairwise(own), 1):
+        counter = after.counter or 0
+        if counter < highest and is_decrease(highest, counter):
+            carry += highest - counter
+            segment_start, highest = index, counter
+            continue
+        covered = after.at - before.at <= COVERED_GAP or _was_off(before, after)
+        # Growth counts from the highest so far, or a rounding dip would be written twice.
+        growth = counter - highest if counter > highest else 0
+        steps.append(CounterStep(before.at, after.at, growth, covered))
+        highest += growth
+    return _OwnSteps(steps, segment_start, carry)
+
+
+def _was_off(before: Reading, after: Reading) -> bool:
+    if not before.power_on_hours or not after.power_on_hours:
+        return False
+    return 0 <= after.power_on_hours - before.power_on_hours <= COVERED_POWER_ON_HOURS
+
+
+def _kernel_steps(booted: Sequence[Reading]) -> Iterator[CounterStep]:
+    for before, after in pairwise(booted):
+        written, awake = after.boot_bytes, after.awake_seconds
+        if before.boot == after.boot:
+            awake -= before.awake_seconds
+            # A drive that is plugged in again starts from zero within one boot.
+            if before.boot_bytes <= written:
+                written -= before.boot_bytes
+        covered = after.at - before.at <= COVERED_GAP or awake <= COVERED_POWER_ON_HOURS * HOUR
+        yield CounterStep(before.at, after.at, written, covered)
+
+
+def _gaps(steps: Sequence[CounterStep], first: int, last: int) -> list[CounterStep]:
+    """The stretches of time from `first` to `last` that the steps do not span."""
+    bounded = [CounterStep(first, first), *steps, CounterStep(last, last)]
+    return [
+        CounterStep(one.end, two.start) for one, two in pairwise(bounded) if one.end < two.start
+    ]
+
+
+def _within(steps: Iterable[CounterStep], gaps: Sequence[CounterStep]) -> Iterator[CounterStep]:
+    """The parts of the steps that lie in the gaps, each with its share of the bytes."""
+    ends = [gap.end for gap in gaps]
+    for step in steps:
+        for gap in gaps[bisect_right(ends, step.start) :]:
+            start = step.start if step.start > gap.start else gap.start  # quicker than max()
+            end = step.end if step.end < gap.end else gap.end
+            if start >= end:
+                break
+            share = step.bytes * (end - start) // (step.end - step.start)
+            yield CounterStep(start, end, share, step.is_covered)
+
+
+def aggregates_of(steps: Iterable[CounterStep]) -> tuple[Aggregate, ...]:
+    aggregates: list[Aggregate] = []
+    day = midnight = day_bytes = day_span = day_covered = 0
+    for step in sorted(steps, key=attrgetter("start")):
+        start, end, written = step.start, step.end, step.bytes
+        while start < end or written:
+            if start >= midnight:
+                aggregates.append(Aggregate(day, day_bytes, day_span, day_covered))
+                day, day_bytes, day_span, day_covered = start // DAY, 0, 0, 0
+                midnight = (day + 1) * DAY
+            span = (end if end < midnight else midnight) - start
+            # Dividing what is left, piece by piece, loses no byte to rounding.
+            piece = written if end <= midnight else written * span // (end - start)
+            day_bytes += piece
+            day_span += span
+            if step.is_covered:
+                day_covered += span
+            start += span
+            written -= piece
+    aggregates.append(Aggregate(day, day_bytes, day_span, day_covered))
+    return tuple(aggregates[1:])  # the first is the empty one from before any step

@@ -1,12 +1,14 @@
-"""Which drive is which: model and serial, never the device path, firmware or WWN."""
+"""TODO"""
 
 import re
+from enum import StrEnum, auto
 from functools import lru_cache
+from typing import NamedTuple
 
 from fenris.core.figures import GB
 from fenris.core.times import HOUR
-from fenris.drives.rules.history import is_decrease
-from fenris.drives.rules.readings import Reading
+from fenris.drives.rules.health_figures import UNREPORTED, Health
+from fenris.drives.rules.history import Reading, is_decrease
 
 PLACEHOLDERS = re.compile(
     r"0*|x+|f{4,}|redacted|removed|unknown|none|null|na|notavailable|notspecified|noserial"
@@ -17,16 +19,64 @@ MOST_HOURS_AHEAD = 1000  # a machine's clock can be weeks behind
 ONE_SITTING = HOUR
 FASTEST_WRITES = 16 * GB  # a second
 
+# What people put over a serial before they post a report. A drive's own serial is never masked,
+# so these hold for imports only, and the keys of drives that are sampled stay as they are.
+MASKS = re.compile(
+    r"censor|redact|remov|hidden|mask|omit|delet|snip|private|secret|anonym|obfusc|scrub|withheld"
+    r"|(?:my|your).?serial|blanked|[<>\[\]{}*?…•█▇■●]|x{4}|#{3}|\.{3}|x{3}$|^\(.*\)$",
+    re.IGNORECASE,
+)
 
-def letters(text: str | None) -> str:
-    """smartd writes `_` for everything but letters and digits, so nothing else can count."""
-    return "".join(filter(str.isalnum, (text or "").casefold()))
+# The product lines that are sold for servers, as patterns over the `letters` of a model's name.
+SERVER_LINES = {
+    "Dell": r"dell(?:ent|dc|express)",
+    "HPE": r"^(?:[lmv][kor]|mt)\d{4,6}[a-z]{5}$",
+    "Intel, Solidigm": (
+        r"ssdsc[12k][bk][abgx]\d|ssdsckjb|ssdsa2b[tz]|ssdp[ef][2cdl](?:k[exy]|m[dex]|nv)"
+        r"|ssdpe[2dl]1[dk]|ssdpekka|ssdpelkx|mdtpe|solidigmsb"
+    ),
+    "Kingston": r"kingstonse(?:dc|\d)",
+    "Kioxia, Toshiba": r"^(?:kioxia|toshiba)?(?:k[cx][dm]\d|khk\d|thns[fn]8)",
+    "Micron": (
+        r"micron(?:5[1-4]\d0|[679]\d[05]0|m5[01]0dc)|mtfdhb\w{4}td[fg]"
+        r"|mtfdda[kv]\w{3}(?:t(?:b[xy]|c[bc]|d[cdnstu]|g[abc]))"
+    ),
+    "Samsung": r"mz(?:7(?:ge|wd|k[hm]|l[3m]|lh)|nlh|1l|ql|wl|pl[jkl]|pjb|il)|samsungssd\d{3}dct",
+    "Seagate": r"^x[afp]\d{3,4}[a-z0-9]{2}\d{5}|^xf1230|nytro",
+    "SK hynix": r"hfs\w{4}3[12]feh",
+    "Synology": r"synology(?:sat|snv)",
+    "Western Digital": r"^(?:hgst|wdc)?(?:[hw]us[a-z0-9]|clsn\d)|^sdlf",
+}
+SERVER_MODEL = re.compile("|".join(SERVER_LINES.values()))
+
+
+class Interface(StrEnum):
+    NVME = auto()
+    SATA = auto()
+    UNKNOWN = auto()
+
+
+PLURALS = {Interface.NVME: "NVMe drives", Interface.SATA: "SATA SSDs", Interface.UNKNOWN: "SSDs"}
+
+
+class Kind(NamedTuple):
+    interface: Interface = Interface.UNKNOWN
+    is_server: bool = False  # a model that is sold for servers, wherever it is used
+
+    @property
+    def in_words(self) -> str:
+        return f"{'server' if self.is_server else 'consumer'} {PLURALS[self.interface]}"
 
 
 @lru_cache(maxsize=1024)  # an import asks for each of its readings
 def identity_key(model: str | None, serial: str | None) -> str:
     """The key under which a drive is filed; blank if its serial says nothing."""
     return "" if PLACEHOLDERS.fullmatch(letters(serial)) else letters(model) + letters(serial)
+
+
+def letters(text: str | None) -> str:
+    """smartd writes `_` for everything but letters and digits, so nothing else can count."""
+    return "".join(filter(str.isalnum, (text or "").casefold()))
 
 
 def can_be_one_drive(one: Reading, other: Reading) -> bool:
@@ -42,3 +92,27 @@ def can_be_one_drive(one: Reading, other: Reading) -> bool:
         return True
     has_leapt = later.counter - earlier.counter > FASTEST_WRITES * max(elapsed, 1)
     return not has_leapt and not is_decrease(earlier.counter, later.counter)
+
+
+@lru_cache(maxsize=1024)
+def is_unnamed(serial: str | None) -> bool:
+    """Whether a serial in a file is missing, a placeholder, or masked in whole or in part."""
+    return not identity_key(None, serial) or bool(MASKS.search(serial or ""))
+
+
+def kind_of(model: str | None, health: Health = UNREPORTED, path: str | None = None) -> Kind:
+    return Kind(_interface(letters(model), health, path or ""), is_server(model))
+
+
+@lru_cache(maxsize=4096)
+def is_server(model: str | None) -> bool:
+    return bool(SERVER_MODEL.search(letters(model)))
+
+
+def _interface(name: str, health: Health, path: str) -> Interface:
+    if health.critical_warning is not None or path.startswith("/dev/nvme"):
+        return Interface.NVME
+    if health.crc_errors is not None or health.reallocated is not None:
+        return Interface.SATA
+    named = (each for each in (Interface.NVME, Interface.SATA) if each in name)
+    return next(named, Interface.UNKNOWN)

@@ -9,7 +9,7 @@ from fenris.core.figures import TB
 from fenris.core.times import DAY, HOUR
 from fenris.drives.rules.baseline import FieldEndurance, Scope
 from fenris.drives.rules.history import History
-from fenris.drives.rules.kind import Kind
+from fenris.drives.rules.identity import Kind
 
 # With less, rounding is much of the wear; 255 stands for any more.
 WORN_PERCENT = range(3, 255)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from fenris.core.figures import GB, PB, TB
 from fenris.core.times import HOUR
-from fenris.drives.rules.first_look import MOST_HOURS
 from fenris.drives.rules.history import History
 from fenris.drives.rules.identity import FASTEST_WRITES
 
+MOST_HOURS = 250_000  # 28 years
 # A drive write is the capacity written once, and a point is 1% of wear.
 POINTS_WHEN_NEW = 10
 POINTS_A_DRIVE_WRITE = 5  # the weakest real NVMe drive that is half worn takes 3.3

@@ -13,8 +13,8 @@ from fenris.drives.rules.confidence import (
     confidence,
     facts,
 )
-from fenris.drives.rules.history import History, rate
-from fenris.drives.rules.regime import REGIME_CAP_DAYS, regime, scenario_rates
+from fenris.drives.rules.history import History
+from fenris.drives.rules.regime import REGIME_CAP_DAYS, rate, regime, scenario_rates
 
 
 class Scenario(NamedTuple):

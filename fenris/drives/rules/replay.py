@@ -14,11 +14,12 @@ from fenris.drives.rules.history import (
     WARM_DAYS,
     Aggregate,
     History,
+    Reading,
+    history_of,
     is_decrease,
     warm_days,
     without_glitches,
 )
-from fenris.drives.rules.readings import Reading, history_of
 
 
 def histories_of_readings(readings: Sequence[Reading], ends: Sequence[int]) -> Iterator[History]:

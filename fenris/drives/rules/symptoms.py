@@ -8,11 +8,18 @@ from typing import NamedTuple
 from fenris.core.figures import count, duration
 from fenris.core.times import DAY, HOUR
 from fenris.drives.rules.firmware import defect_of
-from fenris.drives.rules.growth import growth, since
-from fenris.drives.rules.health import UNREPORTED, Health, Symptom
-from fenris.drives.rules.heat import heat_limit, hot_seconds
+from fenris.drives.rules.health_figures import (
+    UNREPORTED,
+    WORN_OUT,
+    Health,
+    Worn,
+    growth,
+    heat_limit,
+    hot_seconds,
+    since,
+    worn,
+)
 from fenris.drives.rules.history import History
-from fenris.drives.rules.worn import WORN_OUT, Worn, worn
 
 GROWTH_DAYS = 30
 NEW_BAD_SECTORS = 3  # flash retires a block now and then, and an MX500's pending count flickers
@@ -32,6 +39,19 @@ WARNINGS = (
     "power-loss protection failed",
     "persistent memory read-only",
 )
+
+
+class Symptom(StrEnum):
+    FAILING = "failing"
+    CRITICAL_WARNING = "critical_warning"
+    SPARE_LOW = "spare_low"
+    SPARE_FALLING = "spare_falling"
+    MEDIA_ERRORS = "media_errors"
+    SECTORS_GROWING = "sectors_growing"
+    WORN = "worn"
+    HOT = "hot"
+    LINK_ERRORS = "link_errors"
+    FIRMWARE = "firmware"
 
 
 class SymptomCause(StrEnum):

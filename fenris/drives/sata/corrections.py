@@ -7,9 +7,9 @@ from fenris.core import notices
 from fenris.core.figures import count, size
 from fenris.core.state.database import Connection, recall, remember
 from fenris.core.times import DAY
-from fenris.drives.rules.readings import Reading
+from fenris.drives.rules.history import Reading
 from fenris.drives.sata.choice import agree
-from fenris.drives.sata.findings import WEAR_TOLERANCE
+from fenris.drives.sata.counter_rules import WEAR_TOLERANCE
 from fenris.drives.store.drive_records import DriveRecord
 
 NOTICE_LASTS = 7 * DAY

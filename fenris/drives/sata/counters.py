@@ -1,14 +1,21 @@
-"""Which of a SATA report's values counts host writes, and in what unit."""
+"""TODO"""
 
 import re
 from collections.abc import Iterator, Sequence
 from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
-from fenris.core.figures import GB, GIB, MIB
-from fenris.drives.sata.choice import SECTOR, SECTORS_WRITTEN, WRAP, Basis, Counter
-from fenris.drives.sata.evidence import AtaEvidence
-from fenris.drives.sata.limits import Limits
+from fenris.core.figures import GB, GIB, KB, MIB
+from fenris.core.times import HOUR
+from fenris.drives.sata.choice import (
+    LINK_SPEED,
+    SECTOR,
+    SECTORS_WRITTEN,
+    WRAP,
+    AtaEvidence,
+    Basis,
+    Counter,
+)
 from fenris.drives.sata.models import UnitEntry
 
 WRITE_COMMANDS = "statistic 1/32"
@@ -29,6 +36,16 @@ MISNAMED = re.compile(r"^SanDisk SD[89]\S+-1006 | S9FM\S*$")
 USUAL_ID = 241  # smartctl names it Total_LBAs_Written on every drive that it does not know
 MICRON_ID = 246  # has a name only on a drive that smartctl knows
 IDS = (USUAL_ID, MICRON_ID, 225, 175, 233)
+
+LARGEST_DRIVE = 16_000 * GB
+# A fill is the capacity written once, and a point is 1% of wear.
+MOST_FILLS = 100_000  # what the best flash bears
+MOST_FILLS_A_POINT = 500
+LIKELY_FILLS = 5_000
+LIKELY_FILLS_A_POINT = 150
+# A count of GiB or 32 MiB, taken for sectors, is far below these.
+LEAST_BYTES_AN_HOUR = 100 * KB
+LEAST_FILLS_A_POINT = 0.01
 
 
 class Doubt(Enum):
@@ -72,6 +89,12 @@ class CounterFinding(NamedTuple):
     basis: Basis = Basis.UNWEIGHED
     total: int | None = None
     doubt: Doubt | None = None
+
+
+class Limits(NamedTuple):
+    least: float
+    likely: float  # more takes a second witness
+    most: float
 
 
 def weigh(evidence: AtaEvidence, limits: Limits, known: UnitEntry | None) -> CounterFinding:
@@ -197,3 +220,19 @@ def _finding(claims: Sequence[StatedTotal], statistic: StatedTotal | None = None
         if abs(claim.total - best.total) <= min(GIB, LAG * best.total):
             counters.setdefault(claim.counter.name, claim.counter)
     return CounterFinding(list(counters.values()), best.basis, best.total)
+
+
+def limits(capacity: int | None, hours: int | None, used: int | None) -> Limits:
+    least_by_hours = (hours or 0) * LEAST_BYTES_AN_HOUR
+    least_by_wear = (capacity or 0) * max(0, (used or 0) - 1) * LEAST_FILLS_A_POINT
+    size = capacity or LARGEST_DRIVE
+    most = size * MOST_FILLS
+    if hours:
+        most = min(most, (hours + 1) * HOUR * LINK_SPEED)
+    likely_fills = LIKELY_FILLS if used is None else (used + 1) * LIKELY_FILLS_A_POINT
+    return Limits(max(least_by_hours, least_by_wear), min(size * likely_fills, most), most)
+
+
+def is_stuck(used: int, total: int | None, capacity: int | None) -> bool:
+    """Whether a wear figure is too low for what has been written."""
+    return (total or 0) > (capacity or LARGEST_DRIVE) * (used + 1) * MOST_FILLS_A_POINT

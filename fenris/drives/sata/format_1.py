@@ -9,12 +9,9 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from fenris.core.figures import GIB
-from fenris.drives.rules.history import is_decrease
-from fenris.drives.rules.readings import Reading
+from fenris.drives.rules.history import Reading, is_decrease
 from fenris.drives.sata.choice import NO_WEAR, SECTORS_WRITTEN, WRAP, Ata, CounterChoice, agree
-from fenris.drives.sata.findings import WEAR_TOLERANCE
-from fenris.drives.sata.kernel_unit import UNITS
-from fenris.drives.sata.pin import is_possible
+from fenris.drives.sata.counter_rules import UNITS, WEAR_TOLERANCE, is_possible
 
 MOST_DRIFT = Fraction(1, 8)  # between two counters of the same writes
 Figures = list[int | None]

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from enum import StrEnum
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from fenris.drives.field.shipped import rows
 from fenris.drives.rules.identity import letters
-from fenris.drives.sata.choice import Basis, Counter
-from fenris.drives.sata.evidence import AtaEvidence
+from fenris.drives.sata.choice import AtaEvidence, Basis, Counter
 
 OUTLINE_IDS = frozenset({169, 173, 175, 177, 202, 225, 231, 232, 233, 241, 245, 246})
 SHORTEST_OUTLINE = 4  # fewer may be an excerpt
@@ -59,5 +59,5 @@ def shipped() -> Table:
         UnitKey(Likeness(row["kind"]), row["key"]): UnitEntry(
             Counter(row["value"], int(row["unit"])), Basis[row["basis"]]
         )
-        for row in rows(__file__)
+        for row in rows(Path(__file__).with_name("models"))
     }

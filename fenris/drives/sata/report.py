@@ -1,15 +1,12 @@
-"""SATA has no one counter and no one wear figure, so the witnesses in a report are weighed."""
+"""TODO"""
 
 from typing import NamedTuple
 
+from fenris.drives.rules.possible import MOST_HOURS
 from fenris.drives.sata import counters, models, wear
-from fenris.drives.sata.choice import Ata, CounterChoice
-from fenris.drives.sata.counters import Doubt
-from fenris.drives.sata.evidence import AtaEvidence, Attribute, values_of
-from fenris.drives.sata.hours import power_on_hours
-from fenris.drives.sata.limits import is_stuck, limits
-
-__all__ = ["ATTRIBUTE_IDS", "AtaEvidence", "Attribute", "interpret", "values_of"]
+from fenris.drives.sata.choice import Ata, AtaEvidence, CounterChoice, values_of
+from fenris.drives.sata.choice import Attribute as Attribute  # MOVED
+from fenris.drives.sata.counters import Doubt, is_stuck, limits
 
 ATTRIBUTE_IDS = frozenset({*counters.IDS, *wear.IDS, *models.OUTLINE_IDS})
 REASONS = {
@@ -23,6 +20,10 @@ GIVE_UNIT = (
     "give it to import with --unit, or in the setting drives.units"
 )
 ADD_STATISTICS = "a report made with smartctl -x may settle it"
+
+POWER_ON_HOURS = "statistic 1/16"
+INTEL_START = 894_794  # where the 330, 335 and 520 start to count
+PACKED = 2**32  # the bytes above hold minutes or milliseconds
 
 
 class Interpretation(NamedTuple):
@@ -52,3 +53,11 @@ def _advice(doubt: Doubt, evidence: AtaEvidence) -> str:
     if doubt != Doubt.NO_COUNTER and evidence.attributes:
         parts.append(GIVE_UNIT)
     return "; ".join(parts)
+
+
+def power_on_hours(evidence: AtaEvidence) -> int | None:
+    """The first that is possible: the hours as stated, less Intel's start, or the statistic."""
+    statistic = evidence.statistics.get(POWER_ON_HOURS) or None
+    stated = [] if evidence.hours is None else [evidence.hours % PACKED]
+    witnesses = [*stated, *(hours - INTEL_START for hours in stated), statistic]
+    return next((h for h in witnesses if h is not None and 0 <= h <= MOST_HOURS), None)

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from fenris.drives.sata.choice import NO_WEAR, PERCENT_USED, Basis, Wear
-from fenris.drives.sata.evidence import AtaEvidence, Attribute
+from fenris.drives.sata.choice import NO_WEAR, PERCENT_USED, AtaEvidence, Attribute, Basis, Wear
 
 BYTE = 256
 SPENT = 99  # a gauge that counts down stops at 1 or 0

@@ -1,12 +1,12 @@
-"""What a SATA drive's attributes say of its health. Makers reuse ids, so the name must fit too."""
+"""TODO"""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from fenris.drives.rules.health import Health
-from fenris.drives.rules.readings import Reading
-from fenris.drives.sata.report import Attribute
+from fenris.drives.rules.health_figures import Health
+from fenris.drives.rules.history import Reading
+from fenris.drives.sata.choice import Attribute
 from fenris.drives.smart import temperatures
 
 BYTE, WORD, WHOLE = 2**8, 2**16, 2**48
@@ -14,6 +14,12 @@ UNHARMED = 100  # a normalised value starts here or higher
 NO_SENSOR = (98, 99)  # °C, from some cheap drives that have none
 # These count reads, writes or the flash's own errors under the usual ids of the error counts.
 OWN_IDS = re.compile(r"ocz|vertex|indilinx|radeon r7|toshiba-t[lr]1", re.IGNORECASE)
+
+SPIN_UP_TIME, SEEK_ERROR_RATE, SPIN_RETRY_COUNT = 3, 7, 10
+MECHANICAL = (SPIN_UP_TIME, SEEK_ERROR_RATE, SPIN_RETRY_COUNT)
+PLACEHOLDERS = (None, 0, 100)  # normalised values
+
+POWER_CYCLE_COUNT = 12
 
 
 class AttributeMeaning(NamedTuple):
@@ -62,20 +68,6 @@ MEANINGS = REALLOCATED, PENDING, UNCORRECTABLE, CRC_ERRORS, MEDIA_ERRORS, SPARE,
 IDS = frozenset(meaning.id for meanings in MEANINGS for meaning in meanings)
 
 
-def with_attributes(
-    reading: Reading, attributes: Sequence[Attribute], model: str | None
-) -> Reading:
-    """The reading, with the health and temperature that the attributes give.
-
-    An attribute whose name is empty, as in smartd's log, goes by its id and the model.
-    """
-    table = _Table(attributes, model or "")
-    temperature = reading.temperature or table.temperature()
-    if temperature in NO_SENSOR:
-        temperature = None
-    return reading._replace(health=table.health(reading.health), temperature=temperature)
-
-
 class _Table(NamedTuple):
     attributes: Sequence[Attribute]
     model: str
@@ -114,6 +106,34 @@ class _Table(NamedTuple):
         return not meaning.needs_name and not OWN_IDS.search(self.model)
 
 
+def with_attributes(
+    reading: Reading, attributes: Sequence[Attribute], model: str | None
+) -> Reading:
+    """The reading, with the health and temperature that the attributes give.
+
+    An attribute whose name is empty, as in smartd's log, goes by its id and the model.
+    """
+    table = _Table(attributes, model or "")
+    temperature = reading.temperature or table.temperature()
+    if temperature in NO_SENSOR:
+        temperature = None
+    return reading._replace(health=table.health(reading.health), temperature=temperature)
+
+
+def has_spindle(attributes: Iterable[Attribute]) -> bool:
+    """Return whether the attributes show a motor and heads that have been used.
+
+    Many SSDs list the same attributes for old software's sake, but never move their values.
+    """
+    listed = [each for each in attributes if each.id in MECHANICAL]
+    has_moved = any(each.raw or each.normalised not in PLACEHOLDERS for each in listed)
+    return len(listed) > 1 and has_moved
+
+
+def power_cycles_among(attributes: Iterable[Attribute]) -> int | None:
+    return next((each.raw for each in attributes if each.id == POWER_CYCLE_COUNT), None)
+
+
 def _is_count(attribute: Attribute) -> bool:
     """A drive with that many errors would have marked itself down for them."""
     is_marked_down = attribute.normalised is not None and attribute.normalised < UNHARMED
@@ -124,3 +144,6 @@ def _is_percentage(attribute: Attribute) -> bool:
     """A drive that keeps no such figure gives 253, or 0 with no threshold."""
     left = attribute.normalised
     return left is not None and left <= UNHARMED and bool(left or attribute.threshold)
+
+
+among = power_cycles_among  # RENAMED

@@ -1,8 +1,7 @@
 """This module reads the wear and health of an eMMC from three bytes of its EXT_CSD register."""
 
-from fenris.drives.rules.health import UNREPORTED, Health
-from fenris.drives.rules.readings import Reading
-from fenris.drives.rules.worn import EMMC, EMMC_STEP
+from fenris.drives.rules.health_figures import EMMC, EMMC_STEP, UNREPORTED, Health
+from fenris.drives.rules.history import Reading
 
 NO_TOTAL = "an eMMC gives its wear in steps of 10%, and does not count its writes"
 # An estimate of 1 means 0% to 10% used, 11 means over 100%, and 0 means that there is none.

@@ -7,15 +7,15 @@ from typing import Any
 from fenris.core.figures import GB
 from fenris.core.numbers import parse_exact
 from fenris.drives.origin import Source
-from fenris.drives.rules.health import Health
-from fenris.drives.rules.readings import Reading
+from fenris.drives.rules.health_figures import Health
+from fenris.drives.rules.history import Reading
 from fenris.drives.sample import Asleep, NoReading, Passing, Sample
 from fenris.drives.sata import counters
-from fenris.drives.sata import report as ata
-from fenris.drives.sata.choice import SECTOR
-from fenris.drives.smart import ata_health, power_cycles, temperatures
-from fenris.drives.smart.spindle import has_spindle
-from fenris.drives.smart.virtual import HIDES_WEAR, is_virtual
+from fenris.drives.sata.choice import SECTOR, AtaEvidence, Attribute
+from fenris.drives.sata.report import interpret
+from fenris.drives.smart import ata_health, temperatures
+from fenris.drives.smart.ata_health import has_spindle
+from fenris.drives.smart.excluded_models import HIDES_WEAR, is_virtual
 
 DATA_UNIT = 512_000  # whatever the sector size
 LATEST_TIME = 2**32
@@ -36,10 +36,10 @@ NO_TOTAL = "its report holds no count of writes"
 NO_ID = "one of its attributes has no number as its id; make it again with smartctl -x --json"
 NO_SCSI_TOTAL = "its error counter log gives no gigabytes written"
 
-Report = Mapping[str, Any]
+SmartctlJson = Mapping[str, Any]
 
 
-def sample_of(report: Report, source: Source, at: int | None = None) -> Sample:
+def sample_of(report: SmartctlJson, source: Source, at: int | None = None) -> Sample:
     """`at` stands in for a time that the report lacks."""
     try:
         sample = _sample(report, source)
@@ -51,13 +51,13 @@ def sample_of(report: Report, source: Source, at: int | None = None) -> Sample:
     return sample.dated(at)
 
 
-def complaint(report: Report) -> str | None:
+def complaint(report: SmartctlJson) -> str | None:
     messages = _dig(report, "smartctl", "messages")
     texts = [_dig(message, "string") for message in messages] if isinstance(messages, list) else []
     return "; ".join(text for text in texts if isinstance(text, str)) or None
 
 
-def nvme_reading(log: Report, reading: Reading) -> Reading:
+def nvme_reading(log: SmartctlJson, reading: Reading) -> Reading:
     """The reading, with the values of an NVMe health log."""
     return reading._replace(
         counter=(_whole(log, "data_units_written") or 0) * DATA_UNIT or None,
@@ -74,7 +74,7 @@ def nvme_reading(log: Report, reading: Reading) -> Reading:
 
 
 def ata_sections(
-    attributes: Iterable[ata.Attribute], statistics: Mapping[tuple[int, int], int]
+    attributes: Iterable[Attribute], statistics: Mapping[tuple[int, int], int]
 ) -> dict[str, Any]:
     """These values as a report holds them. `statistics` are by page and offset."""
     table = [
@@ -88,14 +88,14 @@ def ata_sections(
     return {"ata_smart_attributes": {"table": table}, "ata_device_statistics": {"pages": pages}}
 
 
-def ata_evidence(report: Report) -> ata.AtaEvidence:
+def ata_evidence(report: SmartctlJson) -> AtaEvidence:
     statistics = {
         f"statistic {page['number']}/{entry['offset']}": value
         for page in _dig(report, "ata_device_statistics", "pages") or ()
         for entry in page.get("table", ())
         if (value := _whole(entry, "value")) is not None
     }
-    return ata.AtaEvidence(
+    return AtaEvidence(
         _attributes(report),
         statistics,
         model=_text(report.get("model_name")) or "",
@@ -107,7 +107,7 @@ def ata_evidence(report: Report) -> ata.AtaEvidence:
     )
 
 
-def _sample(report: Report, source: Source) -> Sample:
+def _sample(report: SmartctlJson, source: Source) -> Sample:
     if SLEEPS.search(complaint(report) or ""):
         raise Asleep
     passed = _dig(report, "smart_status", "passed")
@@ -156,7 +156,7 @@ def _may_get_unit(sample: Sample) -> bool:
     return sample.source is Source.IMPORT and bool(is_counted)
 
 
-def _why_nothing(report: Report) -> str:
+def _why_nothing(report: SmartctlJson) -> str:
     if "devices" in report:
         return "a list of devices, not a report; run smartctl -x on one of them"
     if said := complaint(report):
@@ -169,21 +169,21 @@ def _why_nothing(report: Report) -> str:
     return nothing
 
 
-def _power_cycles(report: Report) -> int | None:
+def _power_cycles(report: SmartctlJson) -> int | None:
     return (
         _whole(report, NVME_LOG, "power_cycles")
         or _whole(report, "power_cycle_count")
         or _whole(report, SCSI_CYCLES, "accumulated_start_stop_cycles")
-        or power_cycles.among(_attributes(report))
+        or ata_health.power_cycles_among(_attributes(report))
     )
 
 
-def _temperature(report: Report) -> int | None:
+def _temperature(report: SmartctlJson) -> int | None:
     stated = _whole(report, "temperature", "current")
     return temperatures.current(stated, _temperature_statistic(report, CURRENT_TEMPERATURE))
 
 
-def _temperature_limit(report: Report) -> int | None:
+def _temperature_limit(report: SmartctlJson) -> int | None:
     return temperatures.limit(
         _whole(report, "nvme_composite_temperature_threshold", "warning"),
         _limit_in_text(report),
@@ -194,13 +194,13 @@ def _temperature_limit(report: Report) -> int | None:
     )
 
 
-def _limit_in_text(report: Report) -> int | None:
+def _limit_in_text(report: SmartctlJson) -> int | None:
     """Before 7.5, smartctl gives an NVMe drive's limit only in the text that `--json=o` adds."""
     lines = _dig(report, "smartctl", "output") or ()
     return next((int(found[1]) for line in lines if (found := NVME_LIMIT.match(line))), None)
 
 
-def _temperature_statistic(report: Report, offset: int) -> int | None:
+def _temperature_statistic(report: SmartctlJson, offset: int) -> int | None:
     for page in _dig(report, "ata_device_statistics", "pages") or ():
         for entry in page.get("table", ()):
             if (page["number"], entry.get("offset")) == (TEMPERATURE_PAGE, offset):
@@ -208,9 +208,9 @@ def _temperature_statistic(report: Report, offset: int) -> int | None:
     return None
 
 
-def _ata(report: Report, sample: Sample) -> Sample:
+def _ata(report: SmartctlJson, sample: Sample) -> Sample:
     evidence = ata_evidence(report)._replace(statistics_asked=_asked_statistics(report, sample))
-    found, hours, advice = ata.interpret(evidence)
+    found, hours, advice = interpret(evidence)
     reading = sample.reading._replace(
         counter=found.counter(found.choice),
         percent_used=found.percent_used(found.choice),
@@ -219,16 +219,16 @@ def _ata(report: Report, sample: Sample) -> Sample:
     return sample._replace(reading=reading, ata=found, advice=advice)
 
 
-def _asked_statistics(report: Report, sample: Sample) -> bool:
+def _asked_statistics(report: SmartctlJson, sample: Sample) -> bool:
     is_live = sample.source in (Source.SMARTCTL, Source.SERVICE)
     return is_live or bool(report.get(STATISTICS_ASKED)) or _was_given(report, ASKS_FOR_STATISTICS)
 
 
-def _was_given(report: Report, option: re.Pattern[str]) -> bool:
+def _was_given(report: SmartctlJson, option: re.Pattern[str]) -> bool:
     return any(option.fullmatch(str(each)) for each in _dig(report, "smartctl", "argv") or ())
 
 
-def _scsi(report: Report, sample: Sample) -> Sample:
+def _scsi(report: SmartctlJson, sample: Sample) -> Sample:
     log = report.get("scsi_error_counter_log")
     gigabytes = _dig(log, "write", "gigabytes_processed")
     errors = [_whole(log, way, "total_uncorrected_errors") for way in ("read", "write", "verify")]
@@ -245,12 +245,12 @@ def _scsi(report: Report, sample: Sample) -> Sample:
     return sample._replace(reading=reading, advice=None if reading.counter else why)
 
 
-def _attributes(report: Report) -> list[ata.Attribute]:
+def _attributes(report: SmartctlJson) -> list[Attribute]:
     rows = _dig(report, "ata_smart_attributes", "table") or ()
     if not all(isinstance(row.get("id"), int) for row in rows):
         raise NoReading(NO_ID)
     return [
-        ata.Attribute(
+        Attribute(
             row["id"],
             row.get("name", ""),
             _whole(row, "value"),
@@ -261,7 +261,7 @@ def _attributes(report: Report) -> list[ata.Attribute]:
     ]
 
 
-def _spins(report: Report) -> bool:
+def _spins(report: SmartctlJson) -> bool:
     """Old disks state no rate. Programs other than smartctl then give 0, as they do for an SSD."""
     rate = _whole(report, "rotation_rate")
     if rate or (rate == 0 and "smartctl" in report):
@@ -284,3 +284,6 @@ def _whole(node: Any, *keys: str) -> int | None:
 
 def _text(value: object) -> str | None:
     return " ".join(str(value or "").split()) or None
+
+
+Report = SmartctlJson  # RENAMED

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from fenris.drives.origin import Source
 from fenris.drives.sample import NoReading, Passing, Sample
+from fenris.drives.smart.excluded_models import Unsafe, is_unsafe
 from fenris.drives.smart.json_report import sample_of
-from fenris.drives.smart.unsafe import Unsafe, is_unsafe
 
 TIME_LIMIT = 15.0
 GRACE_SECONDS = 5  # for ending a smartctl that has hung

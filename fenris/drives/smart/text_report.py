@@ -1,17 +1,18 @@
-"""smartctl's text reports (-a, -x), in the layout of its JSON, so that one reader serves both."""
+"""TODO"""
 
 import re
 from collections.abc import Iterator
-from datetime import tzinfo
+from datetime import datetime, timedelta, timezone, tzinfo
+from enum import IntEnum
 from typing import Any
 
 from fenris.core.figures import count
 from fenris.core.text import word
+from fenris.core.times import seconds
+from fenris.core.zones import SHARED_ABBREVIATIONS, ZONES
 from fenris.drives.sample import Note
-from fenris.drives.sata.report import Attribute
+from fenris.drives.sata.choice import Attribute
 from fenris.drives.smart.json_report import NVME_LOG, SCSI_WEAR, STATISTICS_ASKED, ata_sections
-from fenris.drives.smart.local_time import local_time
-from fenris.drives.smart.text_parts import parts
 
 ATA_VERDICT = "smart overall-health self-assessment test result"
 INFORMATION = "=== START OF INFORMATION SECTION ==="
@@ -63,20 +64,66 @@ _ONLY_WITH_X = re.compile(r"Device Statistics|General Purpose Log Directory|SATA
 _SCSI_LOG = re.compile(r"^(read|write|verify): +(?:\d+ +){5}(\d+[.,]\d+) +(\d+)", re.MULTILINE)
 _SCSI_HOURS = re.compile(r"(?:hours:minutes |number of hours powered up = )(\d{1,9})")
 
+# Lines that one report has only once. The group's name says which kind of line it is.
+_LANDMARK = re.compile(
+    r"^(?:(?P<banner>smartctl \d+\.\d+ )"
+    r"|(?P<information>=== START OF INFORMATION SECTION)"
+    r"|(?P<identity>Model Family|Device Model|Model Number|Serial [Nn]umber|Local Time is):"
+    r"|(?P<verdict>SMART overall-health|SMART Health Status)"
+    r"|(?P<nvme>SMART/Health Information|(?:Critical Warning|Temperature|Available Spare"
+    r"|Percentage Used|Data Units Read|Data Units Written|Power On Hours):)"
+    r"|(?P<table>ID# ATTRIBUTE_NAME)"
+    r"| *(?P<attribute>\d{1,3}) +\S+ +(?:0x[0-9a-f]{4}|[-POSRCK]{6}\+?) )",
+    re.MULTILINE,
+)
+# Under its heading such a line may come again: vendors' logs and some drives' tables do that.
+HEADINGS = {"identity": "information", "attribute": "table"}
+# No drive has both.
+RIVALS = {"nvme": {"table", "attribute"}, "table": {"nvme"}, "attribute": {"nvme"}}
 
-def is_report(text: str) -> bool:
-    """Whether the text holds a report, or enough lines of one to be worth reading."""
-    return any(each.search(text) for each in (_BANNER, _SECTION, _NVME_VALUE, _ATTRIBUTE))
+# On Windows, smartctl keeps the capitals of the zone's name, so "Central Europe Standard Time"
+# becomes CEST, which elsewhere is summer time.
+WINDOWS_ZONES_BY_HOURS = {
+    0: "CUT GMTST",
+    1: "CEST GMTDT",
+    2: "CEDT EEST FLEST GTBST RDT WEDT",
+    3: "EEDT FLEDT GTBDT",
+    10: "AUSEST",
+    11: "AUSEDT",
+}
+WINDOWS_ZONES = {
+    name: hours for hours, names in WINDOWS_ZONES_BY_HOURS.items() for name in names.split()
+}
+
+_TIME = re.compile(r"\w+ +(?P<local>\w{3} +\d{1,2} +\d\d:\d\d:\d\d +\d{4}) *(?P<zone>\S*)")
+_OFFSET = re.compile(r"(?:UTC|GMT)?([+-])(\d\d?):?(\d\d)?")
+
+
+class Stage(IntEnum):
+    """The _split_reports of a report, in the order that they come."""
+
+    BANNER = 0
+    INFORMATION = 1
+    IDENTITY = 2
+    VALUES = 3
+
+
+STAGES = {"banner": Stage.BANNER, "information": Stage.INFORMATION, "identity": Stage.IDENTITY}
 
 
 def reports(text: str, zone: tzinfo | None, note: Note) -> Iterator[dict[str, Any]]:
     """One for each report in the text: a cron job may have appended years of them."""
-    for part in parts(text.replace("\r\n", "\n")):
+    for part in _split_reports(text.replace("\r\n", "\n")):
         if is_report(part):
             yield _report(part, zone, note)
     if unread := sum(map(_is_broken_attribute, text.splitlines())):
         rows = count(unread, "attribute")
         note(f"{rows} with no id or no raw value, and left out; copy the whole table again")
+
+
+def is_report(text: str) -> bool:
+    """Whether the text holds a report, or enough lines of one to be worth reading."""
+    return any(each.search(text) for each in (_BANNER, _SECTION, _NVME_VALUE, _ATTRIBUTE))
 
 
 def _is_broken_attribute(line: str) -> bool:
@@ -181,3 +228,61 @@ def digits(value: str | None) -> int | None:
     """The whole number at the start of a value, however the locale groups its digits."""
     found = re.match(r"[0-9]+(?:[^0-9A-Za-z\[(%]{1,3}[0-9]{2,3}(?![0-9]))*", (value or "")[:60])
     return int(re.sub(r"[^0-9]", "", found[0])) if found else None
+
+
+def _split_reports(text: str) -> Iterator[str]:
+    start, reached = 0, Stage.BANNER
+    kinds: set[str] = set()
+    lines: set[str] = set()
+    for landmark in _LANDMARK.finditer(text):
+        kind = landmark.lastgroup or ""
+        line, stage = landmark[kind], STAGES.get(kind, Stage.VALUES)
+        is_model = "Model" in line
+        if HEADINGS.get(kind) in kinds and not is_model:
+            continue
+        if kind == "banner" or stage < reached or line in lines or kinds & RIVALS.get(kind, set()):
+            yield text[start : landmark.start()]
+            start, kinds, lines = landmark.start(), set(), set()
+        reached = stage
+        kinds.add(kind)
+        lines.add(line)
+    yield text[start:]
+
+
+def local_time(text: str, zone: tzinfo | None, note: Note, *, is_windows: bool) -> int | None:
+    """Return seconds since the epoch. `zone` is the user's, for what the text leaves open."""
+    written = _TIME.match(text)
+    if written is None:
+        return None
+    name = written["zone"]
+    try:
+        local = datetime.strptime(written["local"], "%b %d %H:%M:%S %Y").replace(tzinfo=zone)
+        if is_windows and name in WINDOWS_ZONES:
+            return seconds(_east_of_utc(local, WINDOWS_ZONES[name]))
+        return seconds(_zoned(local, name, note))
+    except (ValueError, OverflowError):
+        return None
+
+
+def _zoned(local: datetime, name: str, note: Note) -> datetime:
+    """`local` is in the zone that the user chose, else in this machine's."""
+    for fold in (0, 1):
+        if (here := local.replace(fold=fold).astimezone(local.tzinfo)).tzname() == name:
+            return here
+    if offset := _OFFSET.fullmatch(name):
+        sign, hours, minutes = offset.groups(default="0")
+        east = int(hours) + int(minutes) / 60
+        return _east_of_utc(local, -east if sign == "-" else east)
+    if name in SHARED_ABBREVIATIONS:
+        if isinstance(local.tzinfo, timezone):  # an offset from --tz has no name to compare
+            return local
+        note(f"{name} was read as UTC{ZONES[name]:+g}; if it means another zone, give --tz")
+    if name in ZONES:
+        return _east_of_utc(local, ZONES[name])
+    if local.tzinfo is None:
+        note(f"the time zone {name or '(none)'} was read as this machine's; else give --tz")
+    return local
+
+
+def _east_of_utc(local: datetime, hours: float) -> datetime:
+    return local.replace(tzinfo=timezone(timedelta(hours=hours)))

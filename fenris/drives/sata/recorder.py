@@ -1,0 +1,253 @@
+"""TODO"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from fenris.core.state.database import Connection
+from fenris.drives.rules.history import Reading
+from fenris.drives.rules.identity import letters
+from fenris.drives.sample import Sample
+from fenris.drives.sata import corrections, format_1
+from fenris.drives.sata.choice import PERCENT_USED, SECTORS_WRITTEN, Ata, CounterChoice, agree
+from fenris.drives.sata.counter_rules import CounterRules, countable, figures, is_legacy
+from fenris.drives.sata.report import ATTRIBUTE_IDS
+from fenris.drives.store import raw_values, readings
+from fenris.drives.store.drive_records import DriveRecord
+from fenris.drives.store.readings import ReadingRow
+
+CHOOSABLE = (
+    *(SECTORS_WRITTEN, PERCENT_USED),
+    *(f"{id_} {part}" for id_ in ATTRIBUTE_IDS for part in ("raw", "normalised")),
+)
+NO_TOTAL = "its stored total could not be confirmed; import a `smartctl -x` report of it"
+
+
+class Units(NamedTuple):
+    """What the user says one count is, in bytes."""
+
+    settings: Mapping[str, int] | None = None  # by serial or model; None leaves them as they were
+    flag: int | None = None
+
+    def setting_for(self, drive: DriveRecord | Sample) -> int | None:
+        sizes = {letters(name): size for name, size in (self.settings or {}).items()}
+        names = filter(None, map(letters, (drive.serial, drive.model)))
+        return next((sizes[name] for name in names if name in sizes), None)
+
+
+class SataRecorder:
+    def __init__(self, db: Connection, now: int | None) -> None:
+        self._db, self._now = db, now
+        self._last_row = readings.last_number(db)
+        self.units = Units()
+        # All by the drive's number.
+        self._rules: dict[int | None, CounterRules] = {}
+        self._due: set[int | None] = set()  # for a replay
+        self._advice: dict[int | None, str | None] = {}
+        self._corrections: dict[int | None, str] = {}
+
+    def reading(self, record: DriveRecord | None, sample: Sample) -> Reading:
+        if sample.ata is None or sample.spins:
+            return sample.reading
+        rules = self._with_units(
+            self._rules_of(record) if record else CounterRules(), record or sample
+        )
+        return rules.after(sample.reading, sample.ata).reading
+
+    def store(self, record: DriveRecord, sample: Sample) -> Reading:
+        """Append the sample's reading, with its raw values."""
+        if sample.ata is None or sample.spins:
+            if record.counter_rules:
+                self._rules_of(record)  # so that this row is not taken for one of format 1
+            readings.add(self._db, record.number or 0, sample.reading)
+            return sample.reading
+        before = self._rules_of(record)
+        rules, reading = self._with_units(before, record if record.newest else sample).after(
+            sample.reading, sample.ata
+        )
+        if reading.at <= before.findings.at or _is_first_raw(before):
+            self._due.add(record.number)
+        self._put(record, rules)
+        self._advice[record.number] = sample.advice
+        raw_values.keep(self._db, readings.add(self._db, record.number or 0, reading), _raw(sample))
+        return reading
+
+    def meet_again(self, record: DriveRecord, sample: Sample, row: int) -> bool | None:
+        """Whether the sample is the reading that a row holds, which then gains the raw values that
+        it lacks. None if raw values can't tell."""
+        if sample.ata is None or sample.spins:
+            return None
+        rules, stored = self._rules_of(record), _ata(raw_values.of(self._db, row))
+        if stored is None and row > rules.legacy_until:
+            return None
+        theirs, ours = countable(stored.values if stored else {}), sample.ata.values
+        if any(ours.get(name, value) != value for name, value in theirs.items()):
+            # A report and a line of a log can share a second, and differ by a few sectors.
+            counters = [
+                ata.counter(rules.choice) or 0 for ata in (stored or sample.ata, sample.ata)
+            ]
+            if not all(counters) or not agree(*counters):
+                return False
+        self._put(record, self._with_units(rules, record))
+        self._advice[record.number] = sample.advice
+        if stored is None or _says_more(sample.ata, stored):
+            raw_values.keep(self._db, row, _raw(sample))
+            self._due.add(record.number)
+        return True
+
+    def set_aside(self, record: DriveRecord, row: int) -> None:
+        readings.set_one_aside(self._db, row)
+        if record.counter_rules:
+            self._put(record, self._rules_of(record))
+            self._due.add(record.number)
+
+    def review(self, record: DriveRecord) -> None:
+        """Bring a drive that has no new reading into step with the settings."""
+        self._put(record, self._with_units(self._rules_of(record), record))
+
+    def settled(self, record: DriveRecord) -> DriveRecord:
+        """The record with its rules, once the stored readings follow that."""
+        if record.number in self._due:
+            self._due.remove(record.number)
+            record = self._replayed(record)
+        rules = self._rules.get(record.number)
+        return record._replace(counter_rules=rules.stored()) if rules else record
+
+    def correction(self, record: DriveRecord) -> str | None:
+        return self._corrections.get(record.number)
+
+    def objection(self, record: DriveRecord) -> str | None:
+        rules = self._rules.get(record.number)
+        if rules is None or rules.objection is None:
+            return None
+        given = "the unit in drives.units" if rules.setting_unit else "the --unit given"
+        return (
+            f"{corrections.name_of(record)}: {given} was wrong, and is not used: {rules.objection}"
+        )
+
+    def remarks(self, record: DriveRecord) -> Iterator[str]:
+        return filter(None, (self.objection(record), self.correction(record)))
+
+    def _rules_of(self, record: DriveRecord) -> CounterRules:
+        if record.number not in self._rules:
+            self._rules[record.number] = CounterRules.load(record.counter_rules, self._last_row)
+            if record.counter_rules and is_legacy(record.counter_rules):
+                self._due.add(record.number)
+        return self._rules[record.number]
+
+    def _put(self, record: DriveRecord, rules: CounterRules) -> None:
+        old, new = self._rules_of(record).choice, rules.choice
+        is_changed = tuple(old.counters) != tuple(new.counters) or old.wear != new.wear
+        # A stronger report may show how the figures of format 1 relate, where a short one did not.
+        if record.newest and (is_changed or (rules.legacy and new.basis > old.basis)):
+            self._due.add(record.number)
+        self._rules[record.number] = rules
+
+    def _with_units(self, rules: CounterRules, drive: DriveRecord | Sample) -> CounterRules:
+        if self.units.settings is not None:
+            rules = rules._replace(setting_unit=self.units.setting_for(drive))
+        return rules._replace(flag_unit=self.units.flag or rules.flag_unit)
+
+    def _replayed(self, record: DriveRecord) -> DriveRecord:
+        rules = self._rules_of(record)
+        rows = [_slim(row, rules) for row in readings.with_raw_values(self._db, record.number or 0)]
+        rules, replayed = replay(rules, [_entry(row, rules) for row in rows])
+        self._rules[record.number] = rules
+        # The migration blanks what is impossible, and has no way to say so.
+        is_first = is_legacy(record.counter_rules or "")
+        changes = [
+            corrections.CorrectedFigure(row.first if is_first else row.reading, new)
+            for row, new in zip(rows, replayed, strict=True)
+            if row.number <= self._last_row
+        ]
+        readings.correct(self._db, _changed(rows, replayed))
+        if text := corrections.announce(self._db, record, changes, self._now or record.newest or 0):
+            self._corrections[record.number] = text
+        if not rows or not (rows[-1].raw or rows[-1].first.counter):
+            return record
+        advice = self._advice.get(record.number) or record.advice or NO_TOTAL
+        return record._replace(advice=None if replayed[-1].counter else advice)
+
+
+class ReplayEntry(NamedTuple):
+    reading: Reading  # as it was first stored
+    ata: Ata | None
+    is_legacy: bool = False
+
+
+class Replayed(NamedTuple):
+    rules: CounterRules
+    readings: list[Reading]
+
+
+def replay(rules: CounterRules, entries: Sequence[ReplayEntry]) -> Replayed:
+    """`entries` are in order of time. One that is neither raw nor of format 1 stays as it is."""
+    has_report = any(entry.ata and not entry.ata.choice.guessed for entry in entries)
+    if has_report and not any(entry.is_legacy for entry in entries):
+        rules = rules._replace(legacy=None)  # every report has been imported again
+    rules = rules.restarted()
+    findings = rules.findings
+    for entry in entries:
+        if entry.ata:
+            findings = findings.after(entry.reading, entry.ata)
+    rules = rules._replace(findings=findings)
+    choice = rules.choice
+    witnesses = [
+        format_1.RawReading(figures(e.reading, e.ata, choice), e.ata) for e in entries if e.ata
+    ]
+    old = [entry.reading for entry in entries if entry.is_legacy]
+    corrected = format_1.corrected(old, rules.legacy or choice, choice, witnesses)
+    readings, raw = [], iter(witnesses)
+    for entry in entries:
+        reading = entry.reading
+        if entry.ata or entry.is_legacy:
+            worked_out = next(raw).reading if entry.ata else next(corrected)
+            rules, reading = rules.continued(worked_out, choice)
+        readings.append(reading)
+    return Replayed(rules, readings)
+
+
+def _is_first_raw(rules: CounterRules) -> bool:
+    """The first reading with raw values is what those of format 1 are checked against."""
+    return rules.legacy is not None and not rules.findings.at
+
+
+def _says_more(new: Ata, old: Ata) -> bool:
+    """A fuller report of the same moment, or the same one, weighed better than it was."""
+    if new.values == old.values:
+        return CounterChoice.from_json(new.choice) != old.choice and not new.choice.guessed
+    return len(new.values) > len(old.values) and not new.choice.guessed
+
+
+def _changed(rows: Sequence[ReadingRow], replayed: Sequence[Reading]) -> list[ReadingRow]:
+    pairs = zip(rows, replayed, strict=True)
+    return [row._replace(reading=new) for row, new in pairs if new != row.reading]
+
+
+def _slim(row: ReadingRow, rules: CounterRules) -> ReadingRow:
+    """With only the values that a choice can name, since years of rows are held at once."""
+    ata = _ata(row.raw)
+    if ata is None:
+        return row
+    named = [
+        each.name
+        for choice in (ata.choice, rules.legacy or CounterChoice())
+        for each in choice.counters
+    ]
+    values = {name: ata.values[name] for name in (*CHOOSABLE, *named) if name in ata.values}
+    return row._replace(raw=ata._replace(values=values))
+
+
+def _entry(row: ReadingRow, rules: CounterRules) -> ReplayEntry:
+    return ReplayEntry(row.first, row.raw, row.raw is None and row.number <= rules.legacy_until)
+
+
+def _raw(sample: Sample) -> object:
+    assert sample.ata is not None
+    return sample.ata._replace(values=dict(sample.ata.values))._asdict()
+
+
+def _ata(raw: Any) -> Ata | None:
+    return Ata(**raw | {"choice": CounterChoice.from_json(raw["choice"])}) if raw else None
+
+
+Pins = SataRecorder  # RENAMED
