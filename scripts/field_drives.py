@@ -32,13 +32,13 @@ def history(row: Row) -> History:
 
 
 def share(verdicts: Sequence[bool]) -> str:
-    """Of drives, with its 95% interval."""
+    """Format the share of drives for which a verdict is true, with its 95% interval."""
     low, high = panel.interval(verdicts, statistics.fmean)
     return f"{statistics.fmean(verdicts):.1%} ({low:.1%}-{high:.1%}) of {len(verdicts)}"
 
 
 def trusted(folder: Path) -> list[Row]:
-    """The newest reading of each drive. `folder` holds panel/ and reports/."""
+    """Return the newest reading of each trusted drive. `folder` holds panel/ and reports/."""
     rows = panel.population(folder / "panel")
     misread = _misread_families(folder, rows)
     return [row for row in rows if row.interface == Interface.NVME or _family(row) not in misread]
@@ -63,7 +63,7 @@ def _misread_families(folder: Path, newest: list[Row]) -> set[str]:
 
 
 def _differs(row: Row, report: AtaEvidence) -> bool:
-    """A figure that today's reader does not give counts as another."""
+    """Return whether the reader finds another figure in the report than the row has, or none."""
     total, used = sata_table.figures(report, None)
     if row.written is not None:
         allowed = max(GIB, sata_table.SHARE_ALLOWED * row.written)

@@ -55,12 +55,12 @@ class Case(NamedTuple):
 
     @property
     def own(self) -> float:
-        """Its endurance. One at 0% has at least what 1% would imply."""
+        """The drive's own endurance. One at 0% has at least what 1% would imply."""
         return 100 * (self.row.written or 0) / max(self.row.percent_used or 0, 1)
 
 
 def fills(row: Row) -> float:
-    """The endurance that a worn drive implies, as a multiple of its capacity."""
+    """Return the endurance that a worn drive implies, as a multiple of its capacity."""
     return 100 * (row.written or 0) / (row.percent_used or 1) / (row.capacity or 1)
 
 
@@ -70,7 +70,7 @@ def is_worn(row: Row) -> bool:
 
 
 def by_size(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    """One name can cover several capacities, whose endurance differs as much."""
+    """Group the rows by capacity, since one name can cover several with different endurances."""
     group: list[Row] = []
     for row in sorted(rows, key=_capacity):
         if group and _capacity(row) > SAME_CAPACITY * _capacity(group[0]):
@@ -103,8 +103,10 @@ def deciles(values: Sequence[float]) -> RangeBand:
 
 
 def shared_bands(entered: Sequence[Group]) -> dict[tuple[Scope, bool], RangeBand]:
-    """For consumer and server drives in each scope: how far a drive lies from the median of the
-    others. Only the drives that a scope serves count, which are those with no narrower entry."""
+    """Return how far a drive lies from the median of the others, by scope and server use.
+
+    Only the drives that a scope serves count, which are those with no narrower entry.
+    """
     served: set[str] = set()
     ratios = defaultdict(list)
     for group in sorted(entered, key=lambda group: list(Scope).index(group.scope)):
@@ -174,7 +176,7 @@ def _endurance_used(table: Table, row: Row) -> FieldEndurance | None:
 
 
 def _is_blind(case: Case) -> bool:
-    """It has written so much that it would be worn even at the high end, however it wears."""
+    """Return whether the drive wrote so much that it would be worn even at the high end."""
     enough = case.expected.high * WORN_PERCENT.start / 100
     return case.row.percent_used is not None and (case.row.written or 0) >= enough
 

@@ -56,7 +56,7 @@ QUESTIONS: dict[str, Callable[[Case, FirstLookFit], Trial | None]] = {
 
 
 def was_always_on(case: Case) -> bool:
-    """The panel has no uptimes. The hours gained since the reading before stand in for one."""
+    """Return whether the hours gained since the reading before, taken as an uptime, say so."""
     now, before = case.row, case.before
     if before is None or before.power_on_hours is None:
         return False

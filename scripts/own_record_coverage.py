@@ -50,7 +50,7 @@ def generated(habit: Habit, random: Random) -> Iterator[Aggregate]:
 
 
 def cases(days: tuple[Aggregate, ...], *, with_record: bool) -> Iterator[Case]:
-    """On the days when the drive's own record counts."""
+    """Yield a case for each tried day on which the drive's own record counts."""
     record = outcomes(days, 0, DAYS, REGIME_CAP_DAYS)
     for today in range(TRIED_EVERY, DAYS - MONTH_DAYS, TRIED_EVERY):
         evidence = project(History(days[:today]), today * DAY).evidence

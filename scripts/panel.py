@@ -63,7 +63,7 @@ class Interval(NamedTuple):
 
 
 def is_held_out(drive: str) -> bool:
-    """Whether the drive is in the half that no table is fitted on."""
+    """Return whether the drive is in the half that no table is fitted on."""
     return hashlib.sha256(drive.encode()).digest()[0] % 2 == 1
 
 
@@ -72,7 +72,7 @@ def population(folder: Path) -> list[Row]:
 
 
 def series(folder: Path) -> list[list[Row]]:
-    """Each segment of each drive: its readings that have a time and a total, in order."""
+    """Return the readings of each segment of each drive that have a time and a total, in order."""
     segments: dict[tuple[str, int], dict[int, Row]] = defaultdict(dict)
     for row in _rows(folder / "readings.csv.xz"):
         if row.at is not None and row.written is not None:
@@ -88,7 +88,7 @@ def by_drive(cases: Iterable[T], drive: Callable[[T], str]) -> list[list[T]]:
 
 
 def interval(drives: Sequence[T], figure: Callable[[Sequence[T]], float]) -> Interval:
-    """The 95% bootstrap interval of a figure. Each item is all the cases of one drive."""
+    """Return the 95% bootstrap interval of a figure. Each item is all the cases of one drive."""
     chance = random.Random(0)
     figures = [figure(chance.choices(drives, k=len(drives))) for _ in range(RESAMPLES)]
     cuts = statistics.quantiles(figures, n=TAILS, method="inclusive")
@@ -96,7 +96,7 @@ def interval(drives: Sequence[T], figure: Callable[[Sequence[T]], float]) -> Int
 
 
 def _rows(path: Path) -> Iterator[Row]:
-    """Without the readings whose total may have wrapped."""
+    """Yield the file's readings, except those whose total may have wrapped."""
     with lzma.open(path, "rt", encoding="utf-8", newline="") as file:
         for cells in csv.DictReader(file):
             if cells["wrap_suspect"] == "1":

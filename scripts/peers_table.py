@@ -46,7 +46,7 @@ class Value(NamedTuple):
 
 
 def last_rate(segment: Sequence[Row]) -> float | None:
-    """Over the shortest stretch of two weeks or more that ends at the newest reading."""
+    """Return the rate over the shortest stretch of two weeks or more up to the newest reading."""
     for earlier in reversed(segment):
         days = (segment[-1].reading.at - earlier.reading.at) / DAY
         if days >= WARM_DAYS:
@@ -56,7 +56,7 @@ def last_rate(segment: Sequence[Row]) -> float | None:
 
 
 def values(folder: Path, trusted: Iterable[Row]) -> Iterator[Value]:
-    """A consumer model in a hosting server is no peer of one on a desk."""
+    """Yield the figures of each drive, except consumer models in hosting servers."""
     rates = {segment[0].drive: last_rate(segment) for segment in panel.series(folder / "panel")}
     for row in trusted:
         figures = {
@@ -69,7 +69,7 @@ def values(folder: Path, trusted: Iterable[Row]) -> Iterator[Value]:
 
 
 def among(found: Iterable[Value], wanted: Kind, figure: PeerFigure) -> list[float]:
-    """A drive of unknown interface is set among those of both."""
+    """Return the values of one kind of drive. An unknown interface takes those of both."""
     return [
         each.value
         for each in found
@@ -131,8 +131,10 @@ def measure_fast_wear(folder: Path, trusted: Sequence[Row]) -> None:
 
 
 def _later_pace(table: Table, segment: Sequence[Row]) -> float | None:
-    """Wear for each byte after a drive would first be told, over its model's. It counts once its
-    model would have worn by a point, whether or not the drive did."""
+    """Return the wear for each byte after a drive's first warning, relative to its model's.
+
+    It counts once its model would have worn by a point, whether or not the drive did.
+    """
     first, last = next((row for row in segment if is_told(table, row)), None), segment[-1]
     model = field_table.expected(table, last)
     if first is None or model is None or last.percent_used is None:

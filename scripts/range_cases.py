@@ -41,7 +41,7 @@ class Case(NamedTuple):
 
 
 def cases_of(rows: Sequence[Row]) -> Iterator[Case]:
-    """One for each reading that gives a rate, and that another follows."""
+    """Yield a case for each reading that gives a rate and is followed by another."""
     readings = [row.reading for row in rows]
     for index, row in enumerate(rows[1:-1], 1):
         now, later = readings[index], readings[index + 1 :]
@@ -87,7 +87,7 @@ def wear_after(evidence: ConfidenceEvidence, now: Reading, later: Sequence[Readi
 
 
 def _time_of(percent: int, readings: Sequence[Reading]) -> float | None:
-    """On a straight line between the readings on either side."""
+    """Return when the wear reached a percentage, interpolating between readings."""
     for before, after in pairwise(readings):
         start, end = before.percent_used or 0, after.percent_used or 0
         if end >= percent:
@@ -96,7 +96,7 @@ def _time_of(percent: int, readings: Sequence[Reading]) -> float | None:
 
 
 def _with_bytes_left(evidence: ConfidenceEvidence, remaining: int) -> ConfidenceEvidence:
-    """Without its days, which no end of a lifespan needs and which would fill the memory."""
+    """Return the evidence with this baseline, and without its days, to save memory."""
     history = evidence.history._replace(aggregates=())
     baseline = Baseline(BaselineKind.IMPLIED, remaining)
     return evidence._replace(history=history, regime=(), baseline=baseline)

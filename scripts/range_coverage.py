@@ -46,7 +46,7 @@ class Trial(NamedTuple):
 
     @property
     def place(self) -> Outcome:
-        """From 0 to 1 inside the range, and in the order of the actual values."""
+        """The outcome, on a scale that keeps its order and puts the range from 0 to 1."""
         if self.high == math.inf:
             return Outcome((self.actual - self.low) / (self.actual + self.low), self.censored)
         return Outcome((self.actual - self.low) / (self.high - self.low), self.censored)

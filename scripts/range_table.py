@@ -32,12 +32,12 @@ LEVELS = (RangeLevel.YOUNG, RangeLevel.WARM, RangeLevel.STEADY, RangeLevel.SERVE
 
 
 def speaks_for_its_level(case: Case) -> bool:
-    """Hosting servers are steadier than most machines, and would swamp the consumer levels."""
+    """Return whether a case counts. Steady hosting servers would swamp the consumer levels."""
     return case.level is RangeLevel.SERVER or not case.in_hosting
 
 
 def unexplained(multiple: float, band: RangeBand) -> float:
-    """The end that a second band needs, for the two combined to reach this multiple."""
+    """Return the end that a second band needs for the two combined to reach this multiple."""
     if multiple == 0:
         return 0 if band.low else 1
     error = math.log(multiple)

@@ -62,8 +62,10 @@ def is_held_out(name: str) -> bool:
 
 
 def derive(reports: Iterable[AtaEvidence]) -> Table:
-    """An entry for each key whose drives all count alike. Lone witnesses have a say only in a
-    layout of which no report has two."""
+    """Return a table with an entry for each key whose drives all count alike.
+
+    Lone witnesses count only in a layout of which no report has two witnesses.
+    """
     agreed: dict[UnitKey, list[Counter]] = collections.defaultdict(list)
     lone: dict[UnitKey, list[Counter]] = collections.defaultdict(list)
     layouts: dict[UnitKey, set[UnitKey]] = collections.defaultdict(set)
@@ -128,7 +130,7 @@ def labels(path: str) -> dict[str, Figures]:
 
 
 def settled(reports: Mapping[str, AtaEvidence]) -> dict[str, Figures]:
-    """The figures on which two witnesses agree, which the other views are to find with one."""
+    """Return the figures on which two witnesses agree, which the other views must find with one."""
     found = {}
     for name, evidence in reports.items():
         choice, (total, used) = ata.interpret(evidence, {}).ata.choice, figures(evidence, {})

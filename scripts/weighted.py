@@ -18,7 +18,7 @@ class Step(NamedTuple):
 
 
 def weighed(outcomes: Sequence[tuple[str, Outcome]]) -> list[list[Outcome]]:
-    """From each outcome with its drive: the outcomes of each drive, which weigh 1 together."""
+    """Group the outcomes by drive, and weight them so that each drive's add up to 1."""
     counts = Counter(drive for drive, _ in outcomes)
     drives: dict[str, list[Outcome]] = {drive: [] for drive in counts}
     for drive, outcome in outcomes:
@@ -27,7 +27,7 @@ def weighed(outcomes: Sequence[tuple[str, Outcome]]) -> list[list[Outcome]]:
 
 
 def distribution(drives: Iterable[Sequence[Outcome]]) -> list[Step]:
-    """Kaplan-Meier's estimate; with nothing censored, that is the plain distribution."""
+    """Return the Kaplan-Meier estimate, which is the plain distribution if nothing is censored."""
     outcomes = sorted(outcome for drive in drives for outcome in drive)
     at_risk = sum(outcome.weight for outcome in outcomes)
     steps, surviving = [], 1.0
@@ -40,7 +40,7 @@ def distribution(drives: Iterable[Sequence[Outcome]]) -> list[Step]:
 
 
 def quantile(drives: Iterable[Sequence[Outcome]], share: float) -> float:
-    """Infinite where too many outcomes are censored to tell."""
+    """Return the quantile, which is infinite if too many outcomes are censored to tell."""
     return next((step.value for step in distribution(drives) if step.share >= share), math.inf)
 
 

@@ -1,4 +1,4 @@
-"""The field table: the endurance that other drives imply. See `field.csv` for credit."""
+"""The field table: the endurance that other drives imply. `endurance.csv` has the credit."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -33,7 +33,10 @@ class FieldEntry(NamedTuple):
     high: int
 
     def fits(self, capacity: int | None) -> bool:
-        """With no capacity to go by, only a name that is sold in one size does."""
+        """Return whether the entry applies to a drive of this capacity.
+
+        If the capacity is unknown, only a model that is sold in one size applies.
+        """
         if self.scope is not Scope.MODEL:
             return bool(capacity)
         if not capacity:
@@ -52,18 +55,22 @@ Table = Callable[[Scope, str], Sequence[FieldEntry]]
 def endurance(
     model: str | None, capacity: int | None, kind: Kind | None = None
 ) -> FieldEndurance | None:
+    """Return the endurance of the drives that are most like this one."""
     entry = look_up(_shipped, model, capacity, kind or Kind())
     return entry.endurance(capacity) if entry else None
 
 
 def interface(model: str | None, capacity: int | None) -> Interface:
-    """That of the other drives of its model or family."""
+    """Return the interface of the other drives of this model or family."""
     entry = look_up(_shipped, model, capacity, Kind())
     return entry.interface if entry else Interface.UNKNOWN
 
 
 def look_up(table: Table, model: str | None, capacity: int | None, kind: Kind) -> FieldEntry | None:
-    """The entry of the narrowest scope. Some names are sold with either interface."""
+    """Return the entry of the narrowest scope that fits.
+
+    Some names are sold with either interface, so a scope is skipped if that is ambiguous.
+    """
     for scope, name in keys(model, capacity, kind):
         fitting = [
             entry
@@ -76,6 +83,7 @@ def look_up(table: Table, model: str | None, capacity: int | None, kind: Kind) -
 
 
 def keys(model: str | None, capacity: int | None, kind: Kind) -> Iterator[tuple[Scope, str]]:
+    """Yield the scopes and names under which a drive may be listed, the narrowest first."""
     if model and letters(model):
         yield Scope.MODEL, letters(model)
         if capacity and (name := family(model, capacity)):
@@ -85,14 +93,14 @@ def keys(model: str | None, capacity: int | None, kind: Kind) -> Iterator[tuple[
 
 
 def family(model: str, capacity: int) -> str:
-    """The model's name without its capacity and its buyer's code."""
+    """Return the model's name without its capacity and its buyer's code."""
     name = letters(BUYER_CODE.sub("", model))
     spelled = next((each for each in _spellings(capacity) if each in name), "")
     return name.replace(spelled, "", 1)
 
 
 def _spellings(capacity: int) -> list[str]:
-    """How names give a capacity, the longest first: 1920GB, 1.92TB, 1T92, 019T and so on."""
+    """Return the ways to spell a capacity, the longest first: 1920GB, 1.92TB, 1T92 and so on."""
     gigabytes = capacity // GB
     terabytes, rest = divmod(gigabytes, 1000)
     numbers = [f"{gigabytes:03}", f"{gigabytes}", *([f"{terabytes}000"] if terabytes else [])]
@@ -106,7 +114,7 @@ def _spellings(capacity: int) -> list[str]:
 
 
 def _shipped(scope: Scope, name: str) -> list[FieldEntry]:
-    """Only the rows that are asked for are parsed, since all would slow every command."""
+    """Parse only the rows that are asked for, since parsing all would slow every command."""
     start = f"{scope},{name},"
     lines = (line for line in shipped.lines(TABLE) if line.startswith(start))
     rows = [line.removeprefix(start).split(",") for line in lines]

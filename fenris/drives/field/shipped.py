@@ -1,4 +1,7 @@
-"""TODO"""
+"""The tables that ship with Fenris, which `scripts/` derives from real drives.
+
+Each is a CSV file that opens with its credit.
+"""
 
 import csv
 from collections.abc import Iterator
@@ -18,6 +21,7 @@ FOLDER = Path(__file__).parent
 
 @cache
 def bands(*, is_server: bool = False) -> Bands:
+    """Return how far real drives strayed from their forecasts."""
     fitted = {
         row["band"]: Fitted(RangeBand(float(row["low"]), float(row["high"])), int(row["drives"]))
         for row in rows(FOLDER / "bands")
@@ -32,6 +36,7 @@ def bands(*, is_server: bool = False) -> Bands:
 
 @cache
 def fits() -> dict[PowerHabit, FirstLookFit]:
+    """Return what real drives of each power habit wrote after a first look."""
     return {
         PowerHabit(row["habit"]): FirstLookFit(
             middle=float(row["middle"]),
@@ -44,6 +49,7 @@ def fits() -> dict[PowerHabit, FirstLookFit]:
 
 @cache
 def spreads(kind: Kind) -> dict[PeerFigure, Spread]:
+    """Return how writes and wear are distributed over real drives of a kind."""
     return {
         PeerFigure(row["figure"]): Spread(
             int(row["drives"]), tuple(map(float, row["cuts"].split()))

@@ -1,4 +1,11 @@
-"""TODO"""
+"""CrystalDiskInfo's text (Edit > Copy), and its `Smart` folder of logs.
+
+The text's labels are English in every language, but the names of attributes and the words after
+numbers are translated.
+
+`Smart` has a folder for each drive, named by its model and serial run together. That has a file for
+each value, which gains a line in local time whenever the value changes.
+"""
 
 import os
 import re
@@ -27,7 +34,7 @@ from fenris.tables.files import TABLE_LIMIT
 
 TIME_FORMAT = "%Y/%m/%d %H:%M:%S"
 NO_DRIVE = "CrystalDiskInfo's text, but with no drive's details; copy it whole with Edit > Copy"
-# It numbers the values of NVMe's health log as if they were attributes.
+# CrystalDiskInfo numbers the values of NVMe's health log as if they were attributes.
 NVME_KEYS = {
     0x01: "critical_warning",
     0x03: "available_spare",
@@ -40,7 +47,7 @@ NVME_KEYS = {
     0x0E: "media_errors",
 }
 NVME_KELVIN = 0x02
-# Where "Host Writes", which is cut to whole GiB, may have come from.
+# "Host Writes" is cut to whole GiB, and may have come from these attributes in these units.
 COUNTERS, UNITS = (241, 246, 225), (SECTOR, MIB, 32 * MIB)
 
 _TELLING = re.compile(r"^(?:CrystalDiskInfo \d.*hiyohiyo|Health Status : |ID .*Raw ?Values)", re.M)
@@ -96,6 +103,7 @@ def is_text(document: Document) -> bool:
 
 
 def text_samples(document: Document) -> Iterator[Found]:
+    """Yield a sample for each drive in the text, or the reason why it gives none."""
     at, drives = None, 0
     for part in _DATE_OR_DRIVE.split(document.plain):
         fields = {label: value.strip() for label, value in reversed(_FIELD.findall(part))}
@@ -161,12 +169,13 @@ def _attributes(text: str, model: str) -> list[Attribute]:
 
 
 def _exact(written: int, attributes: list[Attribute]) -> int:
+    """Return the exact total behind "Host Writes", if one of the attributes holds it."""
     totals = ((a.raw or 0) * unit for a in attributes if a.id in COUNTERS for unit in UNITS)
     return next((total for total in totals if written and 0 <= total - written < GIB), written)
 
 
 def _as_stated(found: Found, written: int, used: int | None) -> Found:
-    """CrystalDiskInfo knows the controller, which the bare numbers of attributes do not tell."""
+    """Prefer CrystalDiskInfo's own total and wear, since it knows the drive's controller."""
     if not isinstance(found, Sample) or not written:
         return found
     percent_used = found.reading.percent_used if used is None else used
@@ -182,7 +191,7 @@ def _time(text: str, zone: tzinfo | None) -> int | None:
 
 
 def folder_of(file: Path) -> Path | None:
-    """The drive's folder, if this is one of CrystalDiskInfo's files. They are read together."""
+    """Return the drive's folder if this is one of CrystalDiskInfo's logs, else None."""
     if not _OWN_FILE.fullmatch(file.name) or not os.path.isfile(file):
         return None
     return file.parent if is_folder(file.parent) else None
@@ -193,6 +202,8 @@ def is_folder(path: Path) -> bool:
 
 
 def folder_samples(folder: Path, options: Options, note: Note) -> list[Sample]:
+    """Return the samples of one drive's folder, whose files are read together."""
+
     def changes(name: str) -> list[LoggedValue]:
         return _changes(folder / f"{name}.csv", options, note)
 
@@ -210,7 +221,7 @@ def folder_samples(folder: Path, options: Options, note: Note) -> list[Sample]:
 
 
 def _identity(folder: Path, serial: str | None) -> tuple[str | None, str | None]:
-    """Wherever the name is split, the drive's key is the same as in a report."""
+    """Return the model and the serial. The drive's key is the same wherever the name is split."""
     name = os.fsencode(folder.name).decode(errors="replace")
     if serial and name.endswith(serial):
         return name.removesuffix(serial) or None, serial
@@ -244,7 +255,10 @@ def _changes(file: Path, options: Options, note: Note) -> list[LoggedValue]:
 
 
 def _times(logs: dict[str, list[LoggedValue]]) -> list[int]:
-    """Each hour's first change, and the last of all: a temperature changes every few minutes."""
+    """Return the time of each hour's first change, and of the last change of all.
+
+    A temperature changes every few minutes, which would give far too many readings.
+    """
     start = (logs[WRITES] or logs[LIFE])[0].at
     times = sorted({change.at for log in logs.values() for change in log if change.at >= start})
     first_of_hour = {at // HOUR: at for at in reversed(times)}

@@ -1,4 +1,4 @@
-"""TODO"""
+"""The content of a file or a pipe, in the forms that the importers ask for."""
 
 import json
 import re
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import tzinfo
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from fenris.core.decoding import decode
 from fenris.core.problems import BadInput
@@ -28,7 +28,7 @@ _JSON_NEXT = re.compile(r"\s*\{")
 # What a reader yields: a sample, or why one part of the file gives none.
 Found = Sample | BadInput
 
-# By a pattern of the model. An attribute with no name here goes by its number, as in smartd's log.
+# smartctl's names for attributes, by a pattern of the model. Others are judged by their number.
 NAMES = {
     r"": {
         9: "Power_On_Hours",
@@ -45,8 +45,9 @@ NAMES = {
 }
 
 
-class Options(NamedTuple):
-    """What a file may leave unsaid."""
+@dataclass(frozen=True)
+class Options:
+    """What the user gives on the command line, for files that leave it out."""
 
     time: int | None = None
     serial: str | None = None
@@ -56,6 +57,8 @@ class Options(NamedTuple):
 
 @dataclass
 class Document:
+    """One file or paste that is being imported."""
+
     name: str
     data: bytes
     options: Options
@@ -75,7 +78,7 @@ class Document:
 
     @cached_property
     def plain(self) -> str:
-        """The text without what a terminal, a mail or a forum puts round its lines."""
+        """The text without what a terminal, a mail or a forum adds to its lines."""
         text = self.text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
         text = _MARGIN.sub("", _COLOUR.sub("", text))
         whole_lines, _, last = text.rpartition("\n")
@@ -86,11 +89,11 @@ class Document:
 
     @cached_property
     def json(self) -> list[Any]:
-        """Its JSON values: alone, in a list, end to end, or among prompts and prose."""
+        """The JSON values in the text: alone, in a list, end to end, or among prompts and prose."""
         return list(self._json_values())
 
     def sample(self, report: SmartctlJson) -> Found:
-        """The sample of a report in the layout of smartctl's JSON."""
+        """Return the sample of a report in the layout of smartctl's JSON, or why it has none."""
         stand_in = self.options.time or self.piped_at
         log = report.get(NVME_LOG) if isinstance(report, dict) else None
         is_cut = isinstance(log, dict) and log.get("data_units_written") is None
@@ -133,5 +136,6 @@ def _has_time(report: SmartctlJson) -> bool:
 
 
 def names_for(model: str) -> dict[int, str]:
+    """Return smartctl's names for a model's attributes, for formats that give only numbers."""
     fitting = (names for maker, names in NAMES.items() if re.search(maker, model, re.IGNORECASE))
     return {id_: name for names in fitting for id_, name in names.items()}

@@ -1,12 +1,15 @@
-"""TODO"""
+"""Every format that `import` knows, and reading a file by the one that its content fits.
+
+To add a format, write a module that recognises and reads it, and give it a row in `FORMATS`.
+"""
 
 import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from fenris.core.decoding import read_bytes
 from fenris.core.figures import count
@@ -49,7 +52,10 @@ ANOTHER_DRIVE = (
 )
 
 
-class Format(NamedTuple):
+@dataclass(frozen=True)
+class Format:
+    """A kind of file: how it is recognised, and its reader or what to do instead."""
+
     name: str
     recognises: Recogniser
     reader: FormatReader | None = None
@@ -58,7 +64,7 @@ class Format(NamedTuple):
 
 
 def read(path: Path, options: Options, note: Note) -> list[Sample]:
-    """The file's samples. If it has none, BadInput says why."""
+    """Return the samples of a file, or raise BadInput with the reason why it has none."""
     if crystal.is_folder(path):
         return crystal.folder_samples(path, options, note)
     if os.path.exists(path) and path.is_fifo():
@@ -67,6 +73,7 @@ def read(path: Path, options: Options, note: Note) -> list[Sample]:
 
 
 def samples_of(document: Document) -> list[Sample]:
+    """Return the samples of a document, and note the parts of it that give none."""
     document = _unpacked(document)
     formats = _formats_in(document)
     found = [each for format_ in formats for each in _found(format_, document)]
@@ -100,7 +107,7 @@ def _from_smartctl_json(document: Document) -> Iterator[Found]:
 
 
 def _unclaimed(document: Document) -> list[Any]:
-    """The JSON that is no other program's, so that each value is read or has its reason."""
+    """Return the JSON values that are no other program's, so that each is read or explained."""
     return [v for v in document.json if not nvme_cli.owns(v) and not scrutiny.owns(v)]
 
 
@@ -117,7 +124,7 @@ def _attribute_log(document: Document) -> Iterable[Found]:
     return smartd.samples(document.name, document.text, options.zone, document.note)
 
 
-# The first that fits decides.
+# The first format that fits decides.
 FORMATS = (
     Format("a picture", _starts(_PICTURE)),
     Format("a PDF", _starts(rb"%PDF-"), instead=AS_TEXT),
@@ -203,7 +210,7 @@ def _found(format_: Format, document: Document) -> list[Found]:
 def _with_serial(
     samples: list[Sample], document: Document, *, may_be_several: bool
 ) -> Iterator[Sample]:
-    """`--serial` names one drive, so it must not make one of two."""
+    """Give `--serial` to the samples that have none, but never to two different drives."""
     previous = None
     for sample in samples:
         if not is_unnamed(sample.serial):

@@ -1,4 +1,4 @@
-"""TODO"""
+"""The `import` command's work: reading files, and storing their readings in one transaction."""
 
 import os
 from bisect import bisect_left, insort
@@ -46,8 +46,9 @@ CORRECTED = "it differs from a reading imported before for the same time, and re
 _TIME = attrgetter("at")
 
 
-class Piped(NamedTuple):
-    """What the path `-` stands for."""
+@dataclass(frozen=True)
+class Piped:
+    """The content of standard input, for which the path `-` stands."""
 
     data: bytes
     at: int | None  # None if it is a file's content, which may be of any age
@@ -60,6 +61,8 @@ class FromFile(NamedTuple):
 
 @dataclass
 class ImportedHistory:
+    """What an import did, for the command to report."""
+
     imported: int = 0
     duplicates: int = 0
     skipped: dict[str, str] = field(default_factory=dict)  # the reason, by file
@@ -68,14 +71,18 @@ class ImportedHistory:
 
 
 class UnnamedDrives:
-    """Such a drive has only its place. Where its reading can't be of the drive that is there,
-    it takes the place's next number."""
+    """Tells apart the imported drives whose serials are missing or masked.
+
+    Such a drive is known only by its place: its folder, device path and model. A reading that can't
+    come from the drive at that place goes to the place's next number.
+    """
 
     def __init__(self, db: Connection, recorder: Recorder) -> None:
         self._db, self._recorder = db, recorder
         self._histories: dict[str, list[Reading]] = {}  # by key, else by place
 
     def placed(self, sample: Sample) -> Sample:
+        """Return the sample at the first place whose drive it can belong to."""
         candidate = next(each for each in self._candidates(sample) if self._fits(each))
         insort(self._history(candidate), sample.reading, key=_TIME)
         return candidate
@@ -117,6 +124,7 @@ def import_history(
     progress: Progress,
     piped: Piped | None = None,
 ) -> ImportedHistory:
+    """Import the files and folders, and return what was gained and what was skipped."""
     result = ImportedHistory()
     found = list(dict.fromkeys(file for path in paths for file in _files(path)))
     samples = [
@@ -135,13 +143,13 @@ def import_history(
             for id_, file in files.items():
                 for remark in recorder.pins.remarks(recorder.records[id_]):
                     _note(result, file, remark)
-        # So that the next `status` need not derive years of readings again.
+        # Fill the cache, so that the next `status` need not derive years of readings again.
         save_cache(reader, reader.report())
     return result
 
 
 def _files(path: Path) -> Iterator[Path]:
-    """The files of one of CrystalDiskInfo's drives are read together, as their folder."""
+    """Yield the files under a path. CrystalDiskInfo's logs are given as their drive's folder."""
     if path == STDIN:
         return iter([path])
     return (crystal.folder_of(file) or file for file in _walk(path))
@@ -203,7 +211,7 @@ def _note(result: ImportedHistory, file: str, text: str) -> None:
 
 
 def _precedence(each: FromFile) -> tuple[int, ...]:
-    """Full reports go first: they say in what units a drive's attribute logs count."""
+    """Sort full reports first, since they give the units of a drive's attribute logs."""
     sample, reading = each.sample, each.sample.reading
     return _lacks_unit(sample), not sample.model, reading.at, reading.counter is None
 
@@ -213,7 +221,7 @@ def _lacks_unit(sample: Sample) -> bool:
 
 
 def _waits_for_unit(sample: Sample, record: DriveRecord | None) -> bool:
-    """A log with no count of writes, or a hard disk's, has only health, which needs none."""
+    """Return whether the sample has a count of writes that is useless without a unit."""
     if sample.ata is None or not _lacks_unit(sample) or (record and record.spins):
         return False
     return any(f"{id_} raw" in sample.ata.values for id_ in counters.IDS)
@@ -222,9 +230,9 @@ def _waits_for_unit(sample: Sample, record: DriveRecord | None) -> bool:
 def _record(
     db: Connection, recorder: Recorder, samples: list[FromFile], result: ImportedHistory
 ) -> dict[str, str]:
-    """Gives a file of each drive, by its id."""
+    """Store the samples that are new, and return one file of each drive by the drive's id."""
     drives = {record.number or 0 for each in samples if (record := recorder.find(each.sample))}
-    # Both are by drive and time.
+    # Both are keyed by the drive's number and the time.
     stored = readings.by_time(db, drives)
     seen: dict[tuple[int, int], int | None] = {}
     files, useful, useless = {}, set(), {}
@@ -260,17 +268,20 @@ def _record(
 
 
 def _is_known(recorder: Recorder, record: DriveRecord, sample: Sample, known: Known) -> bool:
-    """Raw values are compared where there are any, since the figures may be about to change."""
+    """Return whether the sample repeats a stored reading.
+
+    Raw values are compared where there are any, since the figures may be about to change.
+    """
     is_same = recorder.pins.meet_again(record, sample, known.number)
     return _agree(known.counter, recorder.reading(sample).counter) if is_same is None else is_same
 
 
 def _agree(known: int | None, new: int | None) -> bool:
-    """A reading with no counter contradicts nothing, and corrects nothing."""
+    """Return whether two totals agree. A new reading with no total contradicts nothing."""
     return new is None or (known is not None and not is_decrease(max(known, new), min(known, new)))
 
 
 def _neighbours(history: Sequence[Reading], at: int) -> Sequence[Reading]:
-    """The readings of that very time, else the one before and the one after."""
+    """Return the reading of that very time, or else the one before and the one after."""
     start, end = bisect_left(history, at, key=_TIME), bisect_left(history, at + 1, key=_TIME)
     return history[start:end][-1:] or history[max(start - 1, 0) : start + 1]

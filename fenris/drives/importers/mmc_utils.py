@@ -1,4 +1,4 @@
-"""This module reads the output of `mmc extcsd read`, which names no drive and no time."""
+"""The output of `mmc extcsd read`, which names no drive and no time."""
 
 import re
 from collections.abc import Iterator

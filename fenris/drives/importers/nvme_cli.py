@@ -1,4 +1,7 @@
-"""`nvme smart-log`, as text or JSON. It names no drive, unless `nvme id-ctrl` comes before it."""
+"""The output of `nvme smart-log`, as text or JSON.
+
+It names no drive, unless the output of `nvme id-ctrl` comes before it.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -42,6 +45,7 @@ Fields = Mapping[str, Any]
 
 
 def owns(value: Any) -> bool:
+    """Return whether a JSON value comes from nvme-cli."""
     return isinstance(value, dict) and ("data_units_written" in value or {"sn", "mn"} <= set(value))
 
 
@@ -82,7 +86,7 @@ def _json_pairs(values: Iterable[Any]) -> Iterator[tuple[str, Any]]:
 
 
 def _by_drive(pairs: Iterable[tuple[str, Any]]) -> Iterator[Fields]:
-    """A drive's fields end where one comes again, or where a heading follows its values."""
+    """Yield each drive's fields. They end where one comes again, or a heading follows values."""
     fields: dict[str, Any] = {}
     for key, value in pairs:
         is_heading = key == DEVICE or key in IDENTITY
@@ -104,7 +108,7 @@ def _report(fields: Fields) -> SmartctlJson:
 
 
 def _number(value: Any) -> Any:
-    """Version 2 writes long counts as text, and verbose JSON gives the warning with its bits."""
+    """Return a field's number. Version 2 writes long counts as text, and verbose JSON nests it."""
     if isinstance(value, dict):
         return value.get("value")
     if not isinstance(value, str):
@@ -114,7 +118,7 @@ def _number(value: Any) -> Any:
 
 
 def _celsius(value: str) -> int | None:
-    """Some locales get Fahrenheit, but then with kelvin beside it."""
+    """Return the temperature in °C. Some locales get Fahrenheit, but with kelvin beside it."""
     if kelvin := _KELVIN.search(value):
         return int(kelvin[1]) - ZERO_CELSIUS
     return int(celsius[1]) if (celsius := _CELSIUS.search(value)) else None

@@ -38,13 +38,14 @@ _SIZE_IN_BRACKETS = re.compile(r"\s*[\[(][^\[(]*B[\])]$")  # as smartctl adds it
 
 
 def is_table(document: Document) -> bool:
-    """JSON Lines name their columns on each line, and a delimited file once."""
+    """Return whether the document is a delimited file or JSON Lines with a column of totals."""
     if document.head.lstrip().startswith(("{", "[")):
         return bool(re.search(r'(?i)"total.?bytes"', document.head[:2000]))
     return bool(_TOTAL.search(document.head)) and resembles_table(document)
 
 
 def resembles_table(document: Document) -> bool:
+    """Return whether the document has two or more of the table's columns."""
     try:
         return len(_table(document, document.head).header) >= 2
     except BadInput:

@@ -26,6 +26,7 @@ Node = Mapping[str, Any]
 
 
 def owns(value: Any) -> bool:
+    """Return whether a JSON value is an answer of Scrutiny's API."""
     return isinstance(value, dict) and {"success", "data"} <= set(value) and _is_about_drives(value)
 
 
@@ -62,7 +63,7 @@ def _reports(details: Node) -> Iterator[SmartctlJson]:
 
 
 def _folded_history(rows: list[Node]) -> list[list[Node]]:
-    """The old layout may give one result, with the earlier values under each attribute."""
+    """Return the earlier results, which the old layout may keep under each attribute."""
     by_result = defaultdict(list)
     for row in rows:
         for earlier in row.get("history") or ():
@@ -105,7 +106,10 @@ def _report(device: Node, result: Node, rows: list[Node]) -> SmartctlJson:
 
 
 def _ata(model: str, by_id: Mapping[int, Node], written: int | None) -> dict[str, Any]:
-    """Scrutiny's own names for attributes are a hard disk's, whatever the drive."""
+    """Return the ATA sections.
+
+    Scrutiny's names for attributes suit only hard disks, and are ignored.
+    """
     names = names_for(model)
     attributes = [
         Attribute(id_, names.get(id_, ""), row["value"], row["raw_value"], row.get("thresh"))

@@ -1,4 +1,4 @@
-"""smartd's attribute logs: a line for each check, with no zone and no units."""
+"""smartd's attribute logs, which have a line for each check but no time zone and no units."""
 
 import re
 import time
@@ -63,7 +63,10 @@ def samples(name: str, text: str, zone: tzinfo | None, note: Note) -> Iterator[S
 
 
 def next_time(text: str, zone: tzinfo | None, previous: int) -> int | None:
-    """In the hour that a DST fall-back repeats, the file's order says which pass a line is in."""
+    """Return the time of a line that follows one at `previous`, or None if it is no time.
+
+    In the hour that repeats when summer time ends, the order of the lines shows which pass it is.
+    """
     try:
         local = datetime.fromisoformat(text).replace(tzinfo=zone)
         return at if (at := seconds(local)) > previous else seconds(local.replace(fold=1))
@@ -72,7 +75,7 @@ def next_time(text: str, zone: tzinfo | None, previous: int) -> int | None:
 
 
 def _is_garbled(cells: str) -> bool:
-    """An ATA line holds nothing but whole attributes."""
+    """Return whether an ATA line holds anything but whole attributes."""
     return not _NAMED.search(cells) and bool(_ATTRIBUTE.sub("", cells).strip())
 
 
@@ -89,7 +92,7 @@ def _ata(cells: str, sample: Sample) -> Sample:
 
 
 def _named(cells: str, sample: Sample) -> Sample:
-    """NVMe and SCSI logs name their values, the former as smartctl's JSON does."""
+    """Return the sample of an NVMe or SCSI line, whose values have names."""
     texts = {word(name): text for name, text in _NAMED.findall(cells)}
     whole = {k: int(v, 16) if "x" in v else int(v.partition(".")[0]) for k, v in texts.items()}
     reading = nvme_reading(whole, sample.reading)

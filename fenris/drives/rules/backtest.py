@@ -1,16 +1,18 @@
-"""Replaying a drive's history: what the forecast would have said, against what followed.
+"""The backtest: what the forecast would have said on each past day, against what followed.
 
 Whether a forecast is tried depends on when the drive was read, never on how it turned out.
 """
 
 import math
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import StrEnum, auto
 from itertools import groupby
 from operator import attrgetter, gt
 from typing import NamedTuple
+
+import numpy as np
 
 from fenris.core.times import DAY, DAY_HOURS
 from fenris.drives.rules.baseline import POINTS_APART, Baseline, BaselineKind, implied_remaining
@@ -20,6 +22,8 @@ from fenris.drives.rules.ranges import Bands, RangeBand, lifespan_ends
 
 
 class BacktestQuestion(StrEnum):
+    """What is forecast: the rate of the next days, or what the next points of wear take."""
+
     RATE_7 = auto()
     RATE_28 = auto()
     BYTES_TO_WEAR = auto()
@@ -30,7 +34,7 @@ DAYS_AHEAD = {BacktestQuestion.RATE_7: 7, BacktestQuestion.RATE_28: 28}
 
 
 class WrittenSoFar(NamedTuple):
-    """The last reading of a day."""
+    """A drive's totals at the last reading of a day."""
 
     at: int
     written: int  # the sum of the aggregates until then
@@ -39,13 +43,13 @@ class WrittenSoFar(NamedTuple):
 
 
 class Trial(NamedTuple):
+    """One forecast, and what happened."""
+
     question: BacktestQuestion
     forecast: float
     shortcut: float | None  # from lifetime totals over power-on hours, as other tools reckon
     actual: float  # infinite for wear that has not moved at all
-    band: RangeBand | None = (
-        None  # the range that would have been shown, as multiples of the forecast
-    )
+    band: RangeBand | None = None  # the range that would have been shown
 
 
 class _Forecast(NamedTuple):
@@ -65,15 +69,14 @@ def trials(
     band_of: Callable[[ConfidenceEvidence], RangeBand],
     bands: Bands,
 ) -> Iterator[Trial]:
-    """The evidence of each day must know nothing later than its moment."""
+    """Yield every trial of the days. A day's evidence must hold nothing later than its moment."""
     forecasts = [
         _Forecast(moment, _without_days(evidence), band_of(evidence) if evidence.rate else None)
         for moment, evidence in days
     ]
-    moments = [forecast.moment for forecast in forecasts]
+    yield from _rate_trials(forecasts)
     segments = defaultdict(list)
     for forecast in forecasts:
-        yield from _rate_trials(forecast, moments)
         segments[forecast.evidence.history.restarted_on].append(forecast)
     for segment in segments.values():
         steps = _wear_steps(segment)
@@ -85,21 +88,32 @@ def _without_days(evidence: ConfidenceEvidence) -> ConfidenceEvidence:
     return evidence._replace(history=evidence.history._replace(aggregates=()), regime=())
 
 
-def _rate_trials(forecast: _Forecast, moments: Sequence[WrittenSoFar]) -> Iterator[Trial]:
-    now, evidence, band = forecast
-    if not evidence.rate:
-        return
-    counter, hours = evidence.history.counter, now.power_on_hours
-    shortcut = DAY_HOURS * counter / hours if hours and counter is not None else None
+def _rate_trials(forecasts: Sequence[_Forecast]) -> Iterator[Trial]:
+    """Try each rate against what was written until the first day that is far enough ahead."""
+    moments = [forecast.moment for forecast in forecasts]
+    times = np.array([moment.at for moment in moments], dtype=np.int64)
+    spanned = np.array([moment.spanned for moment in moments], dtype=np.int64)
+    # A counter can be too large for 64 bits.
+    written = np.array([moment.written for moment in moments], dtype=np.float64)
     for question, days in DAYS_AHEAD.items():
-        index = bisect_left(moments, now.at + days * DAY, key=attrgetter("at"))
-        if index < len(moments) and (later := moments[index]).spanned > now.spanned:
-            actual = (later.written - now.written) * DAY / (later.spanned - now.spanned)
-            yield Trial(question, float(evidence.rate), shortcut, actual, band)
+        ends = np.searchsorted(times, times + days * DAY)
+        starts = np.flatnonzero(ends < len(times))
+        starts = starts[spanned[ends[starts]] > spanned[starts]]
+        ends = ends[starts]
+        actuals = (written[ends] - written[starts]) * DAY / (spanned[ends] - spanned[starts])
+        for start, actual in zip(starts.tolist(), actuals.tolist(), strict=True):
+            forecast = forecasts[start]
+            if rate := forecast.evidence.rate:
+                yield Trial(question, float(rate), _lifetime_rate(forecast), actual, forecast.band)
+
+
+def _lifetime_rate(forecast: _Forecast) -> float | None:
+    counter, hours = forecast.evidence.history.counter, forecast.moment.power_on_hours
+    return DAY_HOURS * counter / hours if hours and counter is not None else None
 
 
 def _wear_steps(segment: Sequence[_Forecast]) -> list[_Wear]:
-    """The first day of each percentage, and the last day of all."""
+    """Return the first day of each percentage of wear, and the last day of all."""
     worn = [
         _Wear(moment.at, evidence.history.counter, evidence.history.percent_used)
         for moment, evidence, _ in segment
@@ -111,7 +125,7 @@ def _wear_steps(segment: Sequence[_Forecast]) -> list[_Wear]:
 
 
 def _wear_trials(forecast: _Forecast, steps: Sequence[_Wear], bands: Bands) -> Iterator[Trial]:
-    """Against the first later day that is two or more points more worn, or else the last day."""
+    """Try the wear against the first later day that is two points more worn, or the last day."""
     now, evidence, band = forecast
     history, rate = evidence.history, float(evidence.rate or 0)
     used, counter = history.percent_used or 0, history.counter or 0
@@ -141,7 +155,7 @@ def _wear_trials(forecast: _Forecast, steps: Sequence[_Wear], bands: Bands) -> I
 def _time_band(
     evidence: ConfidenceEvidence, remaining: int, band: RangeBand, bands: Bands
 ) -> RangeBand:
-    """That of a lifespan which would end after these bytes."""
+    """Return the band of a lifespan that would end after these bytes."""
     rate = float(evidence.rate or 0)
     shortened = evidence._replace(baseline=Baseline(BaselineKind.IMPLIED, remaining))
     low, high = lifespan_ends(shortened, rate, band, bands)

@@ -1,4 +1,4 @@
-"""How many bytes a drive has left, by the best evidence there is."""
+"""The baseline: how many bytes a drive has left, by the best evidence there is."""
 
 from enum import StrEnum
 from fractions import Fraction
@@ -12,6 +12,8 @@ OUTLASTS_FROM = Fraction(1, 2)  # of a field endurance
 
 
 class BaselineKind(StrEnum):
+    """Where a drive's endurance comes from, the most trusted first."""
+
     VERIFIED = "verified"
     UNVERIFIED = "unverified"
     IMPLIED = "implied"
@@ -19,12 +21,14 @@ class BaselineKind(StrEnum):
 
 
 class Rating(NamedTuple):
+    """The endurance that the user entered for a drive, and where they found it."""
+
     bytes: int
     source: str | None = None
 
 
 class Scope(StrEnum):
-    """Which other drives a field endurance comes from."""
+    """The group of other drives from which a field endurance comes."""
 
     MODEL = "model"
     FAMILY = "family"
@@ -32,7 +36,10 @@ class Scope(StrEnum):
 
 
 class FieldEndurance(NamedTuple):
-    """What other drives imply, in bytes. 8 in 10 drives lie between `low` and `high`."""
+    """The endurance that other drives imply, in bytes.
+
+    Eight in ten of them lie between `low` and `high`.
+    """
 
     reports: int
     low: int
@@ -49,6 +56,7 @@ class Baseline(NamedTuple):
 def baseline(
     history: History, rating: Rating | None, field: FieldEndurance | None
 ) -> Baseline | None:
+    """Return the bytes left by the rating, else by the drive's wear, else by other drives."""
     written = history.lifetime_bytes
     if rating is not None:
         kind = BaselineKind.VERIFIED if rating.source else BaselineKind.UNVERIFIED
@@ -61,13 +69,17 @@ def baseline(
 
 
 def outlasts(history: History, field: FieldEndurance) -> bool:
-    """It shows hardly any wear where the others are half worn, so they say nothing of its end."""
+    """Return whether the drive shows hardly any wear where others are half worn.
+
+    The other drives then say nothing about its end.
+    """
     if history.percent_used is None or history.percent_used >= IMPLIED_FROM_PERCENT:
         return False
     return (history.lifetime_bytes or 0) >= OUTLASTS_FROM * field.median
 
 
 def implied_remaining(history: History) -> int | None:
+    """Return the bytes left if the drive goes on wearing at the same pace for each byte."""
     used = history.percent_used
     if used is None or used < IMPLIED_FROM_PERCENT or not history.counter:
         return None
@@ -76,6 +88,7 @@ def implied_remaining(history: History) -> int | None:
 
 
 def _recent_bytes_per_point(history: History, used: int) -> Fraction | None:
+    """Return the bytes that each of the last few points of wear took, if they were seen."""
     sights = dict(history.first_sights)
     earlier = max((seen for seen in sights if seen <= used - POINTS_APART), default=None)
     if earlier is None or sights.get(used, 0) <= sights[earlier]:

@@ -50,6 +50,8 @@ class Fact(StrEnum):
 
 
 class FactEffect(Enum):
+    """What a fact does to the confidence level."""
+
     UNAVAILABLE = auto()
     LIMITED = auto()
     DOWN_ONE = auto()
@@ -58,7 +60,7 @@ class FactEffect(Enum):
 
 
 class ConfidenceEvidence(NamedTuple):
-    """All that the facts are judged on, and all that their sentences quote."""
+    """Everything that the facts are judged on, and that their sentences quote."""
 
     now: int
     history: History
@@ -73,6 +75,7 @@ class ConfidenceEvidence(NamedTuple):
 
     @property
     def span(self) -> int:
+        """The seconds over which the regime was measured."""
         return sum(day.span for day in self.regime)
 
     @property
@@ -81,7 +84,7 @@ class ConfidenceEvidence(NamedTuple):
 
     @property
     def age(self) -> int:
-        """Of the newest data, in seconds."""
+        """The age of the newest data, in seconds."""
         return 0 if self.history.newest is None else self.now - self.history.newest
 
     @property
@@ -95,26 +98,32 @@ class ConfidenceEvidence(NamedTuple):
         return Fraction(sum(day.covered for day in days)) / (dates * DAY)
 
 
-def _wear_ahead(e: ConfidenceEvidence) -> bool:
-    used, written = e.history.percent_used or 0, e.history.lifetime_bytes
-    if e.rating is None or written is None or used < WEAR_AHEAD_FROM_PERCENT:
+def _wear_ahead(evidence: ConfidenceEvidence) -> bool:
+    """Return whether the drive has worn much faster than its rating predicts."""
+    used, written = evidence.history.percent_used or 0, evidence.history.lifetime_bytes
+    if evidence.rating is None or written is None or used < WEAR_AHEAD_FROM_PERCENT:
         return False
-    return used > WEAR_AHEAD_FACTOR * Fraction(100 * written, e.rating.bytes)
+    return used > WEAR_AHEAD_FACTOR * Fraction(100 * written, evidence.rating.bytes)
 
 
-def _burst(e: ConfidenceEvidence) -> bool:
-    written = [day.bytes for day in e.whole_days]
+def _burst(evidence: ConfidenceEvidence) -> bool:
+    """Return whether one day holds most of the regime's writes."""
+    written = [day.bytes for day in evidence.whole_days]
     return len(written) >= BURST_AMONG_DAYS and max(written) > BURST_SHARE * sum(written)
 
 
-def _changed_within(e: ConfidenceEvidence, days: int) -> bool:
-    return e.change_days_ago is not None and e.change_days_ago < days
+def _changed_within(evidence: ConfidenceEvidence, days: int) -> bool:
+    return evidence.change_days_ago is not None and evidence.change_days_ago < days
 
 
-def _unsettled(e: ConfidenceEvidence) -> bool:
-    if not _changed_within(e, SETTLED_AFTER_DAYS) or LONG_HORIZON not in e.scenario_rates:
+def _unsettled(evidence: ConfidenceEvidence) -> bool:
+    """Return whether the rate since a recent habit change is far from the long-term rate."""
+    if (
+        not _changed_within(evidence, SETTLED_AFTER_DAYS)
+        or LONG_HORIZON not in evidence.scenario_rates
+    ):
         return False
-    low, high = sorted((e.rate or 0, e.scenario_rates[LONG_HORIZON]))
+    low, high = sorted((evidence.rate or 0, evidence.scenario_rates[LONG_HORIZON]))
     return high > 0 and high >= UNSETTLED_FACTOR * low
 
 
@@ -150,10 +159,12 @@ RULES: dict[FactEffect, dict[Fact, Callable[[ConfidenceEvidence], bool]]] = {
 
 
 def facts(evidence: ConfidenceEvidence) -> tuple[Fact, ...]:
+    """Return the facts that hold, the gravest first."""
     return tuple(f for rules in RULES.values() for f, holds in rules.items() if holds(evidence))
 
 
 def confidence(holding: Collection[Fact]) -> Confidence:
+    """Return the confidence level that follows from the facts that hold."""
     effects = {effect for effect, rules in RULES.items() if any(f in holding for f in rules)}
     if FactEffect.UNAVAILABLE in effects or {FactEffect.LIMITED, FactEffect.DOWN_ONE} <= effects:
         return Confidence.UNAVAILABLE

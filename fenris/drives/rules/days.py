@@ -1,4 +1,10 @@
-"""TODO"""
+"""Day files: their rows as a history, a history as rows, and both merged with readings.
+
+In a merge, each date's bytes come from the source that covered the date best. Each row also becomes
+a closing, which is a reading at the end of its day. The counter, the wear and the health then
+follow from one series of readings, and the counter's growth gives the writes of any time that no
+row states.
+"""
 
 from bisect import bisect_right
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
@@ -34,6 +40,8 @@ _TIME = attrgetter("at")
 
 
 class DayRow(NamedTuple):
+    """One date of one drive in a day file."""
+
     day: int
     bytes: int
     covered: int | Fraction = DAY
@@ -60,12 +68,14 @@ class MergedHistory(NamedTuple):
 
 
 class _Claims(NamedTuple):
+    """The outcome of choosing a source for each date."""
+
     stated: dict[int, DayRow]  # by date, the rows that give their date's bytes
     outdone: set[DayRow]  # rows of an even spread, of whose time another source knows more
 
 
 def history_of_days(rows: Sequence[DayRow], now: int) -> History:
-    """`rows` are in order of date, and none is later than today."""
+    """Return the history of rows that are in order of date, and no later than today."""
     current = current_rows(rows)
     if not current:
         return History()
@@ -101,7 +111,7 @@ def history_of_days(rows: Sequence[DayRow], now: int) -> History:
 
 
 def current_rows(rows: Sequence[DayRow]) -> Sequence[DayRow]:
-    """The rows since the last change of key. Those before it are quarantined."""
+    """Return the rows since the last change of key. Those before it are quarantined."""
     start = len(rows)
     while start and rows[start - 1].key == rows[-1].key:
         start -= 1
@@ -156,6 +166,7 @@ def _totals(readings: Sequence[Reading], history: History) -> dict[int, int]:
 
 
 def _counters(rows: Sequence[DayRow]) -> _Counters:
+    """Return the counter at each day's end, counting on by the bytes where a row has no total."""
     given = [row for row in rows if row.total is not None]
     totals = {row.day: row.total for row in without_glitches(given, lambda row: row.total or 0)}
     counters: list[int | None] = []
@@ -265,6 +276,7 @@ def _telling_rows(
 
 
 def _closing(row: DayRow, now: int) -> Reading:
+    """Return the row as a reading at the end of its day."""
     return Reading(
         at=min(now, (row.day + 1) * DAY),
         counter=None if row.total is None else max(0, row.total - row.carry),

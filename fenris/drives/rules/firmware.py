@@ -1,10 +1,12 @@
-"""Firmware that is known to lose drives. Each row names where its facts can be read."""
+"""Firmware that is known to lose drives. Each row cites its source."""
 
 import re
 from typing import NamedTuple
 
 
 class Defect(NamedTuple):
+    """A known fault in some versions of a model's firmware, and its fix."""
+
     models: str  # a pattern, found anywhere in the model's name
     versions: str  # a pattern for the whole version
     effect: str  # follows "firmware VERSION"

@@ -1,4 +1,4 @@
-"""What a drive's lifetime average implies, while it has no rate yet. It is no projection."""
+"""The first look: what a drive's lifetime average implies while it has no rate yet."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -21,7 +21,7 @@ from fenris.drives.rules.ranges import (
     lifespan_ends,
 )
 
-# Added to every drive's own, so that the installation on a new one does not pass for its habit.
+# These are added to a drive's totals, so that installing a system does not pass for its habit.
 PRIOR_BYTES: int = 500 * GB
 PRIOR_HOURS = 500
 MOST_BYTES_AN_HOUR = 2 * TB
@@ -35,12 +35,14 @@ class FirstLookFit(NamedTuple):
     drives: int
 
     def around(self, while_on: float) -> RangeBand:
-        """The multiples of the middle rate that hold the rate of the next four weeks or more."""
+        """Return the multiples of the middle rate between which the next weeks should lie."""
         high = self.band.high * (1 + NEW_WRITER_BYTES / while_on)
         return RangeBand(self.band.low / self.middle, high / self.middle)
 
 
 class FirstLook(NamedTuple):
+    """An estimate from a single reading, shown until there is a projection."""
+
     rate: float  # bytes a calendar day: the middle of the range
     while_on: float  # bytes in 24 hours of power: the lifetime average
     days: float | None  # at `rate`
@@ -51,7 +53,10 @@ class FirstLook(NamedTuple):
 def first_look(
     projection: Projection, power: Power, fits: Mapping[PowerHabit, FirstLookFit], bands: Bands
 ) -> FirstLook | None:
-    """It has days only where the lack of a rate is all that keeps a lifespan from showing."""
+    """Return the first look of a drive that has no rate yet.
+
+    It includes a lifespan only if the missing rate is all that keeps one from showing.
+    """
     evidence = projection.evidence
     # After a counter's reset, the total and the hours no longer span the same time.
     if Fact.NO_RATE not in projection.facts or evidence.history.restarted:
@@ -76,7 +81,7 @@ def first_look(
 
 
 def lifetime_average(written: int | None, hours: int | None) -> float | None:
-    """Bytes in 24 hours of power. None where the total and the hours cannot both be true."""
+    """Return the bytes for each 24 hours of power, or None if the figures can't both be true."""
     if not written or hours is None or hours > MOST_HOURS:
         return None
     hours_begun = hours + 1

@@ -1,4 +1,7 @@
-"""TODO"""
+"""The figures that a drive gives about its health, heat and wear, and how they move.
+
+They show beside the projection and never change it. `symptoms.py` judges them.
+"""
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
@@ -29,6 +32,8 @@ WORN_OUT = 100
 
 
 class Health(NamedTuple):
+    """What a drive reports about its own health. A figure that it does not give is None."""
+
     critical_warning: int | None = None  # NVMe's bit mask
     spare: int | None = None
     spare_threshold: int | None = None
@@ -54,7 +59,7 @@ class Temperature(NamedTuple):
 
 
 class Worn(NamedTuple):
-    """The percentage of endurance that is used lies from `low` to `high`, which may be open."""
+    """The percentage of endurance used, as a range whose high end may be open."""
 
     low: int
     high: int | None
@@ -75,15 +80,18 @@ class CountAt(NamedTuple):
 
 
 class ErrorGrowth(NamedTuple):
+    """How far one figure of a drive's health has grown in a period."""
+
     total: int = 0  # the figure at the newest report
     seen: int = 0  # since the last report before the period, however long ago that was
     within: float = 0  # the period's share of that, taking growth between reports as even
 
 
 def updated(known: Health, report: Health) -> Health:
-    """Sources differ in what they give, so a figure stands until another is reported.
+    """Return the known health, updated with the figures that a report gives.
 
-    The warning and the self-assessment are one verdict: either replaces both.
+    Sources differ in what they give, so a figure stands until another is reported. The warning and
+    the self-assessment are one verdict, so either replaces both.
     """
     if report.critical_warning is not None or report.failing is not None:
         known = known._replace(critical_warning=None, failing=None)
@@ -91,11 +99,15 @@ def updated(known: Health, report: Health) -> Health:
 
 
 def heat_limit(own: int | None, *, spins: bool) -> int:
+    """Return the drive's own temperature limit, or the usual one for its kind."""
     return own or (HARD_DISK_LIMIT if spins else SSD_LIMIT)
 
 
 def hot_seconds(recent: Sequence[Temperature], limit: int) -> int:
-    """The longest lasting run of readings at the limit or over it; 0 if there is none."""
+    """Return the length of the longest lasting run of readings at or over the limit, or 0.
+
+    A short run does not count, because any large copy gives a hot reading.
+    """
     if all(each.celsius == NO_SENSOR for each in recent):
         return 0
     runs = [list(run) for is_hot, run in groupby(recent, lambda t: t.celsius >= limit) if is_hot]
@@ -104,6 +116,10 @@ def hot_seconds(recent: Sequence[Temperature], limit: int) -> int:
 
 
 def worn(percent_used: int | None, firmware: str | None) -> Worn | None:
+    """Return how worn a drive is. An eMMC gives only a range, whose low end is stored.
+
+    No store has a field for the kind of a drive, so an eMMC is known by its firmware's name.
+    """
     if percent_used is None:
         return None
     if (firmware or "").partition(" ")[0] != EMMC:
@@ -112,14 +128,14 @@ def worn(percent_used: int | None, firmware: str | None) -> Worn | None:
 
 
 def growth(log: Sequence[HealthEntry], figure: Figure, days: int) -> ErrorGrowth:
-    """Over the days before the newest report."""
+    """Return how far a figure grew in the days before the newest report."""
     period = days * DAY
     points = since(log, figure, 2 * period)
     if not points:
         return ErrorGrowth()
     start, total = log[-1].at - period, points[-1].value
     split = max(1, bisect_right(points, start, key=attrgetter("at")))
-    # From the highest of the period before, or a figure that dipped would seem to grow.
+    # Growth counts from the earlier peak, or a figure that dipped and recovered would seem to grow.
     before = max(point.value for point in points[:split])
     if total <= before:
         return ErrorGrowth(total)
@@ -130,7 +146,7 @@ def growth(log: Sequence[HealthEntry], figure: Figure, days: int) -> ErrorGrowth
 
 
 def since(log: Sequence[HealthEntry], figure: Figure, seconds: int) -> list[CountAt]:
-    """The figure's values in the time before the newest report, from the one that held then."""
+    """Return a figure's values in the last seconds of the log, from the one that held then."""
     if not log:
         return []
     first = max(0, bisect_right(log, log[-1].at - seconds, key=attrgetter("at")) - 1)

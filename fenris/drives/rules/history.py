@@ -1,4 +1,7 @@
-"""TODO"""
+"""Readings, and the history that they give: a drive's past as the projection sees it.
+
+The counter's growth between two readings is spread evenly over time and split at midnights.
+"""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -33,10 +36,12 @@ SPREAD_ROUNDING_BYTES = 2
 
 COVERED_GAP = 26 * HOUR
 COVERED_POWER_ON_HOURS = 3
-KEPT_EACH_SIDE = 2  # of an event: it takes both neighbours to tell a glitch
+KEPT_EACH_SIDE = 2  # readings around an event, since a glitch shows only between two neighbours
 
 
 class Aggregate(NamedTuple):
+    """The bytes that a drive wrote on one date."""
+
     day: int
     bytes: int
     span: int  # seconds of this date that lie between readings
@@ -49,7 +54,7 @@ class Aggregate(NamedTuple):
 
 
 class History(NamedTuple):
-    """Everything since the last identity change."""
+    """Everything that is known of a drive since its identity last changed."""
 
     aggregates: tuple[Aggregate, ...] = ()
     warm_days: int = 0  # of the current segment, up to WARM_DAYS
@@ -79,6 +84,8 @@ class History(NamedTuple):
 
 
 class Reading(NamedTuple):
+    """A drive's figures at one time."""
+
     at: int
     counter: int | None = None  # the drive's own lifetime count
     percent_used: int | None = None
@@ -92,7 +99,7 @@ class Reading(NamedTuple):
 
 @dataclass(slots=True)  # made for every reading, and quicker to make than a NamedTuple
 class CounterStep:
-    """The time between two readings."""
+    """The time between two readings, and the bytes written in it."""
 
     start: int
     end: int
@@ -107,7 +114,7 @@ class _OwnSteps(NamedTuple):
 
 
 def history_of(readings: Sequence[Reading]) -> History:
-    """`readings` are one drive's, in order of time."""
+    """Return the history of one drive's readings, which are in order of time."""
     if not readings:
         return History()
     own = counted(readings)
@@ -142,13 +149,13 @@ def history_of(readings: Sequence[Reading]) -> History:
 
 
 def warm_days(segment: Sequence[Aggregate]) -> int:
-    """How near the segment is to some 14 days that include at most 2 poorly covered ones."""
+    """Return how near the segment is to some 14 days with at most 2 poorly covered ones."""
     good = sum(day.covered >= GOOD_COVERAGE_SECONDS for day in segment)
     return min(len(segment), good + POOR_DAYS_ALLOWED, WARM_DAYS)
 
 
 def is_decrease(before: int, after: int) -> bool:
-    """Whether a counter fell by more than rounding explains."""
+    """Return whether a counter fell by more than rounding explains."""
     drop = before - after
     return drop > 0 and (drop >= ROUNDING_BYTES or drop * 100 >= before * ROUNDING_PERCENT)
 
@@ -156,7 +163,7 @@ def is_decrease(before: int, after: int) -> bool:
 def without_glitches(
     series: Sequence[T], value: Callable[[T], int], falls: Callable[[int, int], bool] = is_decrease
 ) -> list[T]:
-    """Without the items that are out of order with neighbours that are in order."""
+    """Drop each item that is out of order with two neighbours that are in order."""
     values = list(map(value, series))
     if values == sorted(values):
         return list(series)
@@ -172,14 +179,17 @@ def without_glitches(
 def first_sights(
     percentages: Sequence[int], counters: Sequence[int]
 ) -> tuple[tuple[int, int], ...]:
-    """The two are of the same readings."""
+    """Return each percentage of wear with the counter at which it was first seen.
+
+    The two sequences come from the same readings.
+    """
     steady = without_glitches(range(len(percentages)), percentages.__getitem__, falls=gt)
     first = {percentages[index]: counters[index] for index in reversed(steady)}
     return tuple(sorted(first.items()))
 
 
 def health_changes(log: Iterable[tuple[int, Health]]) -> tuple[HealthEntry, ...]:
-    """From times and the health at each: the first and the last report of each state."""
+    """Return the first and the last report of each state of health in the log."""
     entries: list[HealthEntry] = []
     known = previous = UNREPORTED
     newest = 0
@@ -199,16 +209,16 @@ def health_changes(log: Iterable[tuple[int, Health]]) -> tuple[HealthEntry, ...]
 
 
 def steps_of(readings: Sequence[Reading]) -> list[CounterStep]:
-    """What the aggregates are made of, in order of time."""
+    """Return the steps that the aggregates are made of, in order of time."""
     steps = _own_steps(counted(readings)).steps
     return sorted([*steps, *_kernel_steps_between(steps, readings)], key=attrgetter("start"))
 
 
 def thin(readings: Sequence[Reading]) -> list[Reading]:
-    """Only the readings that a history depends on: about two a day, however many were taken.
+    """Return only the readings that a history depends on, which are about two a day.
 
-    Those are the ones at either end, around an event, and on each side of a midnight; and the
-    recent ones, on which heat is judged.
+    They are those at either end, around an event and on each side of a midnight, and the recent
+    ones on which heat is judged.
     """
     kept = {*range(KEPT_EACH_SIDE), *range(len(readings) - KEPT_EACH_SIDE, len(readings))}
     recent = range(_first_recent(readings), len(readings))
@@ -223,12 +233,12 @@ def thin(readings: Sequence[Reading]) -> list[Reading]:
 
 
 def settled(thinned: Sequence[Reading]) -> int:
-    """How many of these need not be thinned again when later readings come."""
+    """Return how many of these readings need not be thinned again when later ones come."""
     return max(0, _first_recent(thinned) - KEPT_EACH_SIDE)
 
 
 def _first_recent(readings: Sequence[Reading]) -> int:
-    """Where the last day's readings start, or the last few if those are more."""
+    """Return the index of the last day's readings, or of the last few if those are more."""
     if len(readings) <= LASTING_READINGS:
         return 0
     day_ago = bisect_left(readings, readings[-1].at - RECENT_SECONDS, key=attrgetter("at"))
@@ -259,6 +269,7 @@ def counted(readings: Sequence[Reading]) -> list[Reading]:
 def _kernel_steps_between(
     own: Sequence[CounterStep], readings: Sequence[Reading]
 ) -> Iterator[CounterStep]:
+    """Yield the kernel's steps for the time that the drive's own counter does not span."""
     booted = [reading for reading in readings if reading.boot is not None]
     if not booted:
         return iter(())
@@ -302,7 +313,7 @@ def _kernel_steps(booted: Sequence[Reading]) -> Iterator[CounterStep]:
 
 
 def _gaps(steps: Sequence[CounterStep], first: int, last: int) -> list[CounterStep]:
-    """The stretches of time from `first` to `last` that the steps do not span."""
+    """Return the stretches of time from `first` to `last` that the steps do not span."""
     bounded = [CounterStep(first, first), *steps, CounterStep(last, last)]
     return [
         CounterStep(one.end, two.start) for one, two in pairwise(bounded) if one.end < two.start
@@ -310,7 +321,7 @@ def _gaps(steps: Sequence[CounterStep], first: int, last: int) -> list[CounterSt
 
 
 def _within(steps: Iterable[CounterStep], gaps: Sequence[CounterStep]) -> Iterator[CounterStep]:
-    """The parts of the steps that lie in the gaps, each with its share of the bytes."""
+    """Yield the parts of the steps that lie in the gaps, each with its share of the bytes."""
     ends = [gap.end for gap in gaps]
     for step in steps:
         for gap in gaps[bisect_right(ends, step.start) :]:
@@ -323,6 +334,7 @@ def _within(steps: Iterable[CounterStep], gaps: Sequence[CounterStep]) -> Iterat
 
 
 def aggregates_of(steps: Iterable[CounterStep]) -> tuple[Aggregate, ...]:
+    """Split the steps at midnights, and return the sum for each date."""
     aggregates: list[Aggregate] = []
     day = midnight = day_bytes = day_span = day_covered = 0
     for step in sorted(steps, key=attrgetter("start")):

@@ -1,4 +1,8 @@
-"""TODO"""
+"""Which drive is which, and what kind of drive it is.
+
+A drive is identified by its model and serial, never by its device path, firmware or WWN. No source
+stores a drive's kind, so that is inferred from what every source has.
+"""
 
 import re
 from enum import StrEnum, auto
@@ -60,6 +64,8 @@ PLURALS = {Interface.NVME: "NVMe drives", Interface.SATA: "SATA SSDs", Interface
 
 
 class Kind(NamedTuple):
+    """The class of drive with which a drive is compared."""
+
     interface: Interface = Interface.UNKNOWN
     is_server: bool = False  # a model that is sold for servers, wherever it is used
 
@@ -70,18 +76,21 @@ class Kind(NamedTuple):
 
 @lru_cache(maxsize=1024)  # an import asks for each of its readings
 def identity_key(model: str | None, serial: str | None) -> str:
-    """The key under which a drive is filed; blank if its serial says nothing."""
+    """Return the key under which a drive is filed, which is blank for a placeholder serial."""
     return "" if PLACEHOLDERS.fullmatch(letters(serial)) else letters(model) + letters(serial)
 
 
 def letters(text: str | None) -> str:
-    """smartd writes `_` for everything but letters and digits, so nothing else can count."""
+    """Return only the letters and digits, in lower case, since smartd replaces all else by `_`."""
     return "".join(filter(str.isalnum, (text or "").casefold()))
 
 
 def can_be_one_drive(one: Reading, other: Reading) -> bool:
-    """Power-on hours neither fall nor far outrun the clock. A pair bought together has the same
-    hours, so within one sitting the counter tells them apart."""
+    """Return whether two readings can come from the same drive.
+
+    Power-on hours neither fall nor far outrun the clock. Two drives that were bought together have
+    the same hours, so readings that are close in time are told apart by the counter.
+    """
     earlier, later = (one, other) if one.at <= other.at else (other, one)
     elapsed = later.at - earlier.at
     if earlier.power_on_hours and later.power_on_hours:
@@ -96,7 +105,7 @@ def can_be_one_drive(one: Reading, other: Reading) -> bool:
 
 @lru_cache(maxsize=1024)
 def is_unnamed(serial: str | None) -> bool:
-    """Whether a serial in a file is missing, a placeholder, or masked in whole or in part."""
+    """Return whether a serial in a file is missing, a placeholder, or wholly or partly masked."""
     return not identity_key(None, serial) or bool(MASKS.search(serial or ""))
 
 
@@ -106,6 +115,7 @@ def kind_of(model: str | None, health: Health = UNREPORTED, path: str | None = N
 
 @lru_cache(maxsize=4096)
 def is_server(model: str | None) -> bool:
+    """Return whether the model is sold for servers."""
     return bool(SERVER_MODEL.search(letters(model)))
 
 

@@ -1,4 +1,4 @@
-"""Is this normal? A drive among real drives of its kind."""
+"""A drive's writes and wear, ranked among real drives of its kind."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
@@ -11,7 +11,7 @@ from fenris.drives.rules.baseline import FieldEndurance, Scope
 from fenris.drives.rules.history import History
 from fenris.drives.rules.identity import Kind
 
-# With less, rounding is much of the wear; 255 stands for any more.
+# Below 3%, rounding is a large part of the wear. 255 stands for that much or more.
 WORN_PERCENT = range(3, 255)
 # Before this, a lifetime average is mostly the installation.
 AVERAGE_FROM_HOURS = 7 * 24
@@ -20,7 +20,7 @@ FAST_WEAR_FACTOR = 4
 
 
 class PeerFigure(StrEnum):
-    """What drives are ranked by."""
+    """A figure by which drives are ranked."""
 
     RATE = auto()  # bytes a calendar day, lately
     AVERAGE = auto()  # bytes for each 24 hours powered on, over its life
@@ -28,19 +28,19 @@ class PeerFigure(StrEnum):
 
 
 class Spread(NamedTuple):
-    """One figure over the drives of one kind."""
+    """The distribution of one figure over the drives of one kind."""
 
     drives: int
     cuts: Sequence[float]  # they part the drives into equal shares
 
     def rank(self, value: float) -> float:
-        """The middle of the share that the value falls in, so never none or all."""
+        """Return the middle of the share that the value falls in, which is never 0 or 1."""
         below = (bisect_left(self.cuts, value) + bisect_right(self.cuts, value)) / 2
         return (below + 1 / 2) / (len(self.cuts) + 1)
 
 
 class Peers(NamedTuple):
-    """A rank is the share of its peers that lie below it."""
+    """A drive's place among its peers. A rank is the share of them that lie below it."""
 
     kind: str  # in words: "consumer NVMe drives"
     drives: int  # those behind the rank of its writes, or failing that of its wear
@@ -58,7 +58,7 @@ def peers(
     spreads: Mapping[PeerFigure, Spread],
     field: FieldEndurance | None,
 ) -> Peers | None:
-    """With no rate yet, its lifetime average is set among those of the others."""
+    """Rank a drive among its peers. Its lifetime average stands in until it has a rate."""
     by_average = rate is None
     writes = lifetime_average(history, power_on_hours) if by_average else rate
     wear = wear_per_tb(history)
@@ -78,13 +78,17 @@ def peers(
 
 
 def lifetime_average(history: History, power_on_hours: int | None) -> float | None:
+    """Return the bytes for each 24 hours of power, once the drive is a week old."""
     if not history.lifetime_bytes or (power_on_hours or 0) < AVERAGE_FROM_HOURS:
         return None
     return history.lifetime_bytes * DAY / ((power_on_hours or 0) * HOUR)
 
 
 def wear_per_tb(history: History) -> float | None:
-    """Unknown after a counter decrease, since the total may no longer span what the wear does."""
+    """Return the percent used for each TB written.
+
+    It is unknown after a counter decrease, when the total may cover less time than the wear.
+    """
     used = history.percent_used or 0
     if used not in WORN_PERCENT or not history.counter or history.restarted:
         return None
@@ -96,7 +100,10 @@ def percent_per_tb(endurance: int) -> float:
 
 
 def wears_fast(history: History, among: Peers | None) -> bool:
-    """Several times its model's median, and beyond 9 in 10 of them, even a point less worn."""
+    """Return whether the drive wears several times as fast as its model's median.
+
+    It must also wear faster than 9 in 10 of that model, even if it were a point less worn.
+    """
     used, wear = history.percent_used or 0, wear_per_tb(history)
     if among is None or among.of_model is None or wear is None or used < FAST_WEAR_FROM_PERCENT:
         return False

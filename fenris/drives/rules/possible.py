@@ -1,4 +1,4 @@
-"""Figures that no drive can have are unknown, whichever source gave them."""
+"""Checks that treat an impossible figure as unknown, whichever source gave it."""
 
 import re
 from enum import Enum, auto
@@ -29,6 +29,8 @@ class ReportedFigure(Enum):
 
 
 class Believed(NamedTuple):
+    """A drive's figures, with the impossible ones set apart."""
+
     history: History
     power_on_hours: int | None
     impossible: dict[ReportedFigure, int]  # what was given instead

@@ -18,12 +18,16 @@ from fenris.drives.rules.regime import REGIME_CAP_DAYS, rate, regime, scenario_r
 
 
 class Scenario(NamedTuple):
+    """The lifespan at the rate of the last `days`."""
+
     days: int
     rate: Fraction
     lifespan_days: Fraction | None
 
 
 class Projection(NamedTuple):
+    """A drive's evidence, the facts that hold of it, and the confidence that they give."""
+
     evidence: ConfidenceEvidence
     facts: tuple[Fact, ...]
     confidence: Confidence
@@ -38,14 +42,17 @@ class Projection(NamedTuple):
         return [Scenario(days, rate, self.lifespan_at(rate)) for days, rate in rates]
 
     def lifespan_at(self, bytes_per_day: Fraction | None) -> Fraction | None:
-        """The only source of a projected lifespan, so that Unavailable can show none."""
+        """Return the days left at a rate, or None if the confidence is Unavailable.
+
+        Every projected lifespan comes from here, so that an Unavailable one can never show.
+        """
         remaining = self.evidence.baseline.remaining if self.evidence.baseline else None
         if self.confidence is Confidence.UNAVAILABLE or remaining is None or not bytes_per_day:
             return None
         return remaining / bytes_per_day
 
     def lifespan_if(self, bytes_per_day: float) -> float | None:
-        """At a pace that was only watched. It needs no rate from the history, but all the rest."""
+        """Return the days left at a live pace, even if the history has no rate yet."""
         others = [fact for fact in self.facts if fact is not Fact.NO_RATE]
         baseline = self.evidence.baseline
         if confidence(others) is Confidence.UNAVAILABLE or baseline is None or bytes_per_day <= 0:
@@ -60,6 +67,7 @@ def project(
     field: FieldEndurance | None = None,
     cap_days: int = REGIME_CAP_DAYS,
 ) -> Projection:
+    """Return the projection of a history at the time `now`."""
     days, change = regime(history.aggregates, now // DAY, cap_days)
     evidence = ConfidenceEvidence(
         now=now,

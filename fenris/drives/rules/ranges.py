@@ -1,4 +1,8 @@
-"""TODO"""
+"""The 80% range of a rate and of a lifespan, which narrows as the evidence grows.
+
+It starts from how other drives strayed from their forecasts, and moves towards the drive's own
+record: how its past forecasts turned out.
+"""
 
 import math
 from bisect import bisect_left, bisect_right
@@ -49,13 +53,15 @@ class RangeLevel(StrEnum):
 
 
 class RangeBand(NamedTuple):
-    """Multiples of a forecast, between which 8 in 10 outcomes fell."""
+    """The multiples of a forecast between which 8 in 10 outcomes fell."""
 
     low: float
     high: float
 
 
 class Range(NamedTuple):
+    """The 80% range around a drive's rate and lifespan."""
+
     rate_low: float  # bytes a day
     rate_high: float
     days_low: float | None  # both are None where no lifespan may show
@@ -65,25 +71,27 @@ class Range(NamedTuple):
 
 
 class Fitted(NamedTuple):
+    """A band, and the number of drives that it was fitted on."""
+
     band: RangeBand
     drives: int
 
 
 class Bands(NamedTuple):
-    """What consumer drives, or server drives, did. Drift and wear add to the rate's error."""
+    """The bands of consumer drives or of server drives. Drift and wear add to the rate's error."""
 
     levels: Mapping[RangeLevel, Fitted]  # as `around` reads them
     drift: RangeBand  # of the rate, a year on
     wear: RangeBand  # of the time to further wear, with 2 or more points seen
 
     def around(self, bytes_per_day: float, level: RangeLevel) -> Fitted:
-        """The multiples of this rate that hold the rate of the next four weeks or more."""
+        """Return the multiples of a rate between which the next four weeks or more should lie."""
         (low, high), drives = self.levels[level]
         return Fitted(RangeBand(low, high * (1 + NEW_WRITER_BYTES / bytes_per_day)), drives)
 
 
 class Ends(NamedTuple):
-    """Of a lifespan, in days."""
+    """The ends of a lifespan's range, in days."""
 
     low: float | None = None
     high: float | None = None
@@ -93,7 +101,7 @@ EXACT = RangeBand(1, 1)
 
 
 class ForecastOutcome(NamedTuple):
-    """Of one past forecast."""
+    """How one past forecast turned out."""
 
     day: int  # the last of the four weeks that followed it
     multiple: float  # their rate, over the forecast
@@ -102,7 +110,7 @@ class ForecastOutcome(NamedTuple):
 def range_of(
     projection: Projection, level: RangeLevel, fitted: Fitted, bands: Bands
 ) -> Range | None:
-    """Around the headline rate and lifespan. None unless that rate is above zero."""
+    """Return the range around the headline rate and lifespan, or None unless it has a rate."""
     evidence, band = projection.evidence, fitted.band
     if not evidence.rate:
         return None
@@ -120,6 +128,7 @@ def range_of(
 
 
 def level_of(evidence: ConfidenceEvidence, *, is_server: bool) -> RangeLevel:
+    """Return the level of evidence behind a rate, leaving aside the drive's own record."""
     if not _spans_warm_days(evidence.regime):
         return RangeLevel.YOUNG
     if is_server:
@@ -130,9 +139,9 @@ def level_of(evidence: ConfidenceEvidence, *, is_server: bool) -> RangeLevel:
 def lifespan_ends(
     evidence: ConfidenceEvidence, bytes_per_day: float, band: RangeBand, bands: Bands
 ) -> Ends:
-    """Around the baseline's bytes at this rate, which `band` holds multiples of.
+    """Return the range of days that the baseline lasts at a rate with this band.
 
-    It does not ask whether a lifespan may show.
+    The caller decides whether a lifespan may be shown.
     """
     baseline = evidence.baseline
     if baseline is None or baseline.remaining is None or bytes_per_day <= 0:
@@ -146,20 +155,27 @@ def lifespan_ends(
 
 
 def time_band(rate_band: RangeBand, days: float, drift: RangeBand) -> RangeBand:
-    """Of the time that some bytes take, forecast at `days`. A habit drifts over the first year."""
+    """Return the band of a time that is forecast at `days`, given the band of the rate.
+
+    A habit drifts, so the band widens with the time ahead, up to a year.
+    """
     share = min(1, max(0, days - DRIFT_FROM_DAYS) / (DRIFT_DAYS - DRIFT_FROM_DAYS))
     pace = combined(rate_band, RangeBand(drift.low**share, drift.high**share))
     return RangeBand(1 / pace.high, 1 / pace.low if pace.low else math.inf)
 
 
 def combined(one: RangeBand, other: RangeBand) -> RangeBand:
-    """Of two independent errors, which seldom both fall at their worst. It always holds 1."""
+    """Return the band of two independent errors together. It always includes 1.
+
+    They add in quadrature, since both are seldom at their worst at once.
+    """
     below = math.hypot(*(math.log(min(b.low, 1)) if b.low else math.inf for b in (one, other)))
     above = math.hypot(*(math.log(max(b.high, 1)) for b in (one, other)))
     return RangeBand(math.exp(-below), math.exp(above))
 
 
 def has_seen_wear(history: History) -> bool:
+    """Return whether the drive has worn by two points or more while it was being read."""
     seen = [percent for percent, _ in history.first_sights]
     return bool(seen) and (history.percent_used or 0) - min(seen) >= POINTS_APART
 
@@ -190,7 +206,7 @@ def _spans_warm_days(aggregates: Sequence[Aggregate]) -> bool:
 
 
 def _is_steady(evidence: ConfidenceEvidence) -> bool:
-    """Whether the rate is near what it was at the last reading of a month ago or more."""
+    """Return whether the rate is near what it was at the last reading of a month ago or more."""
     known = _known_on(evidence.history.aggregates, evidence.now // DAY - MONTH_DAYS)
     if not _spans_warm_days(known):
         return False
@@ -200,7 +216,10 @@ def _is_steady(evidence: ConfidenceEvidence) -> bool:
 
 
 def _known_on(aggregates: Sequence[Aggregate], date: int) -> Sequence[Aggregate]:
-    """Up to the last reading by that date: a straight line to a later one is always steady."""
+    """Return the days before the last reading up to a date.
+
+    The days after it lie on a straight line to a later reading, and would always look steady.
+    """
     for index in reversed(range(1, len(aggregates))):
         before, day = aggregates[index - 1], aggregates[index]
         if day.day <= date and (day.covered or _pace_differs(before, day)):
@@ -216,7 +235,7 @@ def _pace_differs(one: Aggregate, other: Aggregate) -> bool:
 def outcomes(
     aggregates: Sequence[Aggregate], first_today: int, last_today: int, cap_days: int
 ) -> list[ForecastOutcome]:
-    """All that the record holds on any date from `first_today` to `last_today`."""
+    """Return every outcome that the record holds on any date in the period."""
     first, last = first_today - RECORD_DAYS - MONTH_DAYS, last_today - 1 - MONTH_DAYS
     near = between(aggregates, first - cap_days, last + MONTH_DAYS)
     starts = regime_starts(aggregates, first, last, cap_days)
@@ -230,7 +249,7 @@ def band_for(
     *,
     is_server: bool,
 ) -> tuple[RangeLevel, Fitted]:
-    """Around a rate above zero: what other drives did, moved towards what this one did."""
+    """Return the band around a positive rate: that of other drives, moved towards its own."""
     level = level_of(evidence, is_server=is_server)
     others = bands.around(float(evidence.rate or 0), level)
     multiples = _multiples_known(record, evidence.now // DAY)
@@ -241,7 +260,10 @@ def band_for(
 
 
 def blended(others: RangeBand, multiples: Sequence[float]) -> RangeBand:
-    """Each end is a weighted geometric mean. The band always holds the forecast itself."""
+    """Blend the band of other drives with a drive's own outcomes.
+
+    Each end is a weighted geometric mean. The band always includes the forecast itself.
+    """
     ordered, tail = sorted(multiples), len(multiples) // TAIL_PARTS
     low = min(1, max(ordered[tail], 1 / FURTHEST_FACTOR))
     high = max(1, min(ordered[-1 - tail], FURTHEST_FACTOR))
@@ -272,9 +294,10 @@ def _outcomes(near: Sequence[Aggregate], starts: dict[int, int]) -> Iterator[For
 
 
 def _was_watched(before: Aggregate, day: Aggregate) -> bool:
-    """Between distant readings the days are a straight line, which any forecast would get right.
+    """Return whether the drive was really read and in use on a day.
 
-    Those of a drive that was switched off count as covered, so they are told by their bytes.
+    Between distant readings the days form a straight line, which any forecast would get right. The
+    days of a drive that was switched off count as covered, so their bytes must reveal them.
     """
     repeats = abs(day.bytes - before.bytes) <= SPREAD_ROUNDING_BYTES
     was_off = repeats and 0 < day.bytes < SWITCHED_OFF_BYTES

@@ -1,4 +1,8 @@
-"""TODO"""
+"""The sustained regime of a daily series: the days that reflect the present habit.
+
+A habit changes when the last week's rate is double or half that of the four weeks before it, on
+three dates in a row. All comparisons are exact.
+"""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
@@ -43,6 +47,8 @@ class HabitDirection(StrEnum):
 
 
 class HabitChange(NamedTuple):
+    """The first date of a new habit."""
+
     day: int
     direction: HabitDirection
     earlier_rate: Fraction  # of the 28 dates that it diverged from
@@ -51,7 +57,7 @@ class HabitChange(NamedTuple):
 def regime(
     series: Sequence[Daily], today: int, cap_days: int = REGIME_CAP_DAYS
 ) -> tuple[Sequence[Daily], HabitChange | None]:
-    """Every daily since the newest habit change, and none older than the cap."""
+    """Return the days since the newest habit change, up to the cap, and that change."""
     last = last_whole_day(series, today)
     if last is None:
         return series, None
@@ -62,7 +68,7 @@ def regime(
 
 
 def rate(series: Iterable[DailyAmount]) -> Fraction | None:
-    """Bytes a day; None where no time is spanned."""
+    """Return the amount for each day, or None if the series spans no time."""
     amount = span = 0
     for daily in series:
         amount += daily.amount
@@ -71,7 +77,7 @@ def rate(series: Iterable[DailyAmount]) -> Fraction | None:
 
 
 def between(series: Sequence[Daily], first: int, last: int) -> Sequence[Daily]:
-    """The series of the dates from `first` to `last`, both included."""
+    """Return the part of the series from the date `first` to the date `last`, both included."""
     day = attrgetter("day")
     start = bisect_left(series, first, key=day)
     return series[start : bisect_right(series, last, key=day)]
@@ -82,7 +88,7 @@ def last_whole_day(series: Sequence[DailyAmount], today: int) -> int | None:
 
 
 def habit_changes(series: Sequence[DailyAmount], first: int, last: int) -> list[HabitChange]:
-    """The changes dated from `first` to `last`."""
+    """Return the habit changes that are dated from `first` to `last`."""
     # Starting a date early shows which run merely continues an older one.
     divergences = _divergences(series, first - 1, last)
     changes = []
@@ -98,7 +104,7 @@ def habit_changes(series: Sequence[DailyAmount], first: int, last: int) -> list[
 def regime_starts(
     series: Sequence[DailyAmount], first: int, last: int, cap_days: int
 ) -> dict[int, int]:
-    """For each date from `first` to `last`, where `regime` began once that date was whole."""
+    """Return where the regime began, as it was known at the end of each date in the period."""
     changes = habit_changes(series, first - cap_days + 1, last)
     known_on = [change.day + CONSECUTIVE_DATES - 1 for change in changes]
     starts = {}
@@ -109,7 +115,7 @@ def regime_starts(
 
 
 def scenario_rates(series: Sequence[DailyAmount], today: int) -> dict[int, Fraction]:
-    """The rate of each horizon that the history fills at least half of."""
+    """Return the rate over each horizon of which the series fills at least half."""
     last = last_whole_day(series, today)
     if last is None:
         return {}
@@ -122,24 +128,30 @@ def scenario_rates(series: Sequence[DailyAmount], today: int) -> dict[int, Fract
 
 
 def _divergences(series: Sequence[DailyAmount], first: int, last: int) -> dict[int, HabitDirection]:
-    """The dates from `first` to `last` that can be tested and diverge."""
+    """Return the diverging dates from `first` to `last`, at least those that can be in a change."""
     near = between(series, first - LOOK_BACK, last)
     days = [daily.day for daily in near]
-    amounts = [0, *accumulate(daily.amount for daily in near)]
-    spans = [0, *accumulate(daily.span for daily in near)]
-    found = {}
-    for end, day in enumerate(days, 1):
-        if day < first or day - LOOK_BACK < series[0].day:
-            continue
-        start = bisect_left(days, day - LOOK_BACK)
-        split = bisect_right(days, day - RECENT_DAYS)
+    amounts = [0, *accumulate([daily.amount for daily in near])]
+    spans = [0, *accumulate([daily.span for daily in near])]
+
+    def direction_on(day: int) -> HabitDirection | None:
+        end = bisect_right(days, day)
+        if not end or days[end - 1] != day or day - LOOK_BACK < series[0].day:
+            return None
+        start, split = bisect_left(days, day - LOOK_BACK), bisect_right(days, day - RECENT_DAYS)
         if end - split < RECENT_NEEDED or split - start < EARLIER_NEEDED:
-            continue
-        # The two rates, cross-multiplied so that the comparison is exact.
+            return None
+        # The two rates are cross-multiplied, so that the comparison is exact.
         recent = (amounts[end] - amounts[split]) * (spans[split] - spans[start])
         earlier = (amounts[split] - amounts[start]) * (spans[end] - spans[split])
         if recent > 0 and recent >= DIVERGENCE * earlier:
-            found[day] = HabitDirection.UP
-        elif earlier > 0 and DIVERGENCE * recent <= earlier:
-            found[day] = HabitDirection.DOWN
-    return found
+            return HabitDirection.UP
+        if earlier > 0 and DIVERGENCE * recent <= earlier:
+            return HabitDirection.DOWN
+        return None
+
+    # Any three dates in a row include one of every third, so only their surroundings are tested.
+    probes = filter(direction_on, range(first, last + 1, CONSECUTIVE_DATES))
+    reach = range(1 - CONSECUTIVE_DATES, CONSECUTIVE_DATES)
+    dates = {probe + step for probe in probes for step in reach if first <= probe + step <= last}
+    return {day: direction for day in dates if (direction := direction_on(day))}

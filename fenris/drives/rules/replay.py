@@ -1,12 +1,14 @@
 """A drive's history as it stood on each past day, in time proportional to its length.
 
-The series is cut where nothing later can change what came before. The history at any point is
-then the history at the last cut, continued by that of the few items since. A stretch with no
-such place is only slower. Health and heat, which no forecast rests on, are left out.
+The series is cut wherever nothing later can change what came before. The history at any point is
+then the history at the last cut, continued by that of the few items since. A stretch with no such
+place is only slower. Health and heat are left out, since no forecast rests on them.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
 
 from fenris.core.times import DAY
 from fenris.drives.rules.days import DayRow, history_of_days
@@ -21,35 +23,32 @@ from fenris.drives.rules.history import (
     without_glitches,
 )
 
+# A mask has one truth value for each item of the series.
+Mask = NDArray[np.bool_]
+
 
 def histories_of_readings(readings: Sequence[Reading], ends: Sequence[int]) -> Iterator[History]:
-    """For each index in `ends`, the history of the readings up to and including that one."""
+    """Yield the history of the readings up to and including each index in `ends`."""
     counters = [reading.counter for reading in readings]
     sound = _sound(counters)
-    sights = {i: used for i in sound if (used := readings[i].percent_used) is not None}
-    counted = _between_first_and_last(sound)
-    sighted = _between_first_and_last(list(sights))
-    booted = _between_first_and_last([i for i, r in enumerate(readings) if r.boot is not None])
-    peaks, repeats = set(_peaks({i: counters[i] or 0 for i in sound})), _repeats(sights)
-    cuts = {
-        index
-        for index, reading in enumerate(readings)
-        if (index in peaks or index not in counted)
-        and (index in repeats or index not in sighted)
-        and (reading.boot is not None or index not in booted)
-    }
-    return _histories(lambda first, last: history_of(readings[first : last + 1]), cuts, ends)
+    percentages = np.array([reading.percent_used for reading in readings], dtype=np.float64)
+    booted = np.array([reading.boot is not None for reading in readings], dtype=np.bool_)
+    can_cut = (
+        (_peaks(counters, sound) | _outside(sound))
+        & _wear_is_settled(np.where(sound, percentages, np.nan))
+        & (booted | _outside(booted))
+    )
+    return _histories(lambda first, last: history_of(readings[first : last + 1]), can_cut, ends)
 
 
 def histories_of_rows(rows: Sequence[DayRow], ends: Sequence[int]) -> Iterator[History]:
-    """For each index in `ends`, the history at the end of that row's day. The rows share a key."""
+    """Yield the history at the end of the day of each row in `ends`. The rows share a key."""
     rows = _with_closing_totals(rows)
     sound = _sound([row.total for row in rows])
-    sights = {i: row.percent_used for i, row in enumerate(rows) if row.percent_used is not None}
-    sighted, repeats = _between_first_and_last(list(sights)), _repeats(sights)
-    cuts = set(range(sound[0] if sound else len(rows)))
-    cuts.update(index for index in sound if index in repeats or index not in sighted)
-    cuts.discard(0)  # a piece from the first row has nothing before it to share that row with
+    percentages = np.array([row.percent_used for row in rows], dtype=np.float64)
+    before_any_total = ~np.logical_or.accumulate(sound)
+    can_cut = before_any_total | (sound & _wear_is_settled(percentages))
+    can_cut[:1] = False  # a piece from the first row has no earlier one to share that row with
 
     def piece(first: int, last: int) -> History:
         history = history_of_days(rows[first : last + 1], (rows[last].day + 1) * DAY)
@@ -60,14 +59,16 @@ def histories_of_rows(rows: Sequence[DayRow], ends: Sequence[int]) -> Iterator[H
             aggregates=history.aggregates[1:], carry=history.carry - shared_carry
         )
 
-    return _histories(piece, cuts, ends)
+    return _histories(piece, can_cut, ends)
 
 
 def _histories(
-    piece: Callable[[int, int], History], cuts: Collection[int], ends: Sequence[int]
+    piece: Callable[[int, int], History], can_cut: Mask, ends: Sequence[int]
 ) -> Iterator[History]:
+    """Yield the history at each end. `piece` gives that of the items between two indexes."""
     if not ends:
         return
+    cuts = set(np.flatnonzero(can_cut).tolist())
     first_stop = max((cut for cut in cuts if cut <= ends[0]), default=0)
     wanted = set(ends)
     known, start = History(), 0
@@ -83,6 +84,7 @@ def _histories(
 
 
 def _continued(earlier: History, later: History) -> History:
+    """Return the earlier history, continued by a later one that starts where it ends."""
     aggregates = _joined(earlier.aggregates, later.aggregates)
     whole = later._replace(
         aggregates=aggregates, carry=earlier.carry + later.carry, health=(), temperatures=()
@@ -109,32 +111,45 @@ def _joined(earlier: tuple[Aggregate, ...], later: tuple[Aggregate, ...]) -> tup
     return (*earlier[:-1], shared, *later[1:])
 
 
-def _sound(counters: Sequence[int | None]) -> list[int]:
-    """The indexes of the counters that are given, and are no glitch."""
+def _sound(counters: Sequence[int | None]) -> Mask:
+    """Mark the counters that are given, and are no glitch."""
     given = [index for index, counter in enumerate(counters) if counter is not None]
-    return without_glitches(given, lambda index: counters[index] or 0)
+    sound = np.zeros(len(counters), dtype=np.bool_)
+    sound[without_glitches(given, lambda index: counters[index] or 0)] = True
+    return sound
 
 
-def _between_first_and_last(indexes: Sequence[int]) -> range:
-    return range(indexes[0], indexes[-1] + 1) if indexes else range(0)
+def _outside(marked: Mask) -> Mask:
+    """Mark the items before the first marked one, and those after the last."""
+    since_first = np.logical_or.accumulate(marked)
+    until_last = np.logical_or.accumulate(marked[::-1])[::-1]
+    return ~(since_first & until_last)
 
 
-def _peaks(counters: dict[int, int]) -> Iterator[int]:
-    """The indexes at which the counter is not in a rounding dip."""
-    highest = 0
-    for index, counter in counters.items():
+def _peaks(counters: Sequence[int | None], sound: Mask) -> Mask:
+    """Mark the sound counters that are not in a rounding dip."""
+    peaks, highest = np.zeros_like(sound), 0
+    for index in np.flatnonzero(sound).tolist():
+        counter = counters[index] or 0
         if counter >= highest or is_decrease(highest, counter):
-            highest = counter
-            yield index
+            peaks[index], highest = True, counter
+    return peaks
 
 
-def _repeats(sights: dict[int, int]) -> set[int]:
-    """The indexes of the percentages that equal the one before, and so can't prove a glitch."""
-    return {after for before, after in pairwise(sights) if sights[before] == sights[after]}
+def _wear_is_settled(percentages: NDArray[np.float64]) -> Mask:
+    """Mark where no later percentage can show an earlier one to be a glitch. NaN is unknown.
+
+    That holds where a percentage repeats the one before, and outside all the known ones.
+    """
+    is_known = ~np.isnan(percentages)
+    known = np.flatnonzero(is_known)
+    settled = _outside(is_known)
+    settled[known[1:]] = np.diff(percentages[known]) == 0
+    return settled
 
 
 def _with_closing_totals(rows: Sequence[DayRow]) -> Sequence[DayRow]:
-    """With the totals that the rows after the last given one imply, so that they can be cut."""
+    """Fill in the totals after the last given one, so that those rows can be cut too."""
     totals = [row.total for row in rows if row.total is not None]
     if not totals or totals != sorted(totals):
         return rows  # a total that is added could make a glitch of one that is given

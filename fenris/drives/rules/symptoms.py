@@ -1,4 +1,7 @@
-"""What is wrong with a drive. Growth counts, and steady old errors do not."""
+"""What is wrong with a drive. Errors count while they grow, and steady old ones do not.
+
+To add a symptom, give it a member of `Symptom`, a function, and a row in `RULES`.
+"""
 
 from collections.abc import Callable
 from enum import StrEnum
@@ -24,13 +27,13 @@ from fenris.drives.rules.history import History
 GROWTH_DAYS = 30
 NEW_BAD_SECTORS = 3  # flash retires a block now and then, and an MX500's pending count flickers
 PENDING_CLEARS_IN = DAY
-MANY_PENDING = 20  # so many are not waited for
+MANY_PENDING = 20  # this many count at once, without a day in which to clear
 SPARE_POINTS = 5
 NEARLY_WORN_OUT = 90  # percent
 LINK_DAYS = 7  # short, so that a new cable soon shows as the cure
 NEW_LINK_ERRORS = 5  # plugging a drive in can cause a few
 TEMPERATURE_BIT = 0b10
-# In the order of the critical warning's bits.
+# These are in the order of the critical warning's bits.
 WARNINGS = (
     "spare blocks low",
     "temperature out of range",
@@ -42,6 +45,8 @@ WARNINGS = (
 
 
 class Symptom(StrEnum):
+    """A kind of trouble. Its value is the name in JSON and in metrics."""
+
     FAILING = "failing"
     CRITICAL_WARNING = "critical_warning"
     SPARE_LOW = "spare_low"
@@ -65,13 +70,15 @@ class SymptomCause(StrEnum):
 
 
 class SymptomFinding(NamedTuple):
+    """A symptom as it is described to the user."""
+
     text: str
     severity: int = 1  # rises as it gets worse
     cause: SymptomCause = SymptomCause.DRIVE
 
 
 class Vitals(NamedTuple):
-    """All that a drive's health is judged on."""
+    """Everything that a drive's health is judged on."""
 
     history: History
     model: str | None = None
@@ -100,7 +107,7 @@ class Vitals(NamedTuple):
 
 
 def symptoms(vitals: Vitals) -> dict[Symptom, SymptomFinding]:
-    """What is wrong at the newest report, the gravest first."""
+    """Return what is wrong at the newest report, the gravest first."""
     return {symptom: found for symptom, rule in RULES.items() if (found := rule(vitals))}
 
 
@@ -144,7 +151,7 @@ def _spare_used(health: Health) -> int | None:
 
 
 def _recent_wear(history: History) -> int:
-    """The points of Percentage Used that the period's writes added."""
+    """Return the points of Percentage Used that the period's writes added."""
     if not history.first_sights or history.counter is None:
         return 0
     start = history.health[-1].at // DAY - GROWTH_DAYS

@@ -1,4 +1,7 @@
-"""TODO"""
+"""A SATA drive's raw values, and the choice of those that give its total and its wear.
+
+A witness is one value that may give the figure: an attribute, or a device statistic.
+"""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -23,6 +26,8 @@ LINK_SPEED: int = 600 * MB  # a second: all that a SATA link carries
 
 
 class Attribute(NamedTuple):
+    """One row of a drive's table of SMART attributes."""
+
     id: int
     name: str
     normalised: int | None
@@ -31,6 +36,8 @@ class Attribute(NamedTuple):
 
 
 class AtaEvidence(NamedTuple):
+    """Everything in one SATA report that bears on the drive's total and its wear."""
+
     attributes: Sequence[Attribute]
     statistics: Mapping[str, int]  # by names like "statistic 1/24": the page and the offset
     model: str = ""
@@ -52,13 +59,13 @@ class AtaEvidence(NamedTuple):
         return bool(re.search(maker, described, re.IGNORECASE))
 
     def named(self, id_: int, name: str) -> Attribute | None:
-        """The attribute of this id, if its name fits the pattern."""
+        """Return the attribute with this id, if its name fits the pattern."""
         fitting = (a for a in self.attributes if a.id == id_ and re.fullmatch(name, a.name))
         return next(fitting, None)
 
 
 class Basis(IntEnum):
-    """What a choice rests on, the weakest first."""
+    """The evidence that a choice rests on, the weakest first."""
 
     UNWEIGHED = 0  # nothing was chosen, or it was stored with no evidence
     ONE_WITNESS = 1  # a name or the statistic, which is physically possible and uncontradicted
@@ -68,17 +75,21 @@ class Basis(IntEnum):
 
 
 class Counter(NamedTuple):
-    name: str  # of a value
+    """A value that counts host writes, and the size of one count."""
+
+    name: str  # a key of `Ata.values`
     unit: int  # bytes
 
 
 class Wear(NamedTuple):
-    name: str  # of a value
+    """A value that gives the wear, and its direction."""
+
+    name: str  # a key of `Ata.values`
     counts_down: bool  # from 100, as life left
 
 
 class CounterChoice(NamedTuple):
-    """Which values stand for a drive's counter and wear."""
+    """The values that give a drive's counter and its wear."""
 
     counters: Sequence[Counter] = ()  # the best first; they agreed when chosen
     wear: Wear | None = None
@@ -96,11 +107,14 @@ class CounterChoice(NamedTuple):
 
 
 class Ata(NamedTuple):
+    """The raw values of one report, which are stored so that they can be read anew."""
+
     values: Mapping[str, int]  # by "241 raw", "177 normalised", or a statistic's name above
     choice: CounterChoice  # what this one report supports
     is_late: bool = False  # older than the kernel's counter beside it, so not to be compared
 
     def counter(self, choice: CounterChoice) -> int | None:
+        """Return the bytes written under a choice. An attribute restores a wrapped statistic."""
         present = [each for each in choice.counters if self.values.get(each.name)]
         if not present:
             return None
@@ -121,11 +135,12 @@ class Ata(NamedTuple):
 
 
 def values_of(attributes: Iterable[Attribute]) -> dict[str, int]:
+    """Return the attributes' values by names such as "241 raw" and "177 normalised"."""
     parts = ((a.id, part, getattr(a, part)) for a in attributes for part in ("raw", "normalised"))
     return {f"{id_} {part}": value for id_, part, value in parts if value is not None}
 
 
 def agree(one: int, other: int) -> bool:
-    """Whether two totals differ by no more than the coarsest unit, and a little lag, explain."""
+    """Return whether two totals differ by no more than the coarsest unit and a little lag."""
     allowed: int = GIB + max(one, other) // 100
     return abs(one - other) <= allowed

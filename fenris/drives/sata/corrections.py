@@ -17,6 +17,8 @@ MISREAD = "misread drives"  # the ids of those whose recs have yet to be withdra
 
 
 class CorrectedFigure(NamedTuple):
+    """A stored reading, before and after its correction."""
+
     old: Reading
     new: Reading
 
@@ -34,7 +36,7 @@ class CorrectedFigure(NamedTuple):
 def announce(
     db: Connection, record: DriveRecord, changes: Sequence[CorrectedFigure], now: int
 ) -> str | None:
-    """Give one notice, unless the figures moved by no more than rounding."""
+    """Give the user one notice and return its text, unless the changes are only rounding."""
     totals = [change for change in changes if change.is_of_total]
     wears = [change for change in changes if change.is_of_wear]
     said = []

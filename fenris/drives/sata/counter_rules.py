@@ -1,4 +1,8 @@
-"""TODO"""
+"""The rules by which one SATA drive's values are read, learned from all of its reports.
+
+They hold the choice that the reports support, a unit learned from the kernel's counter, the wraps
+of a 32-bit statistic, and any unit that the user gave. They are stored as JSON.
+"""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -38,7 +42,7 @@ DOUBTED_FROM: int = PB  # below this, too few hours are likelier the misreading
 
 
 class BootStart(NamedTuple):
-    """The first reading of a boot."""
+    """The first reading of a boot, from which growth is compared with the kernel's."""
 
     boot: str
     boot_bytes: int
@@ -46,15 +50,19 @@ class BootStart(NamedTuple):
 
 
 class LearnedUnit(NamedTuple):
+    """A counter whose unit was learned from its growth against the kernel's counter."""
+
     counter: Counter
     growth: int  # the bytes that it rests on
 
 
 class ReportFindings(NamedTuple):
+    """What a drive's reports, taken in order of time, say of its counter and its wear."""
+
     reported: CounterChoice = CounterChoice()
     learned: LearnedUnit | None = None
     start: BootStart | None = None
-    # Of the newest reading:
+    # The rest describe the newest reading.
     at: int = 0
     hours: int | None = None
     values: Mapping[str, int] = {}  # those that may count writes
@@ -68,6 +76,7 @@ class ReportFindings(NamedTuple):
         return cls(CounterChoice.from_json(reported), learned, start and BootStart(*start), *newest)
 
     def after(self, reading: Reading, ata: Ata) -> "ReportFindings":
+        """Return the findings updated with the next report."""
         reported, learned = self.reported, self.learned
         if not ata.choice.guessed:
             reported = _with_wear(_with_counters(reported, ata), ata)
@@ -82,7 +91,7 @@ class ReportFindings(NamedTuple):
 
     @property
     def choice(self) -> CounterChoice:
-        """The kernel checks a weak choice. Two witnesses that agree are the more exact."""
+        """The reported choice, checked by the kernel unless two witnesses agree on it."""
         reported = self.reported
         if self.learned is None or reported.basis >= Basis.AGREEMENT:
             return reported
@@ -92,7 +101,7 @@ class ReportFindings(NamedTuple):
 
 
 class Odometer(NamedTuple):
-    """The statistic at its last reading."""
+    """Counts the laps of a statistic that wraps at 2^32, where no attribute reveals them."""
 
     at: int = 0
     shown: int = 0  # bytes
@@ -117,6 +126,8 @@ class Odometer(NamedTuple):
 
 
 class CounterRules(NamedTuple):
+    """Everything that is stored about how one SATA drive is read."""
+
     findings: ReportFindings = ReportFindings()
     odometer: Odometer = Odometer()
     flag_unit: int | None = None  # the last --unit
@@ -127,6 +138,7 @@ class CounterRules(NamedTuple):
 
     @classmethod
     def load(cls, stored: str | None, last_row: int) -> "CounterRules":
+        """Parse stored rules. If they are of format 1, so are all the rows up to `last_row`."""
         if not stored:
             return cls()
         if is_legacy(stored):
@@ -143,13 +155,14 @@ class CounterRules(NamedTuple):
         return json.dumps(self._asdict(), separators=(",", ":"))
 
     def restarted(self) -> "CounterRules":
-        """As it was before any reading with raw values."""
+        """Return the rules as they were before any reading with raw values."""
         legacy = self.legacy or CounterChoice()
         reported = CounterChoice(() if legacy.guessed else legacy.counters, legacy.wear)
         return self._replace(findings=ReportFindings(reported), odometer=Odometer())
 
     @property
     def choice(self) -> CounterChoice:
+        """The choice in force. The user's unit wins unless there is evidence against it."""
         found, given = self.findings.choice, self._given
         if given is None or given in found.counters or found.basis >= Basis.AGREEMENT:
             return found
@@ -157,7 +170,7 @@ class CounterRules(NamedTuple):
 
     @property
     def objection(self) -> str | None:
-        """Why the user's unit is not used."""
+        """The reason why the user's unit is not used, if it is not."""
         found, given, values = self.findings.choice, self._given, self.findings.values
         if given is None or given.name not in values or given in found.counters:
             return None
@@ -181,12 +194,13 @@ class CounterRules(NamedTuple):
         return Counter(name, unit) if unit and name else None
 
     def after(self, reading: Reading, ata: Ata) -> "RulesAndReading":
-        """Take in the next reading in time."""
+        """Return the rules updated with the next report, and that report's reading."""
         rules = self._replace(findings=self.findings.after(reading, ata))
         choice = rules.choice
         return rules.continued(figures(reading, ata, choice), choice)
 
     def continued(self, reading: Reading, choice: CounterChoice) -> "RulesAndReading":
+        """Add the laps of a wrapping statistic to the reading, and count any new one."""
         lap = lap_of(choice)
         if not lap or reading.counter is None:
             return RulesAndReading(self, reading)
@@ -203,6 +217,7 @@ class RulesAndReading(NamedTuple):
 def boot_start(
     start: BootStart | None, reading: Reading, values: Mapping[str, int]
 ) -> BootStart | None:
+    """Return the start of the reading's boot, which is the reading itself if the boot is new."""
     if reading.boot is None:
         return start
     if start and start.boot == reading.boot and start.boot_bytes <= reading.boot_bytes:
@@ -217,7 +232,7 @@ def countable(values: Mapping[str, int]) -> dict[str, int]:
 def learn_unit(
     start: BootStart | None, reading: Reading, values: Mapping[str, int]
 ) -> LearnedUnit | None:
-    """The first value whose growth exactly one unit explains."""
+    """Return the first value whose growth in this boot is explained by exactly one unit."""
     if start is None or start.boot != reading.boot:
         return None
     growth = reading.boot_bytes - start.boot_bytes
@@ -234,6 +249,7 @@ def learn_unit(
 
 
 def _with_counters(old: CounterChoice, ata: Ata) -> CounterChoice:
+    """Return the choice with the report's counters, if those overturn the old ones."""
     new = ata.choice
     theirs, ours = ata.counter(old), ata.counter(new)
     if ours is None:
@@ -248,8 +264,11 @@ def _with_counters(old: CounterChoice, ata: Ata) -> CounterChoice:
 
 
 def _with_wear(old: CounterChoice, ata: Ata) -> CounterChoice:
-    """A witness that is stuck, or will roll over, agrees with the others while a drive is young.
-    So a later report overturns it even on a weaker basis, unless that report is a short one."""
+    """Return the choice with the report's wear value, if that overturns the old one.
+
+    A value that is stuck, or will roll over, agrees with the others while a drive is young. So a
+    later report overturns it even on a weaker basis, unless that report is a short one.
+    """
     new = ata.choice
     theirs, ours = ata.percent_used(old), ata.percent_used(new)
     if ours is None:
@@ -270,7 +289,7 @@ def _with_wear(old: CounterChoice, ata: Ata) -> CounterChoice:
 
 
 def lap_of(choice: CounterChoice) -> int:
-    """The bytes at which the choice's counter may start again unwitnessed, or else 0."""
+    """Return the bytes at which the choice's counter may wrap unnoticed, or else 0."""
     is_lone = [counter.name for counter in choice.counters] == [SECTORS_WRITTEN]
     return WRAP * choice.counters[0].unit if is_lone else 0
 
@@ -280,6 +299,7 @@ def is_legacy(stored: str) -> bool:
 
 
 def figures(reading: Reading, ata: Ata, choice: CounterChoice) -> Reading:
+    """Return the reading with the total and the wear that the choice gives."""
     counter = ata.counter(choice)
     if counter and not is_possible(counter, reading.power_on_hours):
         counter = None

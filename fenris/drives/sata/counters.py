@@ -1,9 +1,9 @@
-"""TODO"""
+"""Finding which of a SATA report's values counts host writes, and in what unit."""
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from enum import Enum, IntEnum, auto
-from typing import NamedTuple
 
 from fenris.core.figures import GB, GIB, KB, MIB
 from fenris.core.times import HOUR
@@ -21,7 +21,7 @@ from fenris.drives.sata.models import UnitEntry
 WRITE_COMMANDS = "statistic 1/32"
 NEAR = 1 / 8  # Intel's attribute falls behind its statistic by up to this
 LAG = 0.01  # of the total, and 1 GiB at most: the two are not saved at the same moment
-# Besides sectors. Of two that fit a small count, the earlier is the likelier.
+# These are the units other than sectors. If two fit a small count, the earlier is the likelier.
 UNITS = (32 * MIB, GIB, 16 * MIB, MIB, GB)
 LEAST_IN_SECTORS = GB  # a smaller total may be a count of something larger
 SMALLEST_USUAL_UNIT = 16 * MIB
@@ -43,13 +43,13 @@ MOST_FILLS = 100_000  # what the best flash bears
 MOST_FILLS_A_POINT = 500
 LIKELY_FILLS = 5_000
 LIKELY_FILLS_A_POINT = 150
-# A count of GiB or 32 MiB, taken for sectors, is far below these.
+# A count of GiB or of 32 MiB that is mistaken for sectors falls far below these.
 LEAST_BYTES_AN_HOUR = 100 * KB
 LEAST_FILLS_A_POINT = 0.01
 
 
 class Doubt(Enum):
-    """Why a report gives no total."""
+    """The reason why a report gives no total."""
 
     NO_COUNTER = auto()
     UNIT = auto()
@@ -58,21 +58,25 @@ class Doubt(Enum):
 
 
 class CounterFit(IntEnum):
-    """How a total agrees with the statistic, the best first."""
+    """How well a total agrees with the statistic, the best first."""
 
     EQUAL = auto()
     WRAPPED = auto()
     NEAR = auto()
 
 
-class StatedTotal(NamedTuple):
+@dataclass(frozen=True)
+class StatedTotal:
+    """The total that one value gives in one unit."""
+
     counter: Counter
     total: int
     basis: Basis
     fit: CounterFit = CounterFit.EQUAL
 
 
-class Witness(NamedTuple):
+@dataclass(frozen=True)
+class Witness:
     """An attribute that may count host writes."""
 
     name: str  # of its value
@@ -84,21 +88,27 @@ class Witness(NamedTuple):
         return StatedTotal(Counter(self.name, unit), self.counted * unit, basis)
 
 
-class CounterFinding(NamedTuple):
+@dataclass(frozen=True)
+class CounterFinding:
+    """The counters that a report supports, or the reason why it supports none."""
+
     counters: Sequence[Counter] = ()
     basis: Basis = Basis.UNWEIGHED
     total: int | None = None
     doubt: Doubt | None = None
 
 
-class Limits(NamedTuple):
+@dataclass(frozen=True)
+class Limits:
+    """The bytes that a drive can have written."""
+
     least: float
-    likely: float  # more takes a second witness
+    likely: float  # a higher total needs a second witness
     most: float
 
 
 def weigh(evidence: AtaEvidence, limits: Limits, known: UnitEntry | None) -> CounterFinding:
-    """`known` is what the table of models has for this drive."""
+    """Return the counters that the report supports. `known` is the drive's entry in `models`."""
     witnesses = list(_witnesses(evidence))
     named = [witness for witness in witnesses if witness.is_named]
     sectors = evidence.statistics.get(SECTORS_WRITTEN, 0)
@@ -111,7 +121,7 @@ def weigh(evidence: AtaEvidence, limits: Limits, known: UnitEntry | None) -> Cou
     is_credible = _counts_sectors(evidence, limits, named)
     if agreed := _agreed(witnesses, statistic, limits, is_credible):
         if agreed[0].fit == CounterFit.NEAR and not can_have_wrapped:
-            return _finding([statistic._replace(basis=Basis.AGREEMENT)])
+            return _finding([replace(statistic, basis=Basis.AGREEMENT)])
         return _finding(agreed, statistic if agreed[0].fit == CounterFit.EQUAL else None)
 
     is_credible = is_credible and _is_possible(statistic, limits)
@@ -152,8 +162,11 @@ def _named_unit(id_: int, suffix: str | None, evidence: AtaEvidence) -> int | No
 
 
 def _counts_sectors(evidence: AtaEvidence, limits: Limits, named: Sequence[Witness]) -> bool:
-    """Whether the statistic can be the whole total. Each write command writes a sector or more,
-    and a tiny number that an attribute repeats is a count of something larger."""
+    """Return whether the statistic can be the whole total in sectors.
+
+    Each write command writes at least one sector, and a tiny number that an attribute repeats is a
+    count of something larger.
+    """
     sectors = evidence.statistics.get(SECTORS_WRITTEN, 0)
     total = sectors * evidence.sector_size
     is_repeated = any(w.counted == sectors and w.named_unit != evidence.sector_size for w in named)
@@ -166,7 +179,7 @@ def _counts_sectors(evidence: AtaEvidence, limits: Limits, named: Sequence[Witne
 def _agreed(
     witnesses: Sequence[Witness], statistic: StatedTotal, limits: Limits, is_credible: bool
 ) -> list[StatedTotal]:
-    """Each way in which an attribute agrees with the statistic, the best first."""
+    """Return each way in which an attribute agrees with the statistic, the best first."""
     sector, agreed = statistic.counter.unit, []
     for witness in witnesses:
         for unit in dict.fromkeys((witness.named_unit or sector, sector, SECTOR, *UNITS)):
@@ -175,7 +188,7 @@ def _agreed(
             is_echo = unit == sector and fit != CounterFit.WRAPPED and not is_credible
             is_chance = not witness.is_named and fit != CounterFit.EQUAL
             if fit and total <= limits.most and not is_echo and not is_chance:
-                agreed.append(witness.claim(unit, Basis.AGREEMENT)._replace(fit=fit))
+                agreed.append(replace(witness.claim(unit, Basis.AGREEMENT), fit=fit))
     return sorted(agreed, key=lambda claim: claim.fit)
 
 
@@ -192,7 +205,7 @@ def _fit(total: int, unit: int, statistic: StatedTotal) -> CounterFit | None:
 def _claims(
     witnesses: Sequence[Witness], evidence: AtaEvidence, limits: Limits, known: UnitEntry | None
 ) -> list[StatedTotal]:
-    """What the attributes say unaided, the best first."""
+    """Return the totals that the attributes give without the statistic, the best first."""
     claims = []
     for each in witnesses:
         is_large = each.counted * SECTOR >= LEAST_IN_SECTORS
@@ -213,8 +226,10 @@ def _is_possible(claim: StatedTotal, limits: Limits) -> bool:
 
 
 def _finding(claims: Sequence[StatedTotal], statistic: StatedTotal | None = None) -> CounterFinding:
-    """The first claim, then those that equal it: they stand in where a shorter report lacks it.
-    The statistic is last, since it may wrap yet."""
+    """Return the first claim's counter, then those of equal claims, for reports that lack it.
+
+    The statistic comes last, since it may still wrap.
+    """
     best, counters = claims[0], dict[str, Counter]()
     for claim in (*claims, *filter(None, [statistic])):
         if abs(claim.total - best.total) <= min(GIB, LAG * best.total):
@@ -223,6 +238,7 @@ def _finding(claims: Sequence[StatedTotal], statistic: StatedTotal | None = None
 
 
 def limits(capacity: int | None, hours: int | None, used: int | None) -> Limits:
+    """Return what a drive of this capacity, age and wear can have written."""
     least_by_hours = (hours or 0) * LEAST_BYTES_AN_HOUR
     least_by_wear = (capacity or 0) * max(0, (used or 0) - 1) * LEAST_FILLS_A_POINT
     size = capacity or LARGEST_DRIVE
@@ -234,5 +250,5 @@ def limits(capacity: int | None, hours: int | None, used: int | None) -> Limits:
 
 
 def is_stuck(used: int, total: int | None, capacity: int | None) -> bool:
-    """Whether a wear figure is too low for what has been written."""
+    """Return whether a wear figure is too low for what has been written."""
     return (total or 0) > (capacity or LARGEST_DRIVE) * (used + 1) * MOST_FILLS_A_POINT

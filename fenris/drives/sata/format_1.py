@@ -1,7 +1,8 @@
-"""Putting right the readings of format 1, which has figures but not the values behind them.
+"""Correcting the readings that format 1 stored, which have figures but no raw values.
 
-A reading that has raw values shows how the old choice relates to the new one. Where it shows no
-relation, the old figure is unknown.
+A later reading with raw values shows how the old choice relates to the new one. Where it shows no
+relation, the old figure becomes unknown. This needs a new report of the drive, so it can't be a
+migration. It runs only when a drive that has such readings is replayed.
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,6 +19,8 @@ Figures = list[int | None]
 
 
 class RawReading(NamedTuple):
+    """A reading that has raw values, against which the old ones are checked."""
+
     reading: Reading  # by the new choice
     ata: Ata
 
@@ -28,11 +31,11 @@ def corrected(
     new: CounterChoice,
     witnesses: Sequence[RawReading],
 ) -> Iterator[Reading]:
-    """Both sequences are in order of time."""
+    """Yield the old readings under the new choice. Both sequences are in order of time."""
     counters = _counters(readings, old, new, witnesses)
     wears = _wears(readings, old, new, witnesses)
     for reading, counter, wear in zip(readings, counters, wears, strict=True):
-        # What is no whole number of the old units came from a table, not from the old choice.
+        # A total that is no multiple of an old unit was imported from a table, and stays.
         if not any((reading.counter or 0) % each.unit == 0 for each in old.counters):
             yield reading._replace(percent_used=wear) if reading.counter is None else reading
             continue
@@ -58,7 +61,7 @@ def _counters(
         may_wrap = first.name == SECTORS_WRITTEN and count < WRAP and laps > 0
         if may_wrap and abs(total - unwrapped) <= 2 * GIB:
             anchor = witness.reading._replace(counter=unwrapped)
-            # Up to a GiB above the attribute, it would end in what looks like a reset.
+            # The statistic can lead the attribute by a GiB, which would look like a reset.
             return _unwrapped(readings, anchor, lap, lowered_by=max(0, unwrapped - total))
         return _scaled(stored, _factor(count, first.unit, total))
     old_units = dict(old.counters)
@@ -72,7 +75,7 @@ def _counters(
 
 
 def _factor(count: int, old_unit: int, total: int) -> Fraction | None:
-    """What turns the old figure into the total: another unit, and two counters' slow drift."""
+    """Return the factor from the old figure to the total, allowing for another unit and drift."""
     unit = min((old_unit, *UNITS), key=lambda unit: abs(count * unit - total))
     gap = abs(count * unit - total)
     if gap > total * MOST_DRIFT:
@@ -86,6 +89,7 @@ def _scaled(stored: Figures, factor: Fraction | None) -> Figures:
 
 
 def _unwrapped(readings: Sequence[Reading], anchor: Reading, lap: int, lowered_by: int) -> Figures:
+    """Return the totals of a statistic that wrapped, counted both ways from a known reading."""
     earlier = [reading for reading in readings if reading.at <= anchor.at]
     backwards = list(_walked(earlier[::-1], anchor, lap, direction=-1))
     forwards = _walked(readings[len(earlier) :], anchor, lap, direction=1)
@@ -96,8 +100,11 @@ def _unwrapped(readings: Sequence[Reading], anchor: Reading, lap: int, lowered_b
 def _walked(
     readings: Sequence[Reading], anchor: Reading, lap: int, direction: int
 ) -> Iterator[int | None]:
-    """Away from the anchor, by the least growth that explains each step. That holds up to a gap
-    in which the drive, at its lifetime's pace, could have hidden a whole lap."""
+    """Yield the totals going away from the anchor, by the least growth that explains each step.
+
+    They are unknown beyond a gap in which the drive, at its lifetime's pace, could have written a
+    whole lap.
+    """
     total, hours, is_lost = anchor.counter or 0, anchor.power_on_hours, False
     hourly = total / hours if hours else 0
     for reading in readings:

@@ -1,6 +1,7 @@
-"""The table of units: how other drives of a kind count writes. See `models.csv` for credit."""
+"""The table of how other drives of a kind count their writes. `models.csv` has the credit."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
@@ -15,7 +16,7 @@ SHORTEST_OUTLINE = 4  # fewer may be an excerpt
 
 
 class Likeness(StrEnum):
-    """What drives have in common, the most telling first."""
+    """What drives may have in common, the strongest evidence first."""
 
     LAYOUT = "layout"  # the ids of all attributes: one firmware is sold under many names
     FIRMWARE = "firmware"  # with the model
@@ -28,7 +29,8 @@ class UnitKey(NamedTuple):
     text: str
 
 
-class UnitEntry(NamedTuple):
+@dataclass(frozen=True)
+class UnitEntry:
     counter: Counter
     basis: Basis  # MODEL where two witnesses agreed in the other drives, else ONE_WITNESS
 
@@ -37,6 +39,7 @@ Table = Mapping[UnitKey, UnitEntry]
 
 
 def keys(evidence: AtaEvidence) -> Iterator[UnitKey]:
+    """Yield the keys under which a drive may be listed in the table."""
     ids = sorted({attribute.id for attribute in evidence.attributes})
     model, firmware = letters(evidence.model), letters(evidence.firmware)
     yield UnitKey(Likeness.LAYOUT, " ".join(map(str, ids)))
@@ -49,6 +52,7 @@ def keys(evidence: AtaEvidence) -> Iterator[UnitKey]:
 
 
 def entry(evidence: AtaEvidence, table: Table) -> UnitEntry | None:
+    """Return the best-founded entry that the table has for a drive."""
     entries = [table[key] for key in keys(evidence) if key in table]
     return max(entries, key=lambda each: each.basis, default=None)
 

@@ -1,6 +1,7 @@
-"""TODO"""
+"""Storing SATA readings by each drive's counter rules, and replaying them when those change."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from fenris.core.state.database import Connection
@@ -22,8 +23,9 @@ CHOOSABLE = (
 NO_TOTAL = "its stored total could not be confirmed; import a `smartctl -x` report of it"
 
 
-class Units(NamedTuple):
-    """What the user says one count is, in bytes."""
+@dataclass(frozen=True)
+class Units:
+    """The size of one count in bytes, as the user gave it in the settings or with --unit."""
 
     settings: Mapping[str, int] | None = None  # by serial or model; None leaves them as they were
     flag: int | None = None
@@ -35,17 +37,20 @@ class Units(NamedTuple):
 
 
 class SataRecorder:
+    """Keeps the counter rules of every drive during one transaction."""
+
     def __init__(self, db: Connection, now: int | None) -> None:
         self._db, self._now = db, now
         self._last_row = readings.last_number(db)
         self.units = Units()
-        # All by the drive's number.
+        # These are all keyed by the drive's number.
         self._rules: dict[int | None, CounterRules] = {}
         self._due: set[int | None] = set()  # for a replay
         self._advice: dict[int | None, str | None] = {}
         self._corrections: dict[int | None, str] = {}
 
     def reading(self, record: DriveRecord | None, sample: Sample) -> Reading:
+        """Return the reading that the sample would give, without storing anything."""
         if sample.ata is None or sample.spins:
             return sample.reading
         rules = self._with_units(
@@ -54,7 +59,7 @@ class SataRecorder:
         return rules.after(sample.reading, sample.ata).reading
 
     def store(self, record: DriveRecord, sample: Sample) -> Reading:
-        """Append the sample's reading, with its raw values."""
+        """Append the sample's reading with its raw values, and return the reading."""
         if sample.ata is None or sample.spins:
             if record.counter_rules:
                 self._rules_of(record)  # so that this row is not taken for one of format 1
@@ -72,8 +77,10 @@ class SataRecorder:
         return reading
 
     def meet_again(self, record: DriveRecord, sample: Sample, row: int) -> bool | None:
-        """Whether the sample is the reading that a row holds, which then gains the raw values that
-        it lacks. None if raw values can't tell."""
+        """Return whether a row holds the sample's reading, or None if raw values can't tell.
+
+        If it does, the row gains the raw values that it lacks.
+        """
         if sample.ata is None or sample.spins:
             return None
         rules, stored = self._rules_of(record), _ata(raw_values.of(self._db, row))
@@ -105,7 +112,7 @@ class SataRecorder:
         self._put(record, self._with_units(self._rules_of(record), record))
 
     def settled(self, record: DriveRecord) -> DriveRecord:
-        """The record with its rules, once the stored readings follow that."""
+        """Replay the drive's readings if that is due, and return its record with its rules."""
         if record.number in self._due:
             self._due.remove(record.number)
             record = self._replayed(record)
@@ -125,6 +132,7 @@ class SataRecorder:
         )
 
     def remarks(self, record: DriveRecord) -> Iterator[str]:
+        """Yield what the user should be told about the drive's unit and corrections."""
         return filter(None, (self.objection(record), self.correction(record)))
 
     def _rules_of(self, record: DriveRecord) -> CounterRules:
@@ -169,6 +177,8 @@ class SataRecorder:
 
 
 class ReplayEntry(NamedTuple):
+    """A stored reading, as the replay takes it."""
+
     reading: Reading  # as it was first stored
     ata: Ata | None
     is_legacy: bool = False
@@ -180,7 +190,10 @@ class Replayed(NamedTuple):
 
 
 def replay(rules: CounterRules, entries: Sequence[ReplayEntry]) -> Replayed:
-    """`entries` are in order of time. One that is neither raw nor of format 1 stays as it is."""
+    """Work out a drive's readings again, as if it had been read correctly from the start.
+
+    The entries are in order of time. One that has no raw values and is not of format 1 is kept.
+    """
     has_report = any(entry.ata and not entry.ata.choice.guessed for entry in entries)
     if has_report and not any(entry.is_legacy for entry in entries):
         rules = rules._replace(legacy=None)  # every report has been imported again
@@ -195,6 +208,7 @@ def replay(rules: CounterRules, entries: Sequence[ReplayEntry]) -> Replayed:
         format_1.RawReading(figures(e.reading, e.ata, choice), e.ata) for e in entries if e.ata
     ]
     old = [entry.reading for entry in entries if entry.is_legacy]
+    # This is a generator, so it does no work for a drive that has no readings of format 1.
     corrected = format_1.corrected(old, rules.legacy or choice, choice, witnesses)
     readings, raw = [], iter(witnesses)
     for entry in entries:
@@ -207,12 +221,12 @@ def replay(rules: CounterRules, entries: Sequence[ReplayEntry]) -> Replayed:
 
 
 def _is_first_raw(rules: CounterRules) -> bool:
-    """The first reading with raw values is what those of format 1 are checked against."""
+    """Return whether a drive of format 1 is yet to have a reading with raw values."""
     return rules.legacy is not None and not rules.findings.at
 
 
 def _says_more(new: Ata, old: Ata) -> bool:
-    """A fuller report of the same moment, or the same one, weighed better than it was."""
+    """Return whether a report of the same moment is fuller, or is now interpreted differently."""
     if new.values == old.values:
         return CounterChoice.from_json(new.choice) != old.choice and not new.choice.guessed
     return len(new.values) > len(old.values) and not new.choice.guessed
@@ -224,7 +238,7 @@ def _changed(rows: Sequence[ReadingRow], replayed: Sequence[Reading]) -> list[Re
 
 
 def _slim(row: ReadingRow, rules: CounterRules) -> ReadingRow:
-    """With only the values that a choice can name, since years of rows are held at once."""
+    """Return the row with only the values that a choice can name, since years of rows are held."""
     ata = _ata(row.raw)
     if ata is None:
         return row

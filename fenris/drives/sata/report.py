@@ -1,4 +1,4 @@
-"""TODO"""
+"""Interpreting one SATA report, which has no standard value for its total or its wear."""
 
 from typing import NamedTuple
 
@@ -33,7 +33,7 @@ class Interpretation(NamedTuple):
 
 
 def interpret(evidence: AtaEvidence, table: models.Table | None = None) -> Interpretation:
-    """`table` stands in for the shipped table of models."""
+    """Weigh the report's values against each other. `table` replaces the shipped `models`."""
     hours, worn = power_on_hours(evidence), wear.weigh(evidence)
     known = models.entry(evidence, models.shipped() if table is None else table)
     possible = limits(evidence.capacity, hours, worn.used if worn else None)
@@ -56,7 +56,7 @@ def _advice(doubt: Doubt, evidence: AtaEvidence) -> str:
 
 
 def power_on_hours(evidence: AtaEvidence) -> int | None:
-    """The first that is possible: the hours as stated, less Intel's start, or the statistic."""
+    """Return the stated hours if possible, else those less Intel's start, else the statistic."""
     statistic = evidence.statistics.get(POWER_ON_HOURS) or None
     stated = [] if evidence.hours is None else [evidence.hours % PACKED]
     witnesses = [*stated, *(hours - INTEL_START for hours in stated), statistic]

@@ -1,7 +1,7 @@
-"""Which of a SATA report's values is its wear."""
+"""Finding which of a SATA report's values gives its wear."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from fenris.drives.sata.choice import NO_WEAR, PERCENT_USED, AtaEvidence, Attribute, Basis, Wear
 
@@ -13,8 +13,9 @@ ERASE_COUNT = 173
 MOST_ERASES_A_POINT = 100
 
 
-class Gauge(NamedTuple):
-    """An attribute that counts down from 100."""
+@dataclass(frozen=True)
+class Gauge:
+    """An attribute that counts the life left down from 100."""
 
     id: int
     name: str
@@ -25,27 +26,27 @@ class Gauge(NamedTuple):
 
 
 def _has_no_raw_value(left: int, raw: int) -> bool:
-    """Other makers count flash writes in the raw value, under the same default name."""
+    """Return whether the raw value is unused. Other makers count flash writes in it."""
     return left > 0 and raw == 0
 
 
 def _has_moved(left: int, _raw: int) -> bool:
-    """An attribute that a drive does not use as a gauge stays at 100, or at 0."""
+    """Return whether the value is in use as a gauge. An unused one stays at 100 or at 0."""
     return 0 < left < 100
 
 
 def _has_moved_in_step(left: int, raw: int) -> bool:
-    """Where the two values differ, which of them is the life left depends on the maker."""
+    """Return whether both values agree. If not, the maker decides which is the life left."""
     return left == raw and _has_moved(left, raw)
 
 
 def _has_raw_value(left: int, raw: int) -> bool:
-    """Some firmware leaves the raw value at 0, so a 0 counts only if the other value is spent."""
+    """Return whether the raw value is in use. A 0 counts only if the other value is spent."""
     return raw > 0 or 0 < left <= 100 - SPENT
 
 
 MICRON = Gauge(202, r"Percent_Lifetime_(Remain|Used)|Perc_Rated_Life_Used", outranks=True)
-# In order of trust. WD's 230, and 231 of other makers, count either way.
+# The most trusted come first. WD's 230 and other makers' 231 are left out: they count either way.
 GAUGES = (
     MICRON,
     Gauge(245, r"Percent_Life_Remaining", outranks=True),
@@ -64,7 +65,10 @@ GAUGES_WITH_NO_MODEL = (
 IDS = frozenset({ERASE_COUNT, *(gauge.id for gauge in GAUGES)})
 
 
-class WearFinding(NamedTuple):
+@dataclass(frozen=True)
+class WearFinding:
+    """The value that gives a report's wear, and the percentage used."""
+
     wear: Wear
     used: int
     basis: Basis = Basis.ONE_WITNESS
@@ -72,14 +76,15 @@ class WearFinding(NamedTuple):
 
 
 def weigh(evidence: AtaEvidence) -> WearFinding | None:
+    """Return the wear by the best gauge and the statistic, or None if they conflict."""
     gauged, statistic = _gauged(evidence), _statistic(evidence)
     if gauged is None or statistic is None:
         return gauged or statistic
     has_stopped = gauged.wear.counts_down and SPENT <= gauged.used < statistic.used
     if has_stopped:
-        return statistic._replace(basis=Basis.AGREEMENT)
+        return replace(statistic, basis=Basis.AGREEMENT)
     if _agree(gauged.used, statistic.used):
-        return gauged._replace(basis=Basis.AGREEMENT)
+        return replace(gauged, basis=Basis.AGREEMENT)
     return gauged if gauged.outranks else None
 
 
@@ -119,7 +124,7 @@ def _agree(one: int, other: int) -> bool:
 
 
 def _raw_counts_up(attribute: Attribute) -> bool:
-    """Whether the raw value is the wear. It goes on past 100, where the other stops or rolls."""
+    """Return whether the raw value is the wear, which goes on past 100 unlike the other."""
     left, used = attribute.normalised, attribute.raw
     if left is None or used is None or left == used or used >= BYTE:
         return False
@@ -127,7 +132,7 @@ def _raw_counts_up(attribute: Attribute) -> bool:
 
 
 def _is_life_left(statistic: int, evidence: AtaEvidence) -> bool:
-    """Whether it equals the life left by the erase count, with as few erases as that implies."""
+    """Return whether the statistic is really the life left, as the erase count shows."""
     erases = evidence.named(ERASE_COUNT, r".*")
     if erases is None or not erases.raw or not 0 < statistic <= 100:
         return False

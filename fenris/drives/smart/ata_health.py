@@ -1,8 +1,11 @@
-"""TODO"""
+"""What a SATA drive's attributes say of its health, temperature, power cycles and motor.
+
+Makers reuse attribute ids, so an attribute's name must fit too.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from fenris.drives.rules.health_figures import Health
 from fenris.drives.rules.history import Reading
@@ -22,7 +25,10 @@ PLACEHOLDERS = (None, 0, 100)  # normalised values
 POWER_CYCLE_COUNT = 12
 
 
-class AttributeMeaning(NamedTuple):
+@dataclass(frozen=True)
+class AttributeMeaning:
+    """One way in which drives report a figure: an id, and a pattern for its name."""
+
     id: int
     name: str
     modulus: int = WHOLE  # some makers pack other figures above the low bits
@@ -30,7 +36,7 @@ class AttributeMeaning(NamedTuple):
     needs_name: bool = False  # the id alone says too little
 
 
-# In each, the first that the drive has counts.
+# Each figure is taken from the first of its attributes that the drive has.
 REALLOCATED = (
     AttributeMeaning(5, r"Realloc\w+|Retired_Block_C\w+|(?:Later|New|Runtime)_Bad_Bl\w+", WORD),
 )
@@ -68,7 +74,8 @@ MEANINGS = REALLOCATED, PENDING, UNCORRECTABLE, CRC_ERRORS, MEDIA_ERRORS, SPARE,
 IDS = frozenset(meaning.id for meanings in MEANINGS for meaning in meanings)
 
 
-class _Table(NamedTuple):
+@dataclass(frozen=True)
+class _Table:
     attributes: Sequence[Attribute]
     model: str
 
@@ -92,7 +99,7 @@ class _Table(NamedTuple):
         return found.raw if found and _is_count(found) else None
 
     def _find(self, meanings: Sequence[AttributeMeaning]) -> Iterator[Attribute]:
-        """Each with its raw value unpacked."""
+        """Yield the attributes that have these meanings, each with its raw value unpacked."""
         for meaning in meanings:
             for attribute in self.attributes:
                 if attribute.id == meaning.id and self._means(attribute.name, meaning):
@@ -109,9 +116,9 @@ class _Table(NamedTuple):
 def with_attributes(
     reading: Reading, attributes: Sequence[Attribute], model: str | None
 ) -> Reading:
-    """The reading, with the health and temperature that the attributes give.
+    """Return the reading with the health and the temperature that the attributes give.
 
-    An attribute whose name is empty, as in smartd's log, goes by its id and the model.
+    An attribute with an empty name, as in smartd's log, is judged by its id and the model.
     """
     table = _Table(attributes, model or "")
     temperature = reading.temperature or table.temperature()
@@ -123,7 +130,8 @@ def with_attributes(
 def has_spindle(attributes: Iterable[Attribute]) -> bool:
     """Return whether the attributes show a motor and heads that have been used.
 
-    Many SSDs list the same attributes for old software's sake, but never move their values.
+    This identifies a hard disk that states no rotation rate. Many SSDs list the same attributes for
+    the sake of old software, but never change their values.
     """
     listed = [each for each in attributes if each.id in MECHANICAL]
     has_moved = any(each.raw or each.normalised not in PLACEHOLDERS for each in listed)
@@ -131,17 +139,21 @@ def has_spindle(attributes: Iterable[Attribute]) -> bool:
 
 
 def power_cycles_among(attributes: Iterable[Attribute]) -> int | None:
+    """Return how often the drive was switched on."""
     return next((each.raw for each in attributes if each.id == POWER_CYCLE_COUNT), None)
 
 
 def _is_count(attribute: Attribute) -> bool:
-    """A drive with that many errors would have marked itself down for them."""
+    """Return whether the raw value is a plausible count of errors.
+
+    A drive with very many errors would have lowered its normalised value for them.
+    """
     is_marked_down = attribute.normalised is not None and attribute.normalised < UNHARMED
     return (attribute.raw or 0) < (WORD * BYTE if is_marked_down else WORD)
 
 
 def _is_percentage(attribute: Attribute) -> bool:
-    """A drive that keeps no such figure gives 253, or 0 with no threshold."""
+    """Return whether the value is in use. An unused one is 253, or 0 with no threshold."""
     left = attribute.normalised
     return left is not None and left <= UNHARMED and bool(left or attribute.threshold)
 

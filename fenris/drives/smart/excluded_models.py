@@ -1,4 +1,4 @@
-"""TODO"""
+"""The models that are not read: those that a query can harm, and virtual disks."""
 
 import re
 
@@ -29,6 +29,12 @@ VIRTUAL_MODEL = re.compile("|".join(VIRTUAL_MODELS.values()))
 
 
 class Unsafe(NoReading):
+    """The drive is not read, because asking it who it is can lose data.
+
+    smartmontools' drivedb.h warns of this for Samsung's SpinPoint F4 EG. Its fixed firmware has the
+    same version as the faulty one, so no such drive is asked. The root script has the same pattern.
+    """
+
     def __init__(self) -> None:
         super().__init__(
             "it is not read, because a bug in this model's firmware can lose data when smartctl, "
@@ -42,4 +48,5 @@ def is_unsafe(model: str | None) -> bool:
 
 
 def is_virtual(model: str | None) -> bool:
+    """Return whether it is a disk of a cloud or a hypervisor, whose SMART values are made up."""
     return bool(VIRTUAL_MODEL.search(letters(model)))

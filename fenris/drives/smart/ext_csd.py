@@ -1,4 +1,4 @@
-"""This module reads the wear and health of an eMMC from three bytes of its EXT_CSD register."""
+"""The wear and health of an eMMC, from three bytes of its EXT_CSD register."""
 
 from fenris.drives.rules.health_figures import EMMC, EMMC_STEP, UNREPORTED, Health
 from fenris.drives.rules.history import Reading

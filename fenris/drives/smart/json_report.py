@@ -1,4 +1,4 @@
-"""A sample from smartctl's JSON. The content decides, never the exit status."""
+"""Reading a sample from smartctl's JSON. The content decides, never the exit status."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -40,7 +40,7 @@ SmartctlJson = Mapping[str, Any]
 
 
 def sample_of(report: SmartctlJson, source: Source, at: int | None = None) -> Sample:
-    """`at` stands in for a time that the report lacks."""
+    """Return the report's sample, or raise NoReading. `at` is used if the report has no time."""
     try:
         sample = _sample(report, source)
     except (AttributeError, KeyError, TypeError, ValueError) as error:
@@ -52,13 +52,14 @@ def sample_of(report: SmartctlJson, source: Source, at: int | None = None) -> Sa
 
 
 def complaint(report: SmartctlJson) -> str | None:
+    """Return smartctl's own error messages, if the report has any."""
     messages = _dig(report, "smartctl", "messages")
     texts = [_dig(message, "string") for message in messages] if isinstance(messages, list) else []
     return "; ".join(text for text in texts if isinstance(text, str)) or None
 
 
 def nvme_reading(log: SmartctlJson, reading: Reading) -> Reading:
-    """The reading, with the values of an NVMe health log."""
+    """Return the reading with the values of an NVMe health log."""
     return reading._replace(
         counter=(_whole(log, "data_units_written") or 0) * DATA_UNIT or None,
         percent_used=_whole(log, "percentage_used"),
@@ -76,7 +77,7 @@ def nvme_reading(log: SmartctlJson, reading: Reading) -> Reading:
 def ata_sections(
     attributes: Iterable[Attribute], statistics: Mapping[tuple[int, int], int]
 ) -> dict[str, Any]:
-    """These values as a report holds them. `statistics` are by page and offset."""
+    """Return ATA values in the layout of smartctl's JSON. `statistics` are by page and offset."""
     table = [
         {"id": id_, "name": name, "value": normalised, "raw": {"value": raw}, "thresh": threshold}
         for id_, name, normalised, raw, threshold in attributes
@@ -151,7 +152,7 @@ def _sample(report: SmartctlJson, source: Source) -> Sample:
 
 
 def _may_get_unit(sample: Sample) -> bool:
-    """Return whether an import has a count of writes, whose unit the user or a pin may give."""
+    """Return whether an import has a count of writes, whose unit may be learned elsewhere."""
     is_counted = sample.ata and any(sample.ata.values.get(f"{id_} raw") for id_ in counters.IDS)
     return sample.source is Source.IMPORT and bool(is_counted)
 
@@ -195,7 +196,10 @@ def _temperature_limit(report: SmartctlJson) -> int | None:
 
 
 def _limit_in_text(report: SmartctlJson) -> int | None:
-    """Before 7.5, smartctl gives an NVMe drive's limit only in the text that `--json=o` adds."""
+    """Return an NVMe drive's temperature limit from the text that `--json=o` adds.
+
+    Before version 7.5, smartctl gives the limit nowhere else.
+    """
     lines = _dig(report, "smartctl", "output") or ()
     return next((int(found[1]) for line in lines if (found := NVME_LIMIT.match(line))), None)
 
@@ -262,7 +266,10 @@ def _attributes(report: SmartctlJson) -> list[Attribute]:
 
 
 def _spins(report: SmartctlJson) -> bool:
-    """Old disks state no rate. Programs other than smartctl then give 0, as they do for an SSD."""
+    """Return whether the drive is a hard disk.
+
+    Old disks state no rotation rate. Programs other than smartctl then give 0, as for an SSD.
+    """
     rate = _whole(report, "rotation_rate")
     if rate or (rate == 0 and "smartctl" in report):
         return rate > 0
@@ -276,7 +283,10 @@ def _dig(node: Any, *keys: str) -> Any:
 
 
 def _whole(node: Any, *keys: str) -> int | None:
-    """Past 2^53 smartctl adds the exact digits as `<key>_s`, beside a rounded number."""
+    """Return the whole number under the keys, or None if there is no possible one.
+
+    Above 2^53, smartctl rounds the number and adds its exact digits as `<key>_s`.
+    """
     exact = _dig(node, *keys[:-1], f"{keys[-1]}_s")
     value = int(exact) if isinstance(exact, str) and exact.isdecimal() else _dig(node, *keys)
     return int(value) if isinstance(value, int | float) and 0 <= value < 2**128 else None

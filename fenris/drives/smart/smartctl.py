@@ -1,4 +1,4 @@
-"""Running the real smartctl, with a time limit: a USB bridge can hang for two minutes."""
+"""Running smartctl, with a time limit because a USB bridge can hang for two minutes."""
 
 import contextlib
 import json
@@ -21,6 +21,8 @@ ALSO_IN = ("/usr/sbin", "/sbin", "/usr/local/sbin", "/opt/homebrew/bin")
 
 
 class SmartDevice(NamedTuple):
+    """A drive as smartctl addresses it: by a path, and a type for its option `-d`."""
+
     path: str
     type: str
     may_spin: bool = True
@@ -29,8 +31,10 @@ class SmartDevice(NamedTuple):
 
     @property
     def name(self) -> str:
-        """Drives behind one RAID controller share a path. Once a SATA one has been opened, its
-        type `megaraid,3` reads `sat+megaraid,3`."""
+        """The path, with the slot for drives that share a path behind a RAID controller.
+
+        Once a SATA drive has been opened, its type `megaraid,3` reads `sat+megaraid,3`.
+        """
         slot = self.type.rpartition("+")[2]
         return f"{self.path} [{slot}]" if "," in slot else self.path
 
@@ -87,7 +91,7 @@ def _run(*arguments: str) -> dict[str, Any]:
 
 
 def _abandon(process: "subprocess.Popen[bytes]") -> None:
-    """A process that is stuck in the kernel can't be killed, so it is not waited for."""
+    """Kill the process without waiting long, since one that is stuck in the kernel won't end."""
     with contextlib.suppress(OSError, subprocess.TimeoutExpired):
         os.killpg(process.pid, signal.SIGKILL)
         process.communicate(timeout=1)

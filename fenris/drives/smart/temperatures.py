@@ -1,4 +1,4 @@
-"""Which temperatures, and which limits, can be believed. All are in °C."""
+"""Which temperatures and temperature limits can be believed. All are in °C."""
 
 # A drive with no sensor gives 0, -1, 128 or 255.
 POSSIBLE = range(1, 121)
@@ -9,12 +9,12 @@ ZERO_CELSIUS = 273  # in kelvin, as drives round it
 
 
 def current(*stated: int | None) -> int | None:
-    """The first that is possible."""
+    """Return the first of the stated temperatures that is possible."""
     return next((degrees for degrees in stated if degrees in POSSIBLE), None)
 
 
 def limit(*stated: int | None, spins: bool = False) -> int | None:
-    """The lowest that is believable."""
+    """Return the lowest of the stated limits that is believable."""
     believable = HARD_DISK_LIMITS if spins else SSD_LIMITS
     return min((degrees for degrees in stated if degrees and degrees in believable), default=None)
 

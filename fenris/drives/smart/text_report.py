@@ -1,4 +1,4 @@
-"""TODO"""
+"""Converting smartctl's text reports (-a, -x) to its JSON layout, so one reader serves both."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ ATA_VERDICT = "smart overall-health self-assessment test result"
 INFORMATION = "=== START OF INFORMATION SECTION ==="
 IDENTITY_ONLY = "it ends before the SMART data section; import all that smartctl -x prints"
 CAPACITIES = ("total nvm capacity", "user capacity", "namespace 1 size/capacity")
-# JSON has these under the same words.
+# smartctl's JSON uses the same words as the keys of these values.
 NVME_LABELS = (
     *("available spare", "available spare threshold", "percentage used"),
     *("data units read", "data units written", "power cycles", "power on hours"),
@@ -78,7 +78,7 @@ _LANDMARK = re.compile(
 )
 # Under its heading such a line may come again: vendors' logs and some drives' tables do that.
 HEADINGS = {"identity": "information", "attribute": "table"}
-# No drive has both.
+# No drive has both an NVMe log and a table of attributes.
 RIVALS = {"nvme": {"table", "attribute"}, "table": {"nvme"}, "attribute": {"nvme"}}
 
 # On Windows, smartctl keeps the capitals of the zone's name, so "Central Europe Standard Time"
@@ -100,7 +100,7 @@ _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])(\d\d?):?(\d\d)?")
 
 
 class Stage(IntEnum):
-    """The _split_reports of a report, in the order that they come."""
+    """The parts of a report, in the order in which they come."""
 
     BANNER = 0
     INFORMATION = 1
@@ -112,7 +112,7 @@ STAGES = {"banner": Stage.BANNER, "information": Stage.INFORMATION, "identity": 
 
 
 def reports(text: str, zone: tzinfo | None, note: Note) -> Iterator[dict[str, Any]]:
-    """One for each report in the text: a cron job may have appended years of them."""
+    """Yield each report in the text, to which a cron job may have appended for years."""
     for part in _split_reports(text.replace("\r\n", "\n")):
         if is_report(part):
             yield _report(part, zone, note)
@@ -122,7 +122,7 @@ def reports(text: str, zone: tzinfo | None, note: Note) -> Iterator[dict[str, An
 
 
 def is_report(text: str) -> bool:
-    """Whether the text holds a report, or enough lines of one to be worth reading."""
+    """Return whether the text holds a report, or enough lines of one to be worth reading."""
     return any(each.search(text) for each in (_BANNER, _SECTION, _NVME_VALUE, _ATTRIBUTE))
 
 
@@ -179,7 +179,7 @@ def _report(text: str, zone: tzinfo | None, note: Note) -> dict[str, Any]:
 
 
 def _complaints(text: str) -> list[str]:
-    """Why the report may hold no values."""
+    """Return the reasons why the report may hold no values."""
     said = [" ".join(line.split()) for line in _COMPLAINT.findall(text)]
     if said:
         return [f"smartctl said: {said[0]}"]
@@ -188,7 +188,7 @@ def _complaints(text: str) -> list[str]:
 
 
 def _temperatures(fields: dict[str, str]) -> dict[str, int]:
-    """Of a range, such as `0/70 Celsius`, its upper end."""
+    """Return the stated temperatures. A range such as `0/70 Celsius` gives its upper end."""
     return {
         key: int(degrees[1])
         for key, labels in TEMPERATURES.items()
@@ -225,12 +225,13 @@ def _ata(text: str, temperatures: dict[str, int]) -> dict[str, Any]:
 
 
 def digits(value: str | None) -> int | None:
-    """The whole number at the start of a value, however the locale groups its digits."""
+    """Return the whole number at the start of a value, however the locale groups its digits."""
     found = re.match(r"[0-9]+(?:[^0-9A-Za-z\[(%]{1,3}[0-9]{2,3}(?![0-9]))*", (value or "")[:60])
     return int(re.sub(r"[^0-9]", "", found[0])) if found else None
 
 
 def _split_reports(text: str) -> Iterator[str]:
+    """Split the text where one report ends and the next begins, with or without banners."""
     start, reached = 0, Stage.BANNER
     kinds: set[str] = set()
     lines: set[str] = set()
@@ -250,7 +251,10 @@ def _split_reports(text: str) -> Iterator[str]:
 
 
 def local_time(text: str, zone: tzinfo | None, note: Note, *, is_windows: bool) -> int | None:
-    """Return seconds since the epoch. `zone` is the user's, for what the text leaves open."""
+    """Return the time of the line "Local Time is", in seconds since the epoch.
+
+    `zone` is the user's choice, which applies where the line's own zone is unclear.
+    """
     written = _TIME.match(text)
     if written is None:
         return None
@@ -265,7 +269,7 @@ def local_time(text: str, zone: tzinfo | None, note: Note, *, is_windows: bool) 
 
 
 def _zoned(local: datetime, name: str, note: Note) -> datetime:
-    """`local` is in the zone that the user chose, else in this machine's."""
+    """Return the time in the named zone. `local` comes in the user's zone or this machine's."""
     for fold in (0, 1):
         if (here := local.replace(fold=fold).astimezone(local.tzinfo)).tzname() == name:
             return here
