@@ -1,4 +1,4 @@
-"""What a repair of the state database kept, and what it could not."""
+"""The lines in which `doctor --repair` says what it saved and what was lost."""
 
 from collections.abc import Iterator, Mapping
 

@@ -1,6 +1,6 @@
 """Random bad bytes in a stored workspace. For many more seeds than the suite tries:
 
-python -m tests.store.damaging state.db 0 1000
+python -m tests.core.damaging state.db 0 1000
 """
 
 import shutil
@@ -37,7 +37,7 @@ OTHER_COMMANDS = (
 
 
 def stored_workspace(folder):
-    """It has rows in every table."""
+    """Return a copy of the stored workspace that has rows in every table."""
     return Space(shutil.copytree(CHECKOUT / "tests/stored/format-2", folder / "workspace"))
 
 
@@ -51,7 +51,7 @@ def flip_bytes(path, random):
 
 
 def survives(space, command):
-    """It may refuse, but an exception is raised here."""
+    """Run a command and return its output. It may refuse, but a crash is raised here."""
     words = ["--dir", str(space.root), "--now", iso(NOW), *command.split()]
     return CliRunner().invoke(fenris, words, catch_exceptions=False).output
 

@@ -5,16 +5,24 @@ import os
 import sqlite3
 import subprocess
 import sys
+from typing import get_args
 
 import pytest
 
-from fenris.core.state import salvage, soundness
+from fenris.alerts.rules import DeliveryFailure
+from fenris.core.problems import FenrisError
+from fenris.core.state import checking, salvage, schema
+from fenris.core.state.database import recall, remember
 from fenris.core.state.salvage import is_sound
+from fenris.core.times import iso
 from fenris.drives.origin import Source
 from fenris.drives.rules.readings import Reading
 from fenris.drives.store import readings
+from fenris.recs.rules.rec import Disposition, Status
+from fenris.recs.rules.vocabularies import StatusMeaning
+from fenris.value.rules.answers import AnswerKind
 from tests.core.damaging import stored_workspace, try_cache, try_state
-from tests.support import tree
+from tests.support import NOW, tree
 
 REMEDY = "doctor --repair"
 
@@ -35,20 +43,73 @@ def sql(path, query):
 
 
 def counts(path):
-    return {table: sql(path, f"SELECT count(*) FROM {table}")[0][0] for table in soundness.TABLES}
+    return {table: sql(path, f"SELECT count(*) FROM {table}")[0][0] for table in schema.TABLES}
 
 
 def spoil_a_counter(path):
     sql(path, "UPDATE readings SET counter = '12x4' WHERE number = 9")
 
 
-def test_every_column_has_a_shape_and_the_stored_workspace_fills_every_table(path):
+def test_every_column_has_a_model_and_the_stored_workspace_fills_every_table(path):
     tables = sql(path, "SELECT name FROM sqlite_master WHERE type = 'table'")
-    assert {name for (name,) in tables} == {*soundness.TABLES, "sqlite_sequence"}
-    for table, shapes in soundness.TABLES.items():
-        assert {name for _, name, *_ in sql(path, f"PRAGMA table_info({table})")} == set(shapes)
-    assert set(soundness.SOURCES) == set(Source)
+    assert {name for (name,) in tables} == {*schema.TABLES, "sqlite_sequence"}
+    for table in schema.TABLES:
+        columns = {name for _, name, *_ in sql(path, f"PRAGMA table_info({table})")}
+        assert columns == set(checking.MODELS[table].model_fields)
+    assert set(checking.RecStateJson.model_fields) == schema.REC_STATE_KEYS
     assert all(counts(path).values()) and is_sound(path)
+
+
+@pytest.mark.parametrize(
+    ("names", "enum"),
+    [
+        (schema.SourceName, Source),
+        (checking.StatusName, Status),
+        (checking.DispositionName, Disposition),
+        (checking.MeaningName, StatusMeaning),
+        (checking.AnswerName, AnswerKind),
+        (checking.FailureName, DeliveryFailure),
+    ],
+)
+def test_the_models_know_every_value_of_a_stored_enum(names, enum):
+    assert set(get_args(names)) == set(enum)
+
+
+def test_a_remembered_name_need_not_be_text(space, path):
+    with space.workspace().state.writing() as db:
+        remember(db, "mount_points", {"caf\udce9": ["/caf\udce9"]})
+    assert is_sound(path)
+
+
+def test_a_sound_database_is_used_without_loading_the_models(space):
+    script = (
+        "import sys; from fenris.app.cli import fenris\n"
+        "for words in 'sync', 'status', 'rec skip later', 'rec undo':\n"
+        "    fenris(['--dir', sys.argv[1], '--now', sys.argv[2], *words.split()],"
+        " standalone_mode=False)\n"
+        "assert 'fenris.core.state.checking' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script, space.root, iso(NOW)], check=True)
+
+
+def test_an_error_is_blamed_on_damage_only_if_there_is_some(space, path):
+    def misuse_the_epoch():
+        with space.workspace().state.writing() as db:
+            return sum(recall(db, "readings_epoch"))
+
+    with pytest.raises(TypeError):
+        misuse_the_epoch()
+    sql(path, "UPDATE remembered SET value = '[[]]' WHERE key = 'readings_epoch'")
+    with pytest.raises(FenrisError, match=REMEDY):
+        misuse_the_epoch()
+
+
+def test_a_decision_is_not_undone_from_a_damaged_entry(space, path):
+    space.run("rec", "skip", "later")
+    sql(path, "UPDATE journal SET after = replace(after, 'disposition', 'dispositiom')")
+    before = tree(space.root / "recs")
+    assert REMEDY in space.refused("rec", "undo")
+    assert tree(space.root / "recs") == before
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -66,6 +127,8 @@ def test_bad_bytes_in_the_cache_change_nothing(tmp_path, seed):
     [
         ("readings", "counter = '12x4' WHERE number = 9", "rec list"),
         ("readings", "at = 1 << 60 WHERE number = 9", "status --json"),
+        ("readings", "boot_bytes = NULL WHERE number = 9", "rec list"),
+        ("remembered", "value = '17e11' WHERE key = 'sampled_at'", "rec list"),
         ("readings", "drive = 77 WHERE number = 9", "rec list"),
         ("ratings", "source = CAST(x'41ff' AS TEXT) WHERE rowid = 2", "rec list"),
         ("journal", 'after = \'{"status":"actex"}\' WHERE number = 1', "rec show paired"),
@@ -91,6 +154,8 @@ def test_a_bad_row_is_named_and_only_it_is_dropped(space, path, table, change, c
         (b"SQLite format 3", b"SQLite fXrmat 3"),
         (b"CREATE TABLE readings", b"CREATE TABL\xff readings"),
         (b"percent_used INTEGER", b"percent_usex INTEGER"),
+        (b"drives (\n    number", b"drives (\n    numbex"),
+        (b"at INTEGER NOT NULL, acknowledged_at", b"at /*TEGER NOT NULL, acknowledged*/t"),
         (b"tablejournaljournal", b"tablejouxnaljournal"),
     ],
 )

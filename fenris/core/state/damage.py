@@ -1,11 +1,22 @@
-"""Meeting damage in `state.db`. What only shows things goes on without the damaged part; what
-writes must not act on half of the truth, and stops."""
+"""Noticing damage in `state.db` while it is read.
 
+A tolerant reader, which only shows things, goes on without the damaged part. Any other stops, so
+that nothing is written from half of the truth.
+
+The models in `checking` decide whether a row is damaged, but they are slow to load. A reader turns
+to them only when a value fails a quick check, or makes the code that loads it raise.
+"""
+
+import json
+import math
 import sqlite3
-from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+import zlib
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from types import NoneType
+from typing import Any, TypeVar, get_args
 
-from fenris.core.state.soundness import TABLES, WHOLE_ROWS, is_sound_row, mended
+from fenris.core.state import schema
 
 T = TypeVar("T")
 
@@ -20,57 +31,80 @@ REMEDIES = {
 DAMAGED = "it is damaged; `fenris doctor --repair` keeps it aside and saves what can be read"
 # SQLite's message may quote the bad byte, and a bad length may have it ask for too much memory.
 FAILURES = (sqlite3.Error, UnicodeDecodeError, MemoryError)
+# What code raises when it is given a value of the wrong type or form.
+BAD_VALUE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, zlib.error)
+PYTHON_TYPES = {"INTEGER": int, "REAL": float, "TEXT": str, "BLOB": bytes}
 
 
 class Damage(sqlite3.DatabaseError):
-    """What SQLite itself does not notice."""
+    """Damage that SQLite itself does not notice."""
 
 
 class Tolerant(sqlite3.Connection):
-    """A connection whose reader would rather have the rest."""
+    """A connection whose reader leaves out what is damaged, and goes on."""
 
     damage: list[str]  # the causes that it has met
+    checks_every_row = False
 
 
 def meet(db: sqlite3.Connection, cause: str) -> None:
+    """Record damage on a tolerant connection, and raise it on any other."""
     if not isinstance(db, Tolerant):
         raise Damage(cause)
     db.damage.append(cause)
 
 
 def met_by(db: sqlite3.Connection) -> list[str]:
+    """Return the causes of the damage that a connection has left out so far."""
     return db.damage if isinstance(db, Tolerant) else []
 
 
 def or_else(db: sqlite3.Connection, read: Callable[[], T], instead: T) -> T:
-    """For a part whose very pages or columns may be past reading."""
+    """Return what `read` makes of the sound rows, or `instead` if its pages can't be read."""
     try:
-        return read()
+        try:
+            return read()
+        except BAD_VALUE:
+            if not isinstance(db, Tolerant):
+                raise
+            db.checks_every_row = True
+            return read()
     except FAILURES as error:
-        if remedy_for(error) != DAMAGED:
+        if not is_damage(error):
             raise
         meet(db, cause_of(error))
         return instead
 
 
 def sound(table: str, cursor: sqlite3.Cursor) -> Iterator[Any]:
-    """The sound rows of a query whose columns are named as the table's are."""
+    """Yield the sound rows of a query, whose columns must be named as the table's are."""
+    db = cursor.connection
     columns = [name for name, *_ in cursor.description]
-    shapes = [TABLES[table][name] for name in columns]
+    types = _declared_types(db, table)
+    is_wary = isinstance(db, Tolerant) and db.checks_every_row
     while rows := cursor.fetchmany(BATCH):
-        # Most columns hold few distinct values, so this is far quicker than going row by row.
-        cells = zip(shapes, zip(*rows, strict=True), strict=True)
-        if table not in WHOLE_ROWS and all(all(map(shape, set(own))) for shape, own in cells):
+        by_column = zip(columns, zip(*rows, strict=True), strict=True)
+        if not is_wary and all(_look_sound(table, *column, types) for column in by_column):
             yield from rows
-            continue
-        for values in rows:
-            row = dict(zip(columns, values, strict=True))
-            if is_sound_row(table, row):
-                yield values
-                continue
-            meet(cursor.connection, f"a row of its table {table} can't be read")
-            if rest := mended(table, row):
-                yield tuple(rest.values())
+        else:
+            yield from _checked(db, table, columns, rows)
+
+
+def check_every_row(db: sqlite3.Connection) -> None:
+    """Hold each row against its model, and raise Damage if one does not fit."""
+    for table in schema.TABLES:
+        if _declared_types(db, table):  # an older format lacks some tables
+            cursor = db.execute(f"SELECT * FROM {table}")
+            columns = [name for name, *_ in cursor.description]
+            for _ in _checked(db, table, columns, cursor):
+                pass
+    if causes := met_by(db):
+        raise Damage(causes[0])
+
+
+def is_damage(error: Exception) -> bool:
+    """Whether a repair could help, as it can't with a full disk or a busy or forbidden file."""
+    return remedy_for(error) == DAMAGED
 
 
 def remedy_for(error: Exception) -> str:
@@ -79,10 +113,86 @@ def remedy_for(error: Exception) -> str:
 
 
 def cause_of(error: Exception) -> str:
-    """SQLite quotes a malformed schema, bad bytes and all."""
+    """Return SQLite's message, unless it quotes the bad bytes of a malformed schema."""
     is_plain = isinstance(error, sqlite3.Error) and str(error).isprintable()
     return str(error) if is_plain else "a part of it can't be read"
 
 
 def explained(error: Exception) -> str:
     return f"{cause_of(error)}; {remedy_for(error)}"
+
+
+def _checked(
+    db: sqlite3.Connection, table: str, columns: list[str], rows: Iterable[Any]
+) -> Iterator[Any]:
+    """Yield the rows that fit their model, and what can be kept of the others."""
+    from fenris.core.state.checking import sound_part  # pydantic is slow to import
+
+    for values in rows:
+        row = dict(zip(columns, values, strict=True))
+        kept = sound_part(table, row)
+        if kept is row:
+            yield values
+            continue
+        meet(db, f"a row of its table {table} can't be read")
+        if kept:
+            yield tuple(kept.values())
+
+
+def _declared_types(db: sqlite3.Connection, table: str) -> dict[str, set[type | None]]:
+    """Return the Python types that each column of a table is declared to hold."""
+    types = {}
+    for _, name, kind, not_null, _, is_key in db.execute(f"PRAGMA table_info({table})"):
+        types[name] = {PYTHON_TYPES.get(kind)}
+        if not (not_null or is_key):
+            types[name].add(NoneType)
+    return types
+
+
+def _look_sound(
+    table: str, column: str, cells: Sequence[Any], types: dict[str, set[type | None]]
+) -> bool:
+    """Whether the cells of a column have its declared type, and pass its quick check."""
+    if not types.get(column, set()).issuperset(map(type, cells)):
+        return False
+    check = QUICK_CHECKS.get(f"{table}.{column}") or QUICK_CHECKS.get(column)
+    try:
+        return check is None or all(map(check, set(cells)))
+    except BAD_VALUE:
+        return False
+
+
+def _is_time(value: int | None) -> bool:
+    return value is None or schema.EARLIEST <= value <= schema.LATEST
+
+
+def _is_count(value: float | None) -> bool:
+    return value is not None and 0 <= value <= schema.LARGEST_INTEGER
+
+
+def _is_rec_state(text: str | None) -> bool:
+    return text is None or json.loads(text).keys() <= schema.REC_STATE_KEYS
+
+
+def _is_json_of_whole_numbers(text: str) -> bool:
+    """Whether it is JSON in which no digit has turned into a point or an exponent."""
+    fractions: list[str] = []
+    value = json.loads(text, parse_float=fractions.append)
+    is_writers_snapshot = isinstance(value, dict) and "boot" in value  # its time is a fraction
+    return len(fractions) <= (1 if is_writers_snapshot else 0)
+
+
+# Checks for the values that would load without an error, and then mislead or break later code.
+# A column is named with its table, or alone if it means the same in every table.
+QUICK_CHECKS: dict[str, Callable[[Any], bool]] = {
+    **dict.fromkeys(("at", "newest", "until", "acknowledged_at", "ended_at"), _is_time),
+    **dict.fromkeys(("boot_bytes", "readings.awake_seconds", "writers.bytes", "weight"), _is_count),
+    **dict.fromkeys(("before", "after", "state"), _is_rec_state),
+    "number": lambda number: 0 <= number <= schema.LAST_ROW_NUMBER,
+    "drives.source": lambda source: source in get_args(schema.SourceName),
+    "drives.counter_rules": lambda text: text is None or bool(json.loads(text)),
+    "readings.counter": lambda digits: digits is None or digits.isdigit(),
+    "ratings.bytes": lambda digits: int(digits) > 0,
+    "chunks.vector": lambda floats: math.hypot(*array("f", floats)) < schema.LONGEST_VECTOR,
+    "remembered.value": _is_json_of_whole_numbers,
+}

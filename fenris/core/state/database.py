@@ -1,4 +1,4 @@
-"""Opening `state.db`: reading that changes nothing, and writing under the lock."""
+"""Opening `state.db` to read or to write, bringing its format up to date, and simple queries."""
 
 import contextlib
 import json
@@ -7,7 +7,7 @@ import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterator, Mapping
-from operator import methodcaller
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,16 +15,36 @@ from fenris.core import files
 from fenris.core.decoding import stamp
 from fenris.core.locks import locked
 from fenris.core.problems import BadInput, FenrisError, Problem
-from fenris.core.state import damage, layout, schema
-from fenris.core.state.soundness import TABLES
+from fenris.core.state import damage, schema
 
 LOCK_PATIENCE = 30.0
 SQLITE_PATIENCE = 10.0
+LAST_LIKELY_FORMAT = 255  # a higher number is damage, and not the work of a newer Fenris
+WRONG_TABLES = "its tables are not those of its format, {}"
+
+_COLUMNS = """
+SELECT t.name, c.* FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.type = 'table'
+"""
+_INDEXES = """
+SELECT t.name, i."unique", i.partial, c.* FROM sqlite_master t, pragma_index_list(t.name) i,
+pragma_index_info(i.name) c WHERE t.type = 'table' AND i."unique"
+"""
 
 Connection = sqlite3.Connection
 
 
+class NewerFormat(BadInput):
+    """The database has a format number that this version of Fenris does not know."""
+
+    def __init__(self, number: int, *, may_be_damage: bool) -> None:
+        text = f"a newer Fenris wrote it (format {number}); upgrade Fenris to open it"
+        super().__init__(f"{text}. If none did, {damage.DAMAGED}" if may_be_damage else text)
+        self.may_be_damage = may_be_damage
+
+
 class StateFile:
+    """A workspace's `state.db`, with the locks that guard it."""
+
     def __init__(self, folder: Path, *kept_outside: Path) -> None:
         """`kept_outside` are the files that Fenris keeps for itself outside that folder."""
         self.folder = folder
@@ -33,23 +53,26 @@ class StateFile:
         self._damage: tuple[object, Problem] | None = None  # with the version that it was met in
 
     def lock(self) -> contextlib.AbstractContextManager[None]:
-        """The lock that guards every write, to this database and to rec files alike."""
+        """Return the lock that guards every write, to this database and to rec files alike."""
         return self._locked("write.lock", LOCK_PATIENCE)
 
     def sync_lock(self, patience: float) -> contextlib.AbstractContextManager[None]:
-        """The lock whose holder samples, reconciles, writes storage recs and stores alerts."""
+        """Return the lock whose holder samples, reconciles, and writes advice and alerts."""
         return self._locked("duty.lock", patience)
 
     def _locked(self, name: str, patience: float) -> contextlib.AbstractContextManager[None]:
-        """Every write starts here, so what a copy or a checkout has opened to others is closed."""
+        # A copy or a checkout may have made these readable to others, and every write starts here.
         for path in self._private:
             files.make_private(path)
         return locked(self.folder / name, patience)
 
     @contextlib.contextmanager
     def reading(self, *, tolerant: bool = False) -> Iterator[Connection]:
-        """One consistent view. A missing or older database is brought up to date in memory.
-        A `tolerant` one leaves out what is damaged, and `known_damage` then says so."""
+        """Yield one consistent view of the database, and change nothing on disk.
+
+        A missing or older database is brought up to date in memory. A `tolerant` view leaves out
+        what is damaged, and `known_damage` then says so.
+        """
         met: list[str] = []
         try:
             with contextlib.ExitStack() as stack:
@@ -63,14 +86,15 @@ class StateFile:
                     path = stack.enter_context(_rolled_back_copy(path))
                 db = opened(path)
                 db.execute("BEGIN")
-                if (found := layout.format_of(db)) < len(schema.MIGRATIONS):
+                if (found := format_of(db)) < len(schema.MIGRATIONS):
                     older, db = db, opened(None)
                     older.backup(db)
                     older.execute("ROLLBACK")
-                    layout.migrate(db, found)
-                yield db
+                    migrate(db, found)
+                with _blaming_damage(db):
+                    yield db
         except damage.FAILURES as error:
-            if damage.remedy_for(error) == damage.DAMAGED:
+            if damage.is_damage(error):
                 met.append(damage.cause_of(error))
             raise BadInput(damage.explained(error)) from error
         finally:
@@ -79,14 +103,15 @@ class StateFile:
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[Connection]:
-        """One transaction, committed only if the block ends well."""
+        """Yield one transaction, which is committed only if the block raises nothing."""
         with self.lock():
             files.touch(self.path)
             try:
                 with contextlib.closing(connect(self.path, "rw")) as db:
                     self._upgrade(db)
                     db.execute("BEGIN IMMEDIATE")
-                    yield db
+                    with _blaming_damage(db):
+                        yield db
                     db.execute("COMMIT")
             except damage.FAILURES as error:
                 raise FenrisError(f"can't write {self.path}: {damage.explained(error)}") from error
@@ -97,7 +122,7 @@ class StateFile:
         return Problem(str(self.path), None, f"{cause}; {damage.DAMAGED}")
 
     def known_damage(self) -> Problem | None:
-        """The first that a reader has met in the file as it is now."""
+        """Return the first damage that a reader has met since the file last changed."""
         known = self._damage
         return known[1] if known and known[0] == self._version() else None
 
@@ -116,7 +141,7 @@ class StateFile:
 
     def _upgrade(self, db: Connection) -> None:
         try:
-            found = layout.format_of(db)
+            found = format_of(db)
         except BadInput as error:
             raise FenrisError(f"can't write {self.path}: {error}") from error
         if 0 < found < len(schema.MIGRATIONS):
@@ -124,7 +149,20 @@ class StateFile:
             files.touch(backup)
             with contextlib.closing(sqlite3.connect(backup)) as copy:
                 db.backup(copy)
-        layout.migrate(db, found)
+        migrate(db, found)
+
+
+@contextlib.contextmanager
+def _blaming_damage(db: Connection) -> Iterator[None]:
+    """Turn an error over a bad value into Damage, if there is damage. If not, it is a bug."""
+    try:
+        yield
+    except damage.BAD_VALUE as error:
+        newest = len(schema.MIGRATIONS)
+        if not _has_tables_of(db, newest):
+            raise damage.Damage(WRONG_TABLES.format(newest)) from error
+        damage.check_every_row(db)
+        raise
 
 
 def _journal(path: Path) -> Path:
@@ -155,29 +193,84 @@ def _rolled_back_copy(path: Path) -> Iterator[Path]:
 
 
 def _read_header(path: Path, mode: str) -> None:
-    """SQLite looks for an interrupted write at the first read, and undoes it if it may write."""
+    """Make a first read, at which SQLite finds an interrupted write and undoes it if it may."""
     with contextlib.closing(connect(path, mode)) as db:
         db.execute("PRAGMA user_version")
 
 
 def connect(path: Path | None, mode: str, met: list[str] | None = None) -> Connection:
-    """With no path, it is in memory. With `met`, it is tolerant, and lists the damage there."""
+    """Open a database, or with no path an empty one in memory.
+
+    Given `met`, the connection is tolerant, and appends the causes of damage to that list.
+    """
     uri = f"{path.absolute().as_uri()}?mode={mode}" if path else "file::memory:"
     kind = Connection if met is None else damage.Tolerant
     db = sqlite3.connect(uri, timeout=SQLITE_PATIENCE, isolation_level=None, factory=kind, uri=True)
-    # A bad byte then spoils its own row, and not the whole query.
-    db.text_factory = methodcaller("decode", "utf-8", "surrogateescape")
+    db.text_factory = _decode
     if isinstance(db, damage.Tolerant) and met is not None:
         db.damage = met
     return db
 
 
+def _decode(text: bytes) -> str | bytes:
+    """Leave damaged text as bytes, so that it spoils its own row and not the whole query."""
+    try:
+        return text.decode()
+    except UnicodeDecodeError:
+        return text
+
+
+def format_of(db: Connection) -> int:
+    """Return the format of a database. It is damage if its tables are not those of that format."""
+    number: int = db.execute("PRAGMA user_version").fetchone()[0]
+    newest = len(schema.MIGRATIONS)
+    if newest < number <= LAST_LIKELY_FORMAT:
+        is_ours = any(_layout(db) == _expected_layout(each) for each in range(1, newest + 1))
+        raise NewerFormat(number, may_be_damage=is_ours)
+    # Comparing layouts is slow, and a tolerant reader notices a lost column when it asks for it.
+    if number == newest and isinstance(db, damage.Tolerant):
+        return number
+    if 0 <= number <= newest and _has_tables_of(db, number):
+        return number
+    damage.meet(db, WRONG_TABLES.format(number))
+    return newest
+
+
+def migrate(db: Connection, found: int) -> None:
+    """Bring a database from the format `found` to the newest, in one transaction."""
+    if steps := schema.MIGRATIONS[found:]:
+        version = f"PRAGMA user_version = {len(schema.MIGRATIONS)};"
+        db.executescript(f"BEGIN IMMEDIATE; {''.join(steps)} {version} COMMIT;")
+
+
+def _has_tables_of(db: Connection, number: int) -> bool:
+    """Whether it has a format's tables. A table that someone else has added does no harm."""
+    ours = {table for table, *_ in _expected_layout(len(schema.MIGRATIONS))}
+    return {part for part in _layout(db) if part[0] in ours} == _expected_layout(number)
+
+
+def _layout(db: Connection) -> frozenset[Any]:
+    """Return the columns and unique indexes. The schema's text varies with SQLite's version."""
+    return frozenset((*db.execute(_COLUMNS), *db.execute(_INDEXES)))
+
+
+def _expected_layout(number: int) -> frozenset[Any]:
+    return _layout_made_by("".join(schema.MIGRATIONS[:number]))
+
+
+@cache
+def _layout_made_by(script: str) -> frozenset[Any]:
+    with contextlib.closing(sqlite3.connect(":memory:")) as db:
+        db.executescript(script)
+        return _layout(db)
+
+
 def select(
     db: Connection, table: str, rest: str = "", **values: object
 ) -> Iterator[dict[str, Any]]:
-    """Each sound row's values by column. `rest` is what follows the table in the query."""
-    columns = TABLES[table]
-    cursor = db.execute(f"SELECT {', '.join(columns)} FROM {table} {rest}", values)
+    """Yield each sound row as a dict. `rest` is what follows the table's name in the query."""
+    cursor = db.execute(f"SELECT * FROM {table} {rest}", values)
+    columns = [name for name, *_ in cursor.description]
     return (dict(zip(columns, row, strict=True)) for row in damage.sound(table, cursor))
 
 
@@ -192,14 +285,16 @@ def insert(
 
 
 def recall(db: Connection, key: str) -> Any:
+    """Return the value that is remembered under a key, or None."""
     row = next(select(db, "remembered", "WHERE key = :key", key=key), None)
-    if row and row["key"] != key:  # SQLite trusts the order of its keys, and does not look
+    if row and row["key"] != key:  # SQLite finds a row by the keys' order, without comparing it
         damage.meet(db, "the keys of its table remembered are out of order")
         return None
     return json.loads(row["value"]) if row else None
 
 
 def remember(db: Connection, key: str, value: object) -> None:
+    """Store a value as JSON under a key. If it is stored already, nothing is written."""
     if recall(db, key) != value:
         text = json.dumps(value, separators=(",", ":"))
         insert(db, "remembered", {"key": key, "value": text}, "REPLACE")

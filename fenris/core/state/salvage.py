@@ -1,4 +1,4 @@
-"""Finding damage in the state database, and replacing it with what is sound of it."""
+"""Finding damage in the state database, and rebuilding the file from its sound rows."""
 
 import contextlib
 import os
@@ -10,11 +10,18 @@ from pathlib import Path
 
 from fenris.core import files
 from fenris.core.problems import FenrisError
-from fenris.core.state import damage, layout
-from fenris.core.state.database import Connection, connect, insert
+from fenris.core.state import damage, schema
+from fenris.core.state.checking import blank_drive, sound_part
+from fenris.core.state.database import (
+    Connection,
+    NewerFormat,
+    connect,
+    format_of,
+    insert,
+    migrate,
+    remember,
+)
 from fenris.core.state.scavenging import DamagedDatabase
-from fenris.core.state.soundness import TABLES, blank_drive, is_sound_row, mended
-from fenris.drives.store import readings
 
 WRITE_VERSION = 18  # a byte of the header; if it is bad, SQLite takes the file for read-only
 
@@ -23,34 +30,40 @@ _ORPHANS = "FROM readings WHERE drive NOT IN (SELECT number FROM drives)"
 
 @dataclass
 class Salvage:
-    """The counts are of rows, by table."""
+    """What a repair saved and lost. The counts are of rows, by table."""
 
     saved: Counter[str] = field(default_factory=Counter)
     dropped: Counter[str] = field(default_factory=Counter)
-    incomplete: list[str] = field(default_factory=list)  # tables with rows past even counting
+    incomplete: list[str] = field(
+        default_factory=list
+    )  # tables that lost an unknown number of rows
     blanked: list[str] = field(default_factory=list)  # what was lost of drives that were kept
     had_bad_pages: bool = False
 
 
 def is_sound(path: Path) -> bool:
-    """Every page and every row is read."""
+    """Read every page and every row, and return whether the file needs no repair."""
     with contextlib.suppress(OSError), path.open("rb") as file:
         if file.read(WRITE_VERSION + 1)[WRITE_VERSION:] not in (b"", b"\1", b"\2"):
             return False
     try:
         with contextlib.closing(connect(path, "rw")) as db:
             db.execute("BEGIN")
-            found = layout.format_of(db)
-            return _has_sound_pages(db) and (found == 0 or _has_sound_rows(db))
-    except layout.NewerFormat as newer:
+            if format_of(db) == 0:
+                return _has_sound_pages(db)
+            damage.check_every_row(db)
+            return _has_sound_pages(db) and not db.execute(f"SELECT 1 {_ORPHANS}").fetchone()
+    except NewerFormat as newer:
         return not newer.may_be_damage
     except damage.FAILURES as error:
-        # No repair mends a file that is missing, busy or forbidden.
-        return damage.remedy_for(error) != damage.DAMAGED
+        return not damage.is_damage(error)
 
 
 def rebuild(path: Path, kept: Path) -> Salvage:
-    """The new file is built aside and checked. Until its one rename, the old one is untouched."""
+    """Replace a damaged database with its sound rows, and keep the old file as `kept`.
+
+    The new file is built aside and checked. Until the final rename, the old one is untouched.
+    """
     with _scratch(path.parent / "repair") as scratch:
         copy, new = scratch / "damaged.db", scratch / "new.db"
         try:
@@ -73,7 +86,7 @@ def rebuild(path: Path, kept: Path) -> Salvage:
 
 @contextlib.contextmanager
 def _scratch(folder: Path) -> Iterator[Path]:
-    """The name is fixed, so the next repair clears what a killed one left behind."""
+    """Yield an empty folder. Its name is fixed, so a repair clears what a killed one left."""
     shutil.rmtree(folder, ignore_errors=True)
     files.make_folder(folder, private=True)
     try:
@@ -86,47 +99,40 @@ def _has_sound_pages(db: Connection) -> bool:
     return bool(db.execute("PRAGMA integrity_check(1)").fetchone() == ("ok",))
 
 
-def _has_sound_rows(db: Connection) -> bool:
-    """Or it raises. An older format has only some of the tables and columns."""
-    for table in TABLES:
-        if db.execute(f"PRAGMA table_info({table})").fetchall():
-            for _ in damage.sound(table, db.execute(f"SELECT * FROM {table}")):
-                pass
-    return db.execute(f"SELECT 1 {_ORPHANS}").fetchone() is None
-
-
 def _salvage(copy: Path, new: Path) -> Salvage:
     found = Salvage(had_bad_pages=True)
     with contextlib.suppress(*damage.FAILURES), contextlib.closing(connect(copy, "rw")) as old:
         found.had_bad_pages = not _has_sound_pages(old)
     with contextlib.closing(connect(new, "rw")) as db:
-        layout.migrate(db, 0)
-        wreck = DamagedDatabase(copy, db)
+        migrate(db, 0)
+        damaged = DamagedDatabase(copy, db)
         db.executescript("BEGIN; DELETE FROM remembered")
-        for table in TABLES:
-            _copy_table(wreck, table, db, found)
+        for table in schema.TABLES:
+            _copy_table(damaged, table, db, found)
         _settle_orphans(db, found)
-        readings.start_epoch(db)  # what the cache holds of them no longer fits
+        # A new epoch tells readers that the readings in the cache no longer fit the table.
+        remember(db, "readings_epoch", os.urandom(8).hex())
         db.execute("DELETE FROM remembered WHERE key = 'corpora'")  # lost chunks are made again
         db.execute("COMMIT")
     return found
 
 
-def _copy_table(wreck: DamagedDatabase, table: str, db: Connection, found: Salvage) -> None:
-    for attempt, page in enumerate(wreck.first_pages(table)):
-        kept = Counter(_keep(db, table, row, found) for row in wreck.rows(table, page))
+def _copy_table(damaged: DamagedDatabase, table: str, db: Connection, found: Salvage) -> None:
+    for attempt, page in enumerate(damaged.first_pages(table)):
+        kept = Counter(_keep(db, table, row, found) for row in damaged.rows(table, page))
         # A page that was only guessed at, and gave nothing, was not the table's.
-        if kept[True] or (attempt == 0 and wreck.is_recorded(table)):
+        if kept[True] or (attempt == 0 and damaged.is_recorded(table)):
             found.saved[table], found.dropped[table] = kept[True], kept[False]
-            if wreck.met_unreadable and table not in found.incomplete:
+            if damaged.met_unreadable and table not in found.incomplete:
                 found.incomplete.append(table)
         if kept[True]:
             return
 
 
 def _keep(db: Connection, table: str, row: dict[str, object], found: Salvage) -> bool:
+    """Insert what is sound of a row, and return whether anything was."""
     order = {"rowid": row.pop("rowid")} if "rowid" in row else {}
-    rest = row if is_sound_row(table, row) else mended(table, row)
+    rest = sound_part(table, row)
     if rest is None or not insert(db, table, {**order, **rest}, "IGNORE").rowcount:
         return False
     if lost := [column for column in row if rest[column] != row[column]]:
@@ -135,8 +141,10 @@ def _keep(db: Connection, table: str, row: dict[str, object], found: Salvage) ->
 
 
 def _settle_orphans(db: Connection, found: Salvage) -> None:
-    """Readings of no drive would pass to the next drive that gets the number. A lone one has a
-    wrong number; several have lost their drive."""
+    """Drop or rehome the readings of no drive, which would pass to the next drive that is added.
+
+    A single reading is taken to have a wrong drive number, and several to have lost their drive.
+    """
     query = f"SELECT drive, count(*), max(at) {_ORPHANS} GROUP BY drive"
     for drive, count, newest in db.execute(query).fetchall():
         if count == 1:

@@ -8,11 +8,11 @@ from typing import Any
 
 from fenris.core.state.damage import FAILURES
 from fenris.core.state.database import Connection, connect
-from fenris.core.state.soundness import TABLES
+from fenris.core.state.schema import TABLES
 
 # How far past an unreadable page to look for rows before giving up on a table.
 LONGEST_JUMP = 2**22
-BAD_ROWS_RUNNING = 8  # after so many, it is the page that is bad
+BAD_ROWS_RUNNING = 8  # after so many bad rows in a row, the whole page is taken to be bad
 USUAL_PAGE_SIZE = 4096
 PAGE_COUNT = slice(28, 32)  # in the header; with zero there, SQLite goes by the file's size
 
@@ -33,17 +33,18 @@ class DamagedDatabase:
                 self._page_size = db.execute("PRAGMA page_size").fetchone()[0]
 
     def first_pages(self, table: str) -> list[int]:
-        """Where the table may start: where the file says, or where it does in a new file."""
+        """Return the pages where a table may start: as the file says, or as in a new file."""
         others = {name: page for name, page in self._recorded.items() if name != table}
         confirmed = {page for name, page in others.items() if self._usual.get(name) == page}
         recorded = {self._recorded.get(table, 0)} - {0} - confirmed
         return [*recorded, *({self._usual[table]} - recorded - set(others.values()))]
 
     def is_recorded(self, table: str) -> bool:
+        """Whether the damaged file's own schema still names the table."""
         return table in self._recorded
 
     def rows(self, table: str, first_page: int) -> Iterator[dict[str, Any]]:
-        """Each with its `rowid`, if the table has those."""
+        """Yield the rows that can be read, each with its `rowid` if the table has row ids."""
         columns = self._model.execute(f"PRAGMA table_info({table})").fetchall()
         names = [name for _, name, *_ in columns]
         key = [name for _, name, *_, place in sorted(columns, key=lambda c: c[-1]) if place]
@@ -70,16 +71,19 @@ class DamagedDatabase:
             file.write(page)
 
     def _from_both_ends(self, db: Connection, key: list[str]) -> list[Any]:
-        rows = list(self._scan(db, "SELECT * FROM wreck"))
+        rows = list(self._scan(db, "SELECT * FROM damaged"))
         if self.met_unreadable:
             backwards = ", ".join(f"{column} DESC" for column in key)
-            rows += self._scan(db, f"SELECT * FROM wreck ORDER BY {backwards}")
+            rows += self._scan(db, f"SELECT * FROM damaged ORDER BY {backwards}")
         return list(dict.fromkeys(rows))
 
     def _by_rowid(self, db: Connection) -> Iterator[Any]:
-        """A scan stops at a bad page, so it is started again ever further past it. Where that
-        lands, the rows that were jumped over are read backwards."""
-        select, last, jump = "SELECT rowid, * FROM wreck", 0, 1
+        """Yield the rows on both sides of each bad page.
+
+        A scan stops at a bad page, so it is started again ever further past it. From where that
+        lands, the rows that were jumped over are read backwards.
+        """
+        select, last, jump = "SELECT rowid, * FROM damaged", 0, 1
         for row in self._scan(db, select):
             last = row[0]
             yield row
@@ -94,7 +98,7 @@ class DamagedDatabase:
                 yield from self._scan(db, f"{select} WHERE {between} ORDER BY rowid DESC")
 
     def _scan(self, db: Connection, query: str) -> Iterator[Any]:
-        """Up to the end or a bad page, stepping over bad rows."""
+        """Yield a query's rows up to its end or to a bad page, stepping over bad rows."""
         done = failures = 0
         while failures < BAD_ROWS_RUNNING:
             try:
@@ -111,7 +115,7 @@ class DamagedDatabase:
 
 
 def _first_pages(db: sqlite3.Connection) -> dict[str, int]:
-    """A table's entry has its name twice, so one may be damaged."""
+    """Return each table's first page. The schema has its name twice, and either copy will do."""
     query = "SELECT name, tbl_name, rootpage FROM sqlite_master WHERE typeof(rootpage) = 'integer'"
     entries = db.execute(query).fetchall()
     by_second = {second: page for _, second, page in reversed(entries) if second in TABLES}
@@ -119,11 +123,14 @@ def _first_pages(db: sqlite3.Connection) -> dict[str, int]:
 
 
 def _definition(columns: list[Any], key: list[str], is_keyed: bool) -> str:
-    """A later format only adds columns at the end, so an older row fills the first ones."""
+    """Return the SQL for a table with these columns and no constraints.
+
+    It reads older rows too, because a later format only adds columns at the end.
+    """
     parts = [
         f"{name} {kind} DEFAULT {default or 'NULL'}" for _, name, kind, _, default, _ in columns
     ]
     is_rowid = any(place and kind == "INTEGER" for _, _, kind, _, _, place in columns)
     if is_keyed or is_rowid:
         parts.append(f"PRIMARY KEY ({', '.join(key)})")
-    return f"CREATE TABLE wreck ({', '.join(parts)}) {'WITHOUT ROWID' * is_keyed}"
+    return f"CREATE TABLE damaged ({', '.join(parts)}) {'WITHOUT ROWID' * is_keyed}"

@@ -1,4 +1,29 @@
-"""The formats of `state.db`. Step n turns format n into n + 1. A released step never changes."""
+"""The formats of `state.db`, and the limits of the values that it holds."""
+
+from typing import Literal
+
+# A repair copies the tables in this order.
+TABLES = (
+    *("drives", "readings", "raw_values", "ratings", "writers", "journal"),
+    *("agreements", "weights", "alerts", "chunks", "notices", "remembered"),
+)
+LARGEST_INTEGER = 2**63 - 1
+LAST_ROW_NUMBER = 2**32
+EARLIEST, LATEST = -(2**32), 2**34  # 1833 and 2514, well outside the dates that Fenris takes
+LONGEST_VECTOR = 1000  # an embedding model's vectors have a length of about 1
+REC_STATE_KEYS = {
+    *("status", "disposition", "acted_at", "fit", "note"),
+    *("snoozed_until", "snooze_count", "outcome", "written_as"),
+}
+SourceName = Literal[
+    "smartctl",
+    "the system service",
+    "udisks",
+    "the kernel's counter",
+    "an import",
+    "Prometheus",
+    "a day file",
+]
 
 FORMAT_1 = """
 CREATE TABLE drives (
@@ -100,4 +125,5 @@ SET advice = 'the total that was stored is impossible; a new or re-imported repo
 WHERE number IN (SELECT drive FROM readings WHERE counter IS NULL AND misread NOT LIKE '[null%');
 """
 
+# The step at index n turns format n into format n + 1. A released step never changes.
 MIGRATIONS = [FORMAT_1, FORMAT_2]
