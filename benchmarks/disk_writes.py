@@ -9,11 +9,11 @@ from benchmarks.usage import usage
 from benchmarks.workloads import busy_writer
 from benchmarks.workspaces import USUAL, Scratch
 from fenris.app import sync as steps
-from fenris.app.reader import Reader
 from fenris.core.figures import MB
-from fenris.core.sync import SyncRun
 from fenris.core.times import DAY
 from fenris.core.workspace import Workspace, real_time
+from fenris.engine.reader import Reader
+from fenris.engine.sync import SyncRun
 
 
 def a_day(scratch: Scratch) -> Iterator[Row]:

@@ -15,9 +15,9 @@ from benchmarks.rows import HEADER, Row
 from benchmarks.terminal import Terminal
 from benchmarks.workspaces import Scratch
 from fenris.app.monitor.session import USUAL_SECONDS
-from fenris.app.sync import SAMPLE_EVERY
 from fenris.core.figures import GB
 from fenris.core.times import DAY
+from fenris.engine.sync import SAMPLE_EVERY
 
 MONTH = 30 * DAY
 BUDGET = 0.5

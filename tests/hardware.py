@@ -6,7 +6,6 @@ from datetime import timedelta
 
 from fenris.core.workspace import Workspace
 from fenris.drives.machine import sampling
-from fenris.drives.machine.linux import Linux
 from tests.support import NOW
 
 SMARTCTL = """#!/bin/sh
@@ -106,7 +105,7 @@ class Machine:
         return (self.bin / "calls").read_text().splitlines()
 
     def workspace(self):
-        return Workspace(self.space.root, clock=lambda: self.now, platform=Linux(self.root))
+        return Workspace(self.space.root, clock=lambda: self.now, machine_root=self.root)
 
     def collect(self, **later):
         """Move the clock on, by an hour unless told, and take a reading."""

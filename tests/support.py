@@ -16,10 +16,10 @@ import pytest
 from click.testing import CliRunner
 
 from fenris.app.cli import fenris
-from fenris.app.reader import Reader
 from fenris.core.figures import GB, TB
 from fenris.core.times import iso
 from fenris.core.workspace import Workspace
+from fenris.engine.reader import Reader
 from fenris.recs.markdown.patches import document
 
 NOW = datetime(2026, 6, 15, 12, tzinfo=UTC)

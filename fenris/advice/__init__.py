@@ -1,1 +1,12 @@
 """Advice: the recs that Fenris writes about drives, and what acting on them saved."""
+
+from fenris.core.subjects import Subject
+
+SUBJECT = Subject(
+    __name__,
+    read="section:read",
+    annexes=("annex:DriveSavings", "annex:RecSavings"),
+    steps="sync:STEPS",
+    status="json:status",
+    keys=("keys:WriterKeys",),
+)

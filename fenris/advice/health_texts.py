@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 
 from fenris.advice.markdown import paragraphs, plain
 from fenris.advice.texts import BACK_UP, AdviceText
+from fenris.drives.drive import Drive
 from fenris.drives.rules.firmware import defect_of
 from fenris.drives.rules.symptoms import LINK_DAYS, SymptomCause, SymptomFinding
-from fenris.drives.section import Drive
 
 # Like `/dev/bus/0 [megaraid,3]`. A name may come from a report, so it holds nothing else.
 DEVICE = re.compile(r"(?P<path>/dev/[\w/:.-]+)(?: \[(?P<slot>\w[\w+,/]*)\])?")

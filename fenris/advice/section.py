@@ -1,21 +1,75 @@
 """What acting on the storage door's recs bought."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 from fenris.advice.rules.fixes import Days, Fix, WatchedPace, days_needed, fix, is_real
 from fenris.advice.rules.rises import left_alone, saving
 from fenris.advice.rules.savings import Saving
 from fenris.core.context import Context
 from fenris.core.problems import BadInput
+from fenris.core.report import Section
+from fenris.core.result import Result
 from fenris.core.times import day_of
+from fenris.drives.drive import Drive
 from fenris.drives.rules.history import rate
-from fenris.drives.section import AdviceOutcome, Door, Drive, Lifespans, NoDrive
+from fenris.drives.section import DrivesSection
 from fenris.recs.rules.rec import ACTED, STORAGE_DOOR, Rec
+from fenris.recs.section import Door, RecsSection
 from fenris.writers import store as writers
 from fenris.writers.rules.shares import UNATTRIBUTED, Writer
+from fenris.writers.section import WritersSection
 
 Recorded = Mapping[int, Mapping[int, Sequence[Writer]]]  # by day, then by drive's number
+
+
+class Lifespans(NamedTuple):
+    """A drive's, in days: without a fix, and with it."""
+
+    before: Fraction
+    after: Fraction
+
+    @property
+    def gained(self) -> Fraction:
+        return self.after - self.before
+
+
+class NoDrive(NamedTuple):
+    """For a rec about a program whose drive is not known."""
+
+    id: None = None
+
+
+class AdviceOutcome(NamedTuple):
+    """What acting on a storage rec bought."""
+
+    rec: Rec
+    drive: Drive | NoDrive
+    saving: Saving | None  # the drive's for a rise, else the program's; None until it is final
+    left_alone: tuple[Saving, ...]
+    fix: Fix | None = None  # where the rec names a program
+    lifespans: Lifespans | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class AdviceSection(Section):
+    """What Fenris's own advice about drives saved, and the two halves that it joins."""
+
+    outcomes: tuple[AdviceOutcome, ...]
+    drives: DrivesSection
+    recs: RecsSection
+
+
+def read(context: Context) -> Result[AdviceSection]:
+    drives, recs = context[DrivesSection], context[RecsSection]
+    found = outcomes(context, recs.doors, drives.ssds)
+    return Result(
+        AdviceSection(
+            basis=context.basis, now=context.now, outcomes=found, drives=drives, recs=recs
+        )
+    )
 
 
 def outcomes(
@@ -23,8 +77,8 @@ def outcomes(
 ) -> tuple[AdviceOutcome, ...]:
     """One for each acted rec about a rise or a program, newest first."""
     storage = [door for door in doors if door.name == STORAGE_DOOR]
-    inputs = storage, drives, day_of(context.now), context.stored.writers
-    return context.section("outcomes", inputs, lambda: tuple(_outcomes(context, storage, drives)))
+    inputs = storage, drives, day_of(context.now), context[WritersSection].by_drive
+    return context.memoized("outcomes", inputs, lambda: tuple(_outcomes(context, storage, drives)))
 
 
 def _outcomes(

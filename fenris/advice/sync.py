@@ -8,24 +8,29 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fenris.advice.rules.rises import is_same_rise, is_sustained
+from fenris.advice.section import AdviceOutcome, AdviceSection
 from fenris.core.figures import daily
 from fenris.core.state.database import recall, remember
-from fenris.core.sync import SyncRun
 from fenris.core.times import DAY, date_of, day_of
 from fenris.core.workspace import Workspace
+from fenris.drives.drive import Drive
 from fenris.drives.rules.confidence import Fact
 from fenris.drives.rules.health import Symptom
 from fenris.drives.rules.peers import wears_fast
 from fenris.drives.rules.regime import RECENT_DAYS, last_whole_day
 from fenris.drives.rules.symptoms import SymptomCause
-from fenris.drives.section import AdviceOutcome, Drive, Report
-from fenris.recs.rules.rec import STORAGE_DOOR, Rec
+from fenris.drives.sata.corrections import MISREAD
+from fenris.engine.sync import SyncRun, SyncStep
+from fenris.recs.doors import door_spec
+from fenris.recs.editor import Editor
+from fenris.recs.rules.rec import STORAGE_DOOR, Disposition, Rec, Status
+from fenris.recs.section import RecsSection
 from fenris.writers import store as writers
 from fenris.writers.rules.shares import blamed
 
 if TYPE_CHECKING:
     from fenris.advice.texts import AdviceText
-    from fenris.recs.editor import Editor, LockedRec
+    from fenris.recs.editor import LockedRec
     from fenris.recs.markdown.patches import Value
 
 QUIET_AFTER_DECISION = timedelta(days=30)
@@ -69,19 +74,19 @@ def advice_key(drive_id: str) -> str:
 
 
 def advise(run: SyncRun) -> None:
-    report = run.report
-    read_only = run.workspace.door(STORAGE_DOOR, report.settings).settings.read_only
-    if read_only or report.unreadable.everything:
+    section = run.report[AdviceSection]
+    read_only = door_spec(run.workspace, STORAGE_DOOR, section.settings).settings.read_only
+    if read_only or section.unreadable.everything:
         return
-    for drive in report.drives:
+    for drive in section.drives.ssds:
         if not drive.retired and _may_need_advice(drive):
-            for advice in _due(run.workspace, report, drive):
+            for advice in _due(run.workspace, section, drive):
                 write = partial(_write, run, drive, advice)
                 run.change(write, f"{STORAGE_DOOR}: {advice.text.title}")
-    for outcome in report.outcomes:
+    for outcome in section.outcomes:
         if outcome.saving and outcome.rec.outcome_value is None:
             text = f"{STORAGE_DOOR}/{outcome.rec.id}: saved {daily(outcome.saving.saved)}"
-            editor = run.editor(report, STORAGE_DOOR)
+            editor = Editor(run.workspace, section.recs, STORAGE_DOOR)
             run.change(partial(editor.edit, outcome.rec, partial(_value, editor, outcome)), text)
 
 
@@ -90,10 +95,10 @@ def _may_need_advice(drive: Drive) -> bool:
     return bool(drive.symptoms) or is_wearing or _is_rising(drive)
 
 
-def _due(workspace: Workspace, report: Report, drive: Drive) -> Iterator[DueAdvice]:
+def _due(workspace: Workspace, section: AdviceSection, drive: Drive) -> Iterator[DueAdvice]:
     from fenris.advice import texts
 
-    door, today = report.door(STORAGE_DOOR), day_of(report.now)
+    door, today = section.recs.door(STORAGE_DOOR), day_of(section.now)
     with workspace.state.reading() as db:
         memory = recall(db, advice_key(drive.id)) or {}
         by_drive = writers.totals(db, today - RECENT_DAYS, today)
@@ -108,7 +113,7 @@ def _due(workspace: Workspace, report: Report, drive: Drive) -> Iterator[DueAdvi
 
     change, rate = drive.projection.evidence.change, drive.projection.evidence.rate
     rises = earlier(RISE)
-    if change and rate and _is_rising(drive) and rises.allows_more(report.now):
+    if change and rate and _is_rising(drive) and rises.allows_more(section.now):
         since = date_of(change.day)
         is_told = any(rec.habit_since == since for rec in rises.recs)
         if not is_told and not (rises.evidence and is_same_rise(rises.evidence, change, rate)):
@@ -116,16 +121,16 @@ def _due(workspace: Workspace, report: Report, drive: Drive) -> Iterator[DueAdvi
             keys: dict[str, Value] = {"habit_since": since.isoformat(), **rates}
             if program := blamed(top):
                 keys["program"] = program.name
-            text = texts.rise(drive, change, rate, top, report.blind_spot)
+            text = texts.rise(drive, change, rate, top, section.drives.writers.blind_spot)
             yield DueAdvice(RISE, text, keys, evidence=[change.day, round(rate)])
-    if drive.is_short_lived and earlier(SHORT_LIFESPAN).allows_more(report.now):
-        text = texts.short_lifespan(drive, top, report.blind_spot)
+    if drive.is_short_lived and earlier(SHORT_LIFESPAN).allows_more(section.now):
+        text = texts.short_lifespan(drive, top, section.drives.writers.blind_spot)
         yield DueAdvice(SHORT_LIFESPAN, text, {})
-    if _is_fast_wear_due(drive, earlier(FAST_WEAR), report.now):
-        text = texts.fast_wear(drive, top, report.blind_spot)
+    if _is_fast_wear_due(drive, earlier(FAST_WEAR), section.now):
+        text = texts.fast_wear(drive, top, section.drives.writers.blind_spot)
         yield DueAdvice(FAST_WEAR, text, {}, evidence=drive.history.percent_used)
     for cause in SymptomCause:
-        yield from _health_advice(drive, cause, earlier(cause), report.now)
+        yield from _health_advice(drive, cause, earlier(cause), section.now)
 
 
 def _health_advice(
@@ -166,7 +171,9 @@ def _write(run: SyncRun, drive: Drive, advice: DueAdvice) -> None:
 
     workspace, key = run.workspace, advice_key(drive.id)
     keys = {"drive": drive.id, "signals_fired": [advice.signal], **advice.keys}
-    new_rec(workspace, run.report, STORAGE_DOOR, advice.text.title, advice.text.body, keys)
+    new_rec(
+        workspace, run.report[RecsSection], STORAGE_DOOR, advice.text.title, advice.text.body, keys
+    )
     with workspace.state.writing() as db:
         latest = {"day": day_of(workspace.now()), "about": advice.evidence}
         remember(db, key, {**(recall(db, key) or {}), advice.signal: latest})
@@ -175,3 +182,52 @@ def _write(run: SyncRun, drive: Drive, advice: DueAdvice) -> None:
 def _value(editor: Editor, outcome: AdviceOutcome, locked: LockedRec) -> None:
     if outcome.saving and locked.state == outcome.rec.state:
         editor.write(locked, locked.state, "valued", {"outcome_value": round(outcome.saving.saved)})
+
+
+# The signals that rest on the total or the wear.
+FROM_FIGURES = frozenset({RISE, SHORT_LIFESPAN, FAST_WEAR})
+
+
+def _withdraw_recs(run: SyncRun) -> None:
+    """If the right figures call for the same advice, it is then written afresh."""
+    if run.dry_run or run.reader.settings().broken:
+        return
+    with run.workspace.state.writing() as db:
+        misread = recall(db, MISREAD)
+    if not misread:
+        return
+    section, failures = run.report[AdviceSection], len(run.failures)
+    door = section.recs.door(STORAGE_DOOR)
+    if section.unreadable.everything or (door and door.spec.settings.read_only):
+        return
+    for rec in door.recorded if door else ():
+        if rec.drive in misread and FROM_FIGURES & {*rec.signals} and not rec.state.disposition:
+            editor = Editor(run.workspace, section.recs, STORAGE_DOOR)
+            text = f"{STORAGE_DOOR}/{rec.id}: withdrawn, since its figures were misread"
+            run.change(partial(editor.edit, rec, partial(_withdraw, run, editor)), text)
+    if len(run.failures) == failures:
+        _forget_advice(run, misread)
+
+
+def _withdraw(run: SyncRun, editor: Editor, locked: LockedRec) -> None:
+    if locked.file and locked.state.disposition is None:
+        state = locked.state._replace(
+            status=Status.DISMISSED,
+            disposition=Disposition.DISMISSED,
+            acted_at=run.workspace.now(),
+            note=WITHDRAWN,
+            snoozed_until=None,
+        )
+        editor.write(locked, state, "withdrawn", {"title": f"Withdrawn: {locked.file.rec.title}"})
+
+
+def _forget_advice(run: SyncRun, drives: list[str]) -> None:
+    with run.workspace.state.writing() as db:
+        for id_ in drives:
+            memory = recall(db, advice_key(id_)) or {}
+            kept = {signal: last for signal, last in memory.items() if signal not in FROM_FIGURES}
+            remember(db, advice_key(id_), kept)
+        remember(db, MISREAD, [id_ for id_ in recall(db, MISREAD) if id_ not in drives])
+
+
+STEPS = (SyncStep("withdraw", _withdraw_recs), SyncStep("advise", advise))

@@ -8,8 +8,8 @@ from fenris.advice.markdown import paragraphs, plain
 from fenris.core import figures
 from fenris.core.shell import with_runnable_commands
 from fenris.core.times import date_of
+from fenris.drives.drive import Drive
 from fenris.drives.rules.regime import HabitChange
-from fenris.drives.section import Drive
 from fenris.writers.rules.next_steps import BUSIEST_FILES, next_step
 from fenris.writers.rules.shares import (
     BLAMED_FROM,

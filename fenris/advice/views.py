@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from fenris.advice.rules.fixes import NO_REAL_FALL, Fix, is_real
 from fenris.advice.rules.savings import OUTCOME_DAYS, Saving
+from fenris.advice.section import AdviceOutcome, Lifespans
 from fenris.core import figures
 from fenris.core.figures import count, daily
 from fenris.core.times import DAY, date_of, day_of
-from fenris.drives.section import AdviceOutcome, Drive, Lifespans
+from fenris.drives.drive import Drive
 from fenris.ui.document import Line, Part, Span, Tone, bullet, line, muted
 
 

@@ -1,13 +1,14 @@
 """A storage rec about one writer, made at the user's wish. Paths are stored nowhere else."""
 
 from fenris.advice.markdown import paragraphs, plain
-from fenris.app.lookup import drive_at
+from fenris.advice.section import AdviceSection
 from fenris.core import figures
 from fenris.core.problems import FenrisError
 from fenris.core.text import one_line, quoted
 from fenris.core.times import DAY
 from fenris.core.workspace import Workspace
-from fenris.drives.section import Drive, Report
+from fenris.drives.drive import Drive
+from fenris.drives.lookup import drive_at
 from fenris.recs.creating import Made, new_rec
 from fenris.recs.rules.rec import STORAGE_DOOR, WATCHED_WRITER
 from fenris.writers.rules.next_steps import fits_in_code, next_step
@@ -22,9 +23,9 @@ MEASURE = (
 )
 
 
-def rec_about_writer(workspace: Workspace, report: Report, writer: WriterPace) -> Made:
-    _refuse_without_cause(report, writer)
-    drive, step = drive_at(report, writer.drive), next_step(writer.name, writer.files)
+def rec_about_writer(workspace: Workspace, section: AdviceSection, writer: WriterPace) -> Made:
+    _refuse_without_cause(section, writer)
+    drive, step = drive_at(section.drives, writer.drive), next_step(writer.name, writer.files)
     keys: dict[str, str | int | list[str]] = {"program": writer.name}
     if drive:
         keys["drive"] = drive.id
@@ -45,16 +46,16 @@ def rec_about_writer(workspace: Workspace, report: Report, writer: WriterPace) -
         f"**Next step.** {step.text}",
         MEASURE,
     )
-    return new_rec(workspace, report, STORAGE_DOOR, one_line(title), body, keys)
+    return new_rec(workspace, section.recs, STORAGE_DOOR, one_line(title), body, keys)
 
 
-def _refuse_without_cause(report: Report, writer: WriterPace) -> None:
+def _refuse_without_cause(section: AdviceSection, writer: WriterPace) -> None:
     name = quoted(writer.name)
     if not is_program(writer.name):
         raise FenrisError(f"{name} is no one program; choose a row that names one")
     if not _is_writing(writer) and not writer.since_boot:
         raise FenrisError(f"{name} has written nothing to show; try again while it writes")
-    door = report.door(STORAGE_DOOR)
+    door = section.recs.door(STORAGE_DOOR)
     for rec in door.recorded if door else ():
         is_its_own = rec.program == writer.name.strip() and WATCHED_WRITER in rec.signals
         if is_its_own and rec.state.disposition is None:

@@ -2,25 +2,26 @@
 
 from fenris.alerts import store as alerts
 from fenris.alerts.receivers import receivers_of
+from fenris.alerts.section import AlertsSection
 from fenris.alerts.store import StoredAlert
+from fenris.core.conditions import Condition
 from fenris.core.problems import FenrisError
 from fenris.core.text import one_line
 from fenris.core.times import seconds
 from fenris.core.workspace import Workspace
-from fenris.drives.section import Condition, Report
 
 
-def start(workspace: Workspace, report: Report, found: Condition) -> None:
-    to = list(receivers_of(report.settings))
-    if to and report.as_of:
+def start(workspace: Workspace, section: AlertsSection, found: Condition) -> None:
+    to = list(receivers_of(section.settings))
+    if to and section.as_of:
         to = list(alerts.AS_OF)
     with workspace.state.writing() as db:
-        alerts.start(db, found.kind, found.subject, one_line(found.text), seconds(report.now), to)
+        alerts.start(db, found.kind, found.subject, one_line(found.text), seconds(section.now), to)
 
 
-def acknowledge(workspace: Workspace, report: Report, found: Condition) -> StoredAlert:
+def acknowledge(workspace: Workspace, section: AlertsSection, found: Condition) -> StoredAlert:
     """Gives the alert as it was before."""
-    start(workspace, report, found)
+    start(workspace, section, found)
     with workspace.state.writing() as db:
         for stored in alerts.load(db):
             is_its_own = (stored.kind, stored.subject) == (found.kind, found.subject)

@@ -2,18 +2,18 @@
 
 import click
 
+from fenris.alerts.section import AlertsSection
 from fenris.alerts.store import StoredAlert
 from fenris.alerts.unsent import Unsent, by_alert, troubles
-from fenris.app.reports import read_report
 from fenris.core import settings_file
 from fenris.core.problems import FenrisError
 from fenris.core.times import iso, moment_at
 from fenris.core.workspace import Workspace
-from fenris.drives.section import Report
 from fenris.ui.document import Block, Grid, bullet
 from fenris.ui.json import Json, iso_or_none
 from fenris.ui.options import json_option
 from fenris.ui.output import fail, say, show, show_json, warn
+from fenris.ui.reading import read_section
 
 
 @click.group(invoke_without_command=True)
@@ -26,10 +26,10 @@ def alerts(ctx: click.Context, everything: bool, as_json: bool) -> None:
         if everything:
             warn(f"--all only widens the list, not alerts {ctx.invoked_subcommand}; leave it out")
         return
-    from fenris.recs.details import all_alerts
+    from fenris.alerts.section import all_alerts
 
-    report = read_report(ctx.obj, patient=False)
-    unsent = by_alert(report.unsent)
+    section = read_section(ctx.obj, AlertsSection, patient=False)
+    unsent = by_alert(section.unsent)
     listed = [
         alert
         for alert in all_alerts(ctx.obj)
@@ -37,11 +37,11 @@ def alerts(ctx: click.Context, everything: bool, as_json: bool) -> None:
     ]
     if as_json:
         show_json([_document(alert, unsent.get(alert.id, [])) for alert in listed])
-    elif blocks := _listing(listed, report):
+    elif blocks := _listing(listed, section):
         show(blocks)
     else:
         say("no open alerts")
-    for _number, trouble in troubles(report.unsent):
+    for _number, trouble in troubles(section.unsent):
         warn(trouble)
 
 
@@ -52,7 +52,7 @@ def alerts(ctx: click.Context, everything: bool, as_json: bool) -> None:
 def ack(workspace: Workspace, id_: int, as_json: bool) -> None:
     """Acknowledge an alert. It fires again only after its condition has ended."""
     from fenris.alerts.actions import acknowledge_id
-    from fenris.recs.details import all_alerts
+    from fenris.alerts.section import all_alerts
 
     acknowledge_id(workspace, id_)
     if _wants_json(as_json):
@@ -102,10 +102,10 @@ def _wants_json(as_json: bool) -> bool:
     return as_json or (group is not None and group.params["as_json"])
 
 
-def _listing(listed: list[StoredAlert], report: Report) -> list[Block]:
+def _listing(listed: list[StoredAlert], section: AlertsSection) -> list[Block]:
     from fenris.alerts.views import alert_items, sending
 
-    items, waiting = alert_items(report), by_alert(report.unsent)
+    items, waiting = alert_items(section), by_alert(section.unsent)
     holding = {item.condition.id: item.text for item in items}
     rows, notes = [], []
     for alert in listed:

@@ -3,10 +3,8 @@
 from collections.abc import Collection
 
 from fenris.alerts import store as alerts
-from fenris.alerts.rules import Delivery, DeliveryFailure
+from fenris.alerts.rules import Deliveries, Delivery, DeliveryFailure
 from fenris.core.state.database import Connection, recall, remember
-
-Deliveries = dict[tuple[int, str], Delivery]  # by the alert's id and the receiver's
 
 
 def load(db: Connection) -> Deliveries:

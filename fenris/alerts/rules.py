@@ -87,3 +87,6 @@ def afresh(delivery: Delivery, now: int) -> Delivery:
 def _since_last_try(delivery: Delivery, now: int) -> int:
     """A try that was made under a clock far ahead must not put off the next until then."""
     return abs(now - delivery.tried_at)
+
+
+Deliveries = dict[tuple[int, str], Delivery]  # by the alert's id and the receiver's

@@ -9,9 +9,8 @@ from typing import NamedTuple, TypeVar
 
 from fenris.alerts import deliveries, rules
 from fenris.alerts import store as alerts
-from fenris.alerts.deliveries import Deliveries
 from fenris.alerts.receivers import Receiver, digest, receivers_of
-from fenris.alerts.rules import Delivery
+from fenris.alerts.rules import Deliveries, Delivery
 from fenris.alerts.store import StoredAlert
 from fenris.alerts.unsent import CAUSES
 from fenris.core.problems import FenrisError

@@ -1,9 +1,10 @@
 """Alerts: one row from the start of a condition to its end."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from fenris.alerts.rules import Deliveries
 from fenris.core.state.database import Connection, insert, select
 
 # In place of receivers, for an alert stored under --now: it is sent only if it still holds.
@@ -57,3 +58,13 @@ def unacknowledge(db: Connection, before: StoredAlert) -> None:
 def set_unsent(db: Connection, id_: int, receivers: Iterable[str]) -> None:
     update = "UPDATE alerts SET unsent = ? WHERE id = ? AND acknowledged_at IS NULL"
     db.execute(update, (json.dumps(list(receivers)), id_))
+
+
+OpenAlerts = Mapping[tuple[str, str], StoredAlert]  # by kind and subject
+
+
+class StoredAlerts(NamedTuple):
+    """What a Report needs of the stored alerts."""
+
+    open: OpenAlerts
+    deliveries: Deliveries

@@ -6,34 +6,35 @@ from fenris.alerts import deliveries
 from fenris.alerts import store as alerts
 from fenris.alerts.actions import start
 from fenris.alerts.receivers import receivers_of
+from fenris.alerts.section import AlertsSection
 from fenris.alerts.sending import Sender, in_background
 from fenris.alerts.unsent import troubles
 from fenris.core import notices
 from fenris.core.problems import FenrisError
-from fenris.core.sync import SyncRun
 from fenris.core.times import seconds
+from fenris.engine.sync import SyncRun, SyncStep
 
 
 def alert(run: SyncRun) -> None:
-    report, state = run.report, run.workspace.state
-    holding = {(found.kind.value, found.subject) for found in report.conditions}
-    for found in report.conditions:
-        if found.id is None and not report.unreadable.covers(found.subject):
-            run.change(partial(start, run.workspace, report, found), f"alert: {found.text}")
+    section, state = run.report[AlertsSection], run.workspace.state
+    holding = {(found.kind.value, found.subject) for found in section.holding}
+    for found in section.holding:
+        if found.id is None and not section.unreadable.covers(found.subject):
+            run.change(partial(start, run.workspace, section, found), f"alert: {found.text}")
     if run.dry_run:
         return
-    if run.in_monitor and any(found.id is None for found in report.conditions):
+    if run.in_monitor and any(found.id is None for found in section.holding):
         notify(run)  # at once: in a monitor, that step's own turn is for retries
     with state.writing() as db:
         for stored in alerts.load(db):
-            if stored.ended_at or report.unreadable.covers(stored.subject):
+            if stored.ended_at or section.unreadable.covers(stored.subject):
                 continue
             holds = (stored.kind, stored.subject) in holding
-            if stored.unsent == alerts.AS_OF and not report.as_of:
-                alerts.set_unsent(db, stored.id, receivers_of(report.settings) if holds else ())
+            if stored.unsent == alerts.AS_OF and not section.as_of:
+                alerts.set_unsent(db, stored.id, receivers_of(section.settings) if holds else ())
             # A look at the past does not end what began after it.
-            if not holds and not (report.as_of and stored.at > seconds(report.now)):
-                alerts.end(db, stored.id, seconds(report.now))
+            if not holds and not (section.as_of and stored.at > seconds(section.now)):
+                alerts.end(db, stored.id, seconds(section.now))
                 run.note_change(f"alert ended: {stored.text}")
 
 
@@ -70,4 +71,10 @@ def finish_sending(run: SyncRun) -> None:
             if has_failed:
                 failed.add(receiver.number)
     if failed:
-        run.outages += [text for number, text in troubles(run.report.unsent) if number in failed]
+        run.outages += [
+            text for number, text in troubles(run.report[AlertsSection].unsent) if number in failed
+        ]
+
+
+RESEND_EVERY = 30
+STEPS = (SyncStep("alert", alert), SyncStep("notify", notify, RESEND_EVERY))

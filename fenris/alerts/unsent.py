@@ -5,9 +5,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from fenris.alerts import rules
-from fenris.alerts.deliveries import Deliveries
 from fenris.alerts.receivers import Receiver, receiver_name, receivers_of
-from fenris.alerts.rules import MOST_TRIES, Delivery, DeliveryFailure
+from fenris.alerts.rules import MOST_TRIES, Deliveries, Delivery, DeliveryFailure
 from fenris.core.figures import count
 from fenris.core.settings import Settings
 from fenris.core.times import local_minute, moment_at, seconds

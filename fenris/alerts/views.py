@@ -1,16 +1,15 @@
 """Alerts. One about advice borrows the words and meanings of the row that raised it."""
 
-from collections.abc import Iterator, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 from fenris.alerts.rules import DeliveryFailure
+from fenris.alerts.section import AlertsSection
 from fenris.alerts.unsent import Unsent, by_alert
-from fenris.drift.views.panel import DriftItem, drift_panel
-from fenris.drift.views.view import SILENT
-from fenris.drives.section import AlertKind, Condition, Door, Report, door_subject
-from fenris.recs.views.meanings import rate_meanings, value_meanings
+from fenris.core.conditions import SILENT, AlertKind, Condition
 from fenris.ui.document import Block, Line, Meaning, Span, Tone, bullet, glossary, muted
 from fenris.ui.panel import Item, Panel, SelectionState
-from fenris.value.views.gauge import worth
 
 ALERT = (
     "It is raised once, when its cause starts, and ends with it. Acknowledging it only quiets it; "
@@ -34,10 +33,10 @@ HOW_FAR = {
     DeliveryFailure.INTERRUPTED: "may not have reached",
 }
 
-DriftRows = Mapping[tuple[AlertKind, str] | None, DriftItem]  # by the alert that each raises
 
-
+@dataclass(frozen=True)
 class AlertItem(Item):
+    reads = AlertsSection
     condition: Condition
     text: str
     unsent: tuple[Unsent, ...] = ()
@@ -54,21 +53,19 @@ class AlertItem(Item):
         failures = [Span(f"; {sending(each)}", Tone.WARN) for each in self.unsent if each.failure]
         return [bullet(self.text, number, *failures, mark="▲", tone=Tone.BAD)]
 
-    def gist(self, report: Report) -> SelectionState:
+    def gist(self, section: AlertsSection) -> SelectionState:
         return SelectionState(self.text)
 
-    def explain(self, report: Report) -> list[Block]:
-        return [glossary([*_meanings(self.condition, report), ("alert", ALERT)])]
+    def explain(self, section: AlertsSection) -> list[Block]:
+        return [glossary([*_meanings(self.condition, section), ("alert", ALERT)])]
 
 
-def alert_items(report: Report) -> list[AlertItem]:
+def alert_items(section: AlertsSection) -> list[AlertItem]:
     """Return an item for each condition that holds, acknowledged or not."""
-    if not report.conditions:
-        return []
-    rows, doors, unsent = _drift_rows(report), _doors(report), by_alert(report.unsent)
+    unsent = by_alert(section.unsent)
     return [
-        AlertItem(found, _plain_text(found, rows, doors), tuple(unsent.get(found.id, ())))
-        for found in report.conditions
+        AlertItem(found, _plain_text(found, section), tuple(unsent.get(found.id, ())))
+        for found in section.holding
     ]
 
 
@@ -78,44 +75,38 @@ def sending(unsent: Unsent) -> str:
     return f"{HOW_FAR[unsent.failure]} receiver {unsent.receiver} ({unsent.outlook})"
 
 
-def plain_texts(report: Report) -> dict[tuple[str, str], str]:
+def plain_texts(section: AlertsSection) -> dict[tuple[str, str], str]:
     """Return the screen's words for each condition that holds, by its kind and subject."""
     return {
-        (item.condition.kind, item.condition.subject): item.text for item in alert_items(report)
+        (item.condition.kind, item.condition.subject): item.text for item in alert_items(section)
     }
 
 
-def alerts_panel(report: Report) -> Panel:
-    items = alert_items(report)
+def alerts_panel(section: AlertsSection) -> Panel:
+    items = alert_items(section)
     hint = "Enter acknowledges an alert. It fires again only after its condition has ended."
     return Panel("Alerts", items, hint if items else "No alerts: nothing needs your attention.")
 
 
-def _plain_text(found: Condition, rows: DriftRows, doors: Mapping[str, Door]) -> str:
+class AlertAnnex(ABC):
+    """The screen's words for the alerts that a subject raises."""
+
+    host = AlertsSection
+
+    @abstractmethod
+    def text(self, found: Condition) -> str | None:
+        """Return plainer words for a condition, or None if it is not this subject's."""
+
+    @abstractmethod
+    def meanings(self, found: Condition) -> Iterable[Meaning]: ...
+
+
+def _plain_text(found: Condition, section: AlertsSection) -> str:
     """A condition's own text is what programs read, in JSON, so it keeps its technical names."""
-    door = doors.get(found.subject)
-    if row := rows.get((found.kind, found.subject)):
-        summary = row.summary
-        return f"{summary.text}: {summary.verdict.text}; {summary.more}"
-    if door and door.value and found.kind is AlertKind.DIVERGENCE:
-        return f"{door.name}: its advice is followed, but loses: {worth(door.value, door.name)}"
-    return found.text
+    return next(filter(None, (annex.text(found) for annex in section.annexes)), found.text)
 
 
-def _meanings(found: Condition, report: Report) -> Iterator[Meaning]:
+def _meanings(found: Condition, section: AlertsSection) -> list[Meaning]:
     if found.kind in CAUSES:
-        yield "its cause", CAUSES[found.kind]
-    elif row := _drift_rows(report).get((found.kind, found.subject)):
-        yield from row.meanings(report)
-    elif door := _doors(report).get(found.subject):
-        yield from rate_meanings(door)
-        yield from value_meanings(door)
-
-
-def _doors(report: Report) -> dict[str, Door]:
-    return {door_subject(door.name): door for door in report.doors}
-
-
-def _drift_rows(report: Report) -> DriftRows:
-    rows = (item for item in reversed(drift_panel(report).items) if isinstance(item, DriftItem))
-    return {row.summary.alert: row for row in rows}
+        return [("its cause", CAUSES[found.kind])]
+    return next(filter(None, (list(annex.meanings(found)) for annex in section.annexes)), [])

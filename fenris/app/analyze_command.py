@@ -2,10 +2,11 @@
 
 import click
 
-from fenris.app.reports import read_report
 from fenris.core.workspace import Workspace
 from fenris.ui.options import json_option
-from fenris.ui.output import show, show_json, warn_of_problems
+from fenris.ui.output import show, show_json
+from fenris.ui.reading import read_report, warn_of_problems
+from fenris.value.section import ValueSection
 
 
 @click.command()
@@ -20,5 +21,5 @@ def analyze(workspace: Workspace, as_json: bool) -> None:
     if as_json:
         show_json(analysis_document(report))
     else:
-        show(analysis_blocks(report))
-        warn_of_problems(report)
+        show(analysis_blocks(report[ValueSection]))
+        warn_of_problems()

@@ -7,12 +7,12 @@ import click
 
 from fenris import __version__
 from fenris.app.command_table import Commands, only_looks
-from fenris.app.reports import as_shown, default_folder
 from fenris.core.problems import FenrisError
 from fenris.core.shell import showing
 from fenris.core.workspace import Workspace
 from fenris.ui.options import TIME
 from fenris.ui.output import fail, warn, warn_unless_shown
+from fenris.ui.reading import as_shown, default_folder
 
 SHOW_ALL_PROBLEMS = (None, "status", "sync", "doctor")  # None is the monitor
 MAY_STORE = "fenris.may_store"  # a key of click's `meta`

@@ -1,22 +1,23 @@
 """What `fenris doctor` and `fenris collect` print."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from fenris.app import overview
-from fenris.app.reader import PAUSED
 from fenris.app.table_accounts import table_blocks
 from fenris.core.extras import install_command
-from fenris.core.figures import size
+from fenris.core.report import Report
 from fenris.core.shell import runnable
 from fenris.core.state.damage import DAMAGED
 from fenris.core.text import some
+from fenris.drives.drive import Drive
 from fenris.drives.machine.platform import Timer, TimerState
-from fenris.drives.rules.worn import worn
-from fenris.drives.sample import Sample
-from fenris.drives.section import Drive, Report
+from fenris.drives.section import PAUSED, DrivesSection
+from fenris.drives.views.doctor import sample_lines
 from fenris.recs.views.doctor import door_lines
 from fenris.ui.document import Block, Heading, Line, Prose, Span, Tone, bullet, line, muted, strong
+from fenris.value.section import ValueSection
 from fenris.writers.rules.shares import BlindSpot
 
 if TYPE_CHECKING:
@@ -25,26 +26,6 @@ if TYPE_CHECKING:
 
 NO_TIMER = "not installed, so history grows only while a monitor is open: `fenris service install`"
 EXTRAS = {"postgres": "doors and tables in PostgreSQL", "embed": "embedding a corpus"}
-
-
-def sample_lines(sample: Sample) -> Iterator[Line]:
-    reading = sample.reading
-    known = []
-    if reading.counter:
-        known.append(f"{size(reading.counter)} written")
-    elif reading.boot:
-        known.append(f"{size(reading.boot_bytes)} written since boot")
-    if used := worn(reading.percent_used, sample.firmware):
-        known.append(f"{used.text} used")
-    known = known or ["a hard disk" if sample.spins else "no count of writes"]
-    if reading.temperature is not None:
-        known.append(f"{reading.temperature} °C")
-    if reading.health.failing:
-        known.append("its own self-assessment is FAILED")
-    name, said = f"{sample.path} {sample.model or ''}", ", ".join(known)
-    yield line(strong(name), f": {said}", muted(f", from {sample.source}"))
-    if sample.advice and not reading.counter:
-        yield line(muted(f"  no lifetime total: {sample.advice}"), hang=2)
 
 
 def doctor_blocks(report: Report, found: "Diagnosis") -> Iterator[Block]:
@@ -57,14 +38,14 @@ def doctor_blocks(report: Report, found: "Diagnosis") -> Iterator[Block]:
     yield Heading("Drives")
     yield from _this_machine(found)
     sampled = {(each.host, each.path) for each in found.scan.samples} if found.scan else set()
-    every = *report.drives, *report.hard_disks
+    every = *report[DrivesSection].ssds, *report[DrivesSection].hard_disks
     yield from (_other_drive(d) for d in every if (d.host, d.path) not in sampled)
     yield Heading("Service")
     yield from (_timer(timer, state, report.root) for timer, state in found.timers.items())
     if not found.timers:
         yield line(NO_TIMER)
     yield Heading("Doors: the areas of advice")
-    yield from door_lines(report.doors, found.passed_over)
+    yield from door_lines(report[ValueSection].doors, found.passed_over)
     yield from table_blocks(report)
     if found.missing_extras:
         yield Heading("Extras that are not installed")
@@ -79,7 +60,7 @@ def _problems(report: Report, found: "Diagnosis") -> Iterator[Block]:
         yield Heading("Problems with the service")
         yield from (block for fault in found.faults for block in _fault(fault))
     # A pause is among the faults.
-    report = report._replace(notices=tuple(text for text in report.notices if text != PAUSED))
+    report = replace(report, notices=tuple(text for text in report.notices if text != PAUSED))
     if report.notices or report.problems:
         yield from overview.problems(report).blocks
     elif not found.faults and found.state_is_sound:

@@ -8,13 +8,19 @@ from prometheus_client import generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from fenris.alerts.section import AlertsSection
+from fenris.core.conditions import AlertKind
+from fenris.core.report import Report
 from fenris.core.text import one_line
 from fenris.core.times import DAY, HOUR
+from fenris.drives.drive import Drive
 from fenris.drives.rules.confidence import Confidence
 from fenris.drives.rules.health import Symptom
-from fenris.drives.section import AlertKind, Door, Drive, Report
+from fenris.drives.section import DrivesSection
 from fenris.value.rules.value import ValueKind
+from fenris.value.section import ValuedDoor, ValueSection
 from fenris.writers.rules.shares import OTHERS, UNATTRIBUTED
+from fenris.writers.section import WritersSection
 from fenris.writers.store import SHOWN_DAYS, Writers
 
 NAMED_WRITERS = 10  # for each drive; every name is a series that Prometheus must keep
@@ -90,7 +96,7 @@ HEALTH_GAUGES: dict[str, tuple[str, Callable[[Drive], Figure]]] = {
     "power_cycles": ("How often it was switched on.", lambda drive: drive.power_cycles),
     "newest_data_timestamp_seconds": ("When its data ends.", lambda drive: drive.history.newest),
 }
-DOOR_GAUGES: dict[str, tuple[str, Callable[[Door], Figure]]] = {
+DOOR_GAUGES: dict[str, tuple[str, Callable[[ValuedDoor], Figure]]] = {
     "open_recs": ("Recs that wait for a decision.", lambda door: len(door.waiting)),
     "action_ratio": ("Acted over acted and skipped, in the window.", lambda door: door.rate.rate),
     "value": ("What acting was worth, in the door's unit.", lambda door: door.total_value),
@@ -104,7 +110,7 @@ class _Gauges(Collector):
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         report = self._report
-        drives = [drive for drive in report.drives if not drive.retired]
+        drives = [drive for drive in report[DrivesSection].ssds if not drive.retired]
         for name, (text, of_drive) in DRIVE_GAUGES.items():
             yield _gauge(f"drive_{name}", text, [(_labels(d), of_drive(d)) for d in drives])
         levels = [
@@ -114,20 +120,24 @@ class _Gauges(Collector):
         ]
         yield _gauge("drive_confidence", "1 for the drive's level.", levels)
         yield from _health_gauges("drive", drives)
-        yield from _health_gauges("hard_disk", [d for d in report.hard_disks if not d.retired])
-        yield _writers_gauge(drives, report.writers)
+        yield from _health_gauges(
+            "hard_disk", [d for d in report[DrivesSection].hard_disks if not d.retired]
+        )
+        yield _writers_gauge(drives, report[WritersSection].unplaced)
         for name, (text, of_door) in DOOR_GAUGES.items():
             yield _gauge(
-                f"door_{name}", text, [({"door": d.name}, of_door(d)) for d in report.doors]
+                f"door_{name}",
+                text,
+                [({"door": d.name}, of_door(d)) for d in report[ValueSection].doors],
             )
         pnl = [
             ({"door": door.name, "currency": currency or ""}, total)
-            for door in report.doors
+            for door in report[ValueSection].doors
             if door.value and door.value.kind is ValueKind.PNL
             for currency, total in door.value.totals.items()
         ]
         yield _gauge("door_pnl", "The P&L of its recs' closed trades, in each currency.", pnl)
-        kinds = [found.kind for found in report.conditions]
+        kinds = [found.kind for found in report[AlertsSection].holding]
         holding = [({"kind": kind}, kinds.count(kind)) for kind in AlertKind]
         yield _gauge("alert_conditions", "Causes for alert that hold.", holding)
         yield _gauge("problems", "Inputs that could not be read.", [({}, len(report.problems))])

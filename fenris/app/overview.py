@@ -2,20 +2,26 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from fenris.alerts.section import AlertsSection
 from fenris.core import figures
 from fenris.core.figures import count
 from fenris.core.problems import Problem
+from fenris.core.report import Report
 from fenris.core.times import iso
 from fenris.drift.detectors.caution import CAUTION
 from fenris.drift.detectors.corpus import CORPUS
 from fenris.drift.detectors.model import MODEL
+from fenris.drift.section import DriftSection
 from fenris.drift.views.panel import drift_panel
-from fenris.drives.section import Report
+from fenris.drives.section import DrivesSection
 from fenris.drives.views.outlook import first_look_years, likely_years
 from fenris.drives.views.panel import drives_panel
 from fenris.drives.views.summary import LEVELS
 from fenris.recs.rules.rec import STORAGE_DOOR
+from fenris.recs.section import RecsSection
 from fenris.recs.views.queue import recs_panel
+from fenris.review.section import ReviewSection
+from fenris.review.views.advice import UnlockItem
 from fenris.ui.document import (
     Block,
     Heading,
@@ -33,6 +39,7 @@ from fenris.ui.document import (
 )
 from fenris.ui.layout import plain
 from fenris.ui.panel import Item, Panel
+from fenris.value.section import ValueSection
 from fenris.value.views.panel import doors_panel
 
 RECS_IN_STATUS = 20
@@ -47,7 +54,10 @@ def header(report: Report, keys: Mapping[str, str] | None = None) -> Line:
         state = f"as of {iso(report.now)}"
     else:
         state = " · ".join(filter(None, (_sampled(report), "watching" if keys else None)))
-    present = sum(not drive.retired for drive in (*report.drives, *report.hard_disks))
+    present = sum(
+        not drive.retired
+        for drive in (*report[DrivesSection].ssds, *report[DrivesSection].hard_disks)
+    )
     counts = joined([count(present, "drive") if present else None, *_waiting(report, keys)])
     return line(*name, " ", *counts, right=[muted(state)], crop=True)._replace(drop_right=True)
 
@@ -56,18 +66,20 @@ def _waiting(report: Report, keys: Mapping[str, str] | None = None) -> Iterator[
     def key(action: str) -> str:
         return f" ({keys[action]})" if keys else ""
 
-    if any(door.recs for door in report.doors):
-        yield count(report.queue.open, "open rec")
-    if report.alerts:
-        yield Span(count(len(report.alerts), "alert") + key("alerts"), Tone.BAD)
+    if any(door.recs for door in report[ValueSection].doors):
+        yield count(report[RecsSection].queue.open, "open rec")
+    if report[AlertsSection].unacknowledged:
+        yield Span(
+            count(len(report[AlertsSection].unacknowledged), "alert") + key("alerts"), Tone.BAD
+        )
     if report.problems:
         yield Span(count(len(report.problems), "problem") + key("problems"), Tone.WARN)
 
 
 def _sampled(report: Report) -> str | None:
-    if report.sampled_at is None:
+    if (sampled_at := report[DrivesSection].sampled_at) is None:
         return None
-    at = report.sampled_at.astimezone()
+    at = sampled_at.astimezone()
     is_today = at.date() == report.now.astimezone().date()
     return f"sampled {at:%H:%M}" if is_today else f"sampled {at:%b %d %H:%M}"
 
@@ -80,14 +92,19 @@ def notice(text: str, key: str | None = None) -> Line:
 
 def has_advice(report: Report) -> bool:
     """Whether there is more here than drives, and Fenris's own recs about them."""
-    has_recs = any(door.recs for door in report.doors if door.name != STORAGE_DOOR)
-    return has_recs or bool(report.drift[MODEL] or report.drift[CORPUS] or report.drift[CAUTION])
+    has_recs = any(door.recs for door in report[ValueSection].doors if door.name != STORAGE_DOOR)
+    return has_recs or bool(
+        report[DriftSection][MODEL] or report[DriftSection][CORPUS] or report[DriftSection][CAUTION]
+    )
 
 
 def advice_panels(report: Report) -> tuple[Panel, Panel]:
     """The action rate and drift. Someone who has only drives is spared both."""
-    doors, drift = doors_panel(report), drift_panel(report)
-    if has_advice(report) or any(door.name != STORAGE_DOOR for door in report.doors):
+    doors, drift = doors_panel(report[ValueSection]), drift_panel(report[DriftSection])
+    review = report[ReviewSection]
+    if review.unlock.applies and doors.items:
+        doors = doors._replace(items=[*doors.items, UnlockItem(review.unlock, review.advice)])
+    if has_advice(report) or any(door.name != STORAGE_DOOR for door in report[ValueSection].doors):
         return doors, drift
     return doors._replace(items=()), drift._replace(items=())
 
@@ -105,12 +122,15 @@ def live_title(report: Report, is_paused: bool, is_filtered: bool) -> str:
 
 def hints(report: Report) -> Iterator[Line]:
     """For the panels that have no data, of the half of Fenris that is in use."""
-    if not (report.drives or report.hard_disks) and report.settings.drives.sample:
-        yield folded(drives_panel(report))
+    if (
+        not (report[DrivesSection].ssds or report[DrivesSection].hard_disks)
+        and report.settings.drives.sample
+    ):
+        yield folded(drives_panel(report[DrivesSection]))
     if has_advice(report):
-        if not any(door.recs for door in report.doors):
-            yield folded(recs_panel(report))
-        if not (drift := drift_panel(report)).items:
+        if not any(door.recs for door in report[ValueSection].doors):
+            yield folded(recs_panel(report[RecsSection]))
+        if not (drift := drift_panel(report[DriftSection])).items:
             yield folded(drift)
 
 
@@ -135,7 +155,11 @@ def problems(report: Report) -> Page:
 
 
 def welcome(report: Report, demo_key: str) -> list[Block]:
-    panels = drives_panel(report), recs_panel(report), drift_panel(report)
+    panels = (
+        drives_panel(report[DrivesSection]),
+        recs_panel(report[RecsSection]),
+        drift_panel(report[DriftSection]),
+    )
     return [
         line(strong("Nothing to show yet."), " Each panel appears as soon as it has data."),
         line(),
@@ -151,19 +175,24 @@ def status(report: Report, width: int) -> Iterator[Block]:
 
     yield header(report)._replace(crop=False)
     yield from map(notice, report.notices)
-    if report.alerts:
+    if report[AlertsSection].unacknowledged:
         from fenris.alerts.views import alert_items
 
         yield Heading("Alerts")
-        yield from listed([item for item in alert_items(report) if not item.condition.acknowledged])
-    drives, recs = drives_panel(report, removed=True), recs_panel(report)
+        yield from listed(
+            [item for item in alert_items(report[AlertsSection]) if not item.condition.acknowledged]
+        )
+    drives, recs = (
+        drives_panel(report[DrivesSection], removed=True),
+        recs_panel(report[RecsSection]),
+    )
     doors, drift = advice_panels(report)
     for number, item in enumerate(drives.items):
         # The hard disks' lines stand together.
-        if number <= len(report.drives):
+        if number <= len(report[DrivesSection].ssds):
             yield line() if number else Heading(drives.title)
         yield from listed([item])
-    if any(d.projection.lifespan_days or first_look_years(d) for d in report.drives):
+    if any(d.projection.lifespan_days or first_look_years(d) for d in report[DrivesSection].ssds):
         yield line(muted("A lifespan is the time to the write endurance, not a failure date."))
     if recs.items:
         yield Heading(recs.title)
@@ -186,7 +215,7 @@ def status(report: Report, width: int) -> Iterator[Block]:
 def one_line(report: Report) -> str:
     """For a status bar: the most urgent drive, and what waits."""
     parts = list(_waiting(report))
-    if drive := next((drive for drive in report.drives if not drive.retired), None):
+    if drive := next((drive for drive in report[DrivesSection].ssds if not drive.retired), None):
         days, level = drive.projection.lifespan_days, LEVELS[drive.projection.confidence]
         said = "no lifespan yet"
         if days is not None:

@@ -7,13 +7,17 @@ from pathlib import Path
 
 import click
 
+from fenris.alerts.section import AlertsSection
 from fenris.app import overview
-from fenris.app.reports import read_report
 from fenris.core.problems import FenrisError
 from fenris.core.shell import shell_path
 from fenris.core.workspace import Workspace
+from fenris.drives.machine.current import platform_of
+from fenris.drives.section import DrivesSection
 from fenris.ui.options import json_option
 from fenris.ui.output import fail, say, show, show_json, width
+from fenris.ui.reading import read_report
+from fenris.writers.section import WritersSection
 
 
 def open_monitor(ctx: click.Context, tidy: Callable[[], None] = lambda: None) -> None:
@@ -82,7 +86,7 @@ def status(workspace: Workspace, as_json: bool, line: bool, prometheus: bool, ch
     else:
         show(overview.status(report, width()))
     if check:
-        fail(*(found.text for found in report.conditions))
+        fail(*(found.text for found in report[AlertsSection].holding))
 
 
 @click.command()
@@ -98,7 +102,7 @@ def status(workspace: Workspace, as_json: bool, line: bool, prometheus: bool, ch
 @click.pass_obj
 def top(workspace: Workspace, seconds: float, as_json: bool) -> None:
     """Watch who writes which file, then print it. Writes nothing."""
-    from fenris.app.reader import Reader
+    from fenris.engine.reader import Reader
     from fenris.writers.ticker import TickSource, watch_for
 
     if math.isnan(seconds):
@@ -107,19 +111,19 @@ def top(workspace: Workspace, seconds: float, as_json: bool) -> None:
     if report.settings.demo:
         from fenris.app.demo.activity import FEED
 
-        pace, spot = watch_for(FEED, seconds), report.blind_spot
+        pace, spot = watch_for(FEED, seconds), report[WritersSection].blind_spot
     elif report.as_of:
         raise FenrisError("nothing is watched under --now; run it without")
     else:
-        pace = watch_for(TickSource(workspace.platform.watch), seconds)
-        spot = workspace.platform.blind_spot()
+        pace = watch_for(TickSource(platform_of(workspace).watch), seconds)
+        spot = platform_of(workspace).blind_spot()
     if as_json:
-        from fenris.drives.json import top_document
         from fenris.drives.recording import drive_ids
+        from fenris.writers.json import top_document
 
-        ids = drive_ids(workspace, report, [drive.device for drive in pace.drives])
+        ids = drive_ids(workspace, report[DrivesSection], [drive.device for drive in pace.drives])
         show_json(top_document(pace, seconds, ids))
     else:
         from fenris.writers.views.top import top_blocks
 
-        show(top_blocks(pace, report, spot, width()))
+        show(top_blocks(pace, report[DrivesSection], spot, width()))

@@ -1,66 +1,27 @@
 """The one list of steps that the monitor runs all the time, and `fenris sync` once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
-from typing import NamedTuple
 
-from fenris.advice import sync as storage_recs
 from fenris.alerts import sync as alerting
-from fenris.app import reader_state
 from fenris.core import files
-from fenris.core.figures import count
+from fenris.core.context import PATIENT_SECONDS
 from fenris.core.problems import FenrisError
-from fenris.core.state.database import recall
-from fenris.core.sync import SyncRun
-from fenris.core.times import seconds
-from fenris.databases.results import PATIENT_SECONDS
-from fenris.drift import sync as embedding
-from fenris.drives.fleet import sync as fleet
-from fenris.drives.machine import sampling
-from fenris.drives.sata import sync as corrections
-from fenris.recs import sync as reconcile
+from fenris.core.subjects import subjects
+from fenris.drives.machine.current import platform_of
+from fenris.engine.sync import SyncRun, SyncStep
 
-SAMPLE_EVERY = 15 * 60
-JUST_SAMPLED = 10 * 60
-RESEND_EVERY = 30
 LOCK_PATIENCE = 120.0
-
-
-class SyncStep(NamedTuple):
-    name: str
-    run: Callable[[SyncRun], None]
-    every: int = 0  # seconds between runs in the monitor; 0: whenever anything has changed
-
-
-def _sample(run: SyncRun) -> None:
-    loaded, workspace = run.reader.settings(), run.workspace
-    wanted = loaded.settings.drives.sample and not loaded.broken and not run.dry_run
-    if not wanted or not workspace.is_real(loaded.settings):
-        return
-    with workspace.state.writing() as db:
-        paused, last = recall(db, "paused"), recall(db, "sampled_at") or 0
-    if paused or (run.in_monitor and 0 <= seconds(workspace.now()) - last < JUST_SAMPLED):
-        return
-    collected = sampling.collect(workspace, loaded.settings)
-    run.note_change(f"sampled {count(len(collected.samples), 'drive')}")
 
 
 def _save_cache(run: SyncRun) -> None:
     if not run.dry_run:
-        reader_state.save_cache(run.reader, run.report)
+        _ = run.report  # building it is what parses the inputs
+        run.reader.save_cache()
 
 
-STEPS = (
-    SyncStep("sample", _sample, SAMPLE_EVERY),
-    SyncStep("read Prometheus", fleet.read_prometheus, SAMPLE_EVERY),
-    SyncStep("correct", corrections.correct),
-    SyncStep("revive", reconcile.revive),
-    SyncStep("reconcile", reconcile.reconcile),
-    SyncStep("advise", storage_recs.advise),
-    SyncStep("export", fleet.export_own, SAMPLE_EVERY),
-    SyncStep("embed", embedding.embed, SAMPLE_EVERY),
-    SyncStep("alert", alerting.alert),
-    SyncStep("notify", alerting.notify, RESEND_EVERY),
+STEPS: tuple[SyncStep, ...] = (
+    *(step for each in subjects() if each.steps for step in each.part(each.steps)),
     SyncStep("cache", _save_cache),
 )
 
@@ -86,8 +47,7 @@ def sync(run: SyncRun) -> None:
         if run.dry_run:
             run.reader.ask_databases(PATIENT_SECONDS)
         else:
-            reader_state.ask_databases(run.reader)
-        run.reader.read_ahead()
+            run.reader.retry_databases()
         run_steps(run, STEPS, LOCK_PATIENCE)
         alerting.finish_sending(run)
 
@@ -97,7 +57,7 @@ def _make_root(run: SyncRun) -> None:
     root = run.workspace.root
     if root.exists() or run.dry_run:
         return
-    if any(timer.workspace == root for timer in run.workspace.platform.timers()):
+    if any(timer.workspace == root for timer in platform_of(run.workspace).timers()):
         raise FenrisError(
             f"{root}, which the timer syncs, was moved or deleted; put it back, run "
             "`fenris service install` on its new place, or start anew with `fenris init`"

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 
 from fenris.core.figures import count
+from fenris.core.report import Report
 from fenris.core.text import quoted
-from fenris.drives.section import Report
 from fenris.tables import matching
 from fenris.tables.accounts import Account
 from fenris.ui.document import Block, Heading, Line, line, muted, strong

@@ -3,6 +3,7 @@ notice. The rest are only for `doctor`, since a workspace may be any folder of n
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
@@ -10,20 +11,24 @@ from typing import NamedTuple
 from fenris.core.context import Context
 from fenris.core.decoding import stamp, unreadable
 from fenris.core.file_names import (
+    SUFFIXES,
+    UNREAD,
     about_conflict_copy,
     is_conflict_copy,
     is_slip_for,
     original_name,
     split_name,
+    stem_of,
 )
 from fenris.core.problems import Problem
-from fenris.core.result import Result
+from fenris.core.report import Report, Section
+from fenris.core.result import Result, combined
 from fenris.core.settings import TABLES, Settings, resolve
 from fenris.core.text import some
 from fenris.core.workspace import Workspace, tables_in, visible_entries
-from fenris.drives.section import Report
+from fenris.drives.section import DrivesSection
 from fenris.recs.store.subfolders import is_markdown
-from fenris.tables.files import SUFFIXES, UNREAD, holds_rows, stem_of
+from fenris.tables.files import holds_rows
 
 SETTINGS_SLIPS = (".toml", ".txt", ".tml", ".yaml", ".yml", ".ini", ".conf", ".cfg")
 NO_USE = "not a name that Fenris looks for"
@@ -43,7 +48,16 @@ class Unused(NamedTuple):
     level: Severity = Severity.ASIDE
 
 
-def read_near_misses(context: Context) -> Result[None]:
+@dataclass(frozen=True, kw_only=True)
+class FilesSection(Section):
+    """It has no fields, since a file that is nearly right is only a problem or a notice."""
+
+
+def read(context: Context) -> Result[FilesSection]:
+    return combined(FilesSection(basis=context.basis, now=context.now), [_near_misses(context)])
+
+
+def _near_misses(context: Context) -> Result[None]:
     workspace, settings = context.workspace, context.settings
 
     def build() -> Result[None]:
@@ -58,7 +72,7 @@ def read_near_misses(context: Context) -> Result[None]:
     entries = visible_entries(workspace.root)
     below = [Path(entry) for entry in entries if entry.is_dir(follow_symlinks=False)]
     stamps = [stamp(folder) for folder in (*_folders_with_inputs(workspace, settings), *below)]
-    return context.section("near misses", (settings, stamps), build)
+    return context.memoized("near misses", (settings, stamps), build)
 
 
 def other_files(workspace: Workspace, report: Report) -> dict[str, list[str]]:
@@ -268,7 +282,11 @@ def _overruled(workspace: Workspace, settings: Settings, path: Path) -> Unused |
 
 def _idle(workspace: Workspace, report: Report) -> Iterator[Unused]:
     """Day files that gave no drive, and have no problem to say why."""
-    named = {file for drive in (*report.drives, *report.hard_disks) for file in drive.files}
+    named = {
+        file
+        for drive in (*report[DrivesSection].ssds, *report[DrivesSection].hard_disks)
+        for file in drive.files
+    }
     named |= {problem.file for problem in report.problems}
     for path, *_ in tables_in(workspace.days).values():
         if str(path) not in named:

@@ -2,10 +2,10 @@
 
 import click
 
-from fenris.app.reader import Reader
-from fenris.app.reports import read_report
 from fenris.core.workspace import Workspace
+from fenris.engine.reader import Reader
 from fenris.ui.output import fail, progress, say, show, warn
+from fenris.ui.reading import read_report
 
 
 @click.command()
@@ -26,7 +26,7 @@ def init(workspace: Workspace) -> None:
 def sync(workspace: Workspace, dry_run: bool, push: bool) -> None:
     """Do once what the monitor does all the time."""
     from fenris.app import sync as steps
-    from fenris.core.sync import SyncRun
+    from fenris.engine.sync import SyncRun
 
     run = SyncRun(Reader(workspace), dry_run, push, progress=progress)
     steps.sync(run)

@@ -10,17 +10,16 @@ import pickle
 import sqlite3
 import zlib
 from collections.abc import Mapping
+from dataclasses import is_dataclass
 from enum import Enum
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from fenris.core import files
 from fenris.core.figures import MB
-from fenris.core.records import Record
 from fenris.core.state import damage
 from fenris.core.state.database import insert
-from fenris.core.tuples import maker
 
 # Inputs that change all day must not make the cache a heavy writer itself.
 REWRITES_A_DAY = 3 * MB
@@ -65,10 +64,15 @@ class _ValuesOnly(pickle.Unpickler):
             found = super().find_class(module, name)
             is_ours = isinstance(found, type) and found.__module__ == module
             if is_ours and issubclass(found, tuple):
-                return maker(found)
-            if is_ours and issubclass(found, Record | Enum):
+                return partial(tuple.__new__, found)  # which runs no Python, so it is quick
+            if is_ours and (issubclass(found, Enum) or _is_plain_dataclass(found)):
                 return found
         raise pickle.UnpicklingError(f"{module}.{name} is not a value")
+
+
+def _is_plain_dataclass(kind: type) -> bool:
+    """Return whether building an instance only sets its fields."""
+    return is_dataclass(kind) and not hasattr(kind, "__post_init__")
 
 
 def dumps(value: object) -> bytes:

@@ -1,6 +1,7 @@
 """What a file's name gives away: that it is a typo for another, or a sync tool's copy."""
 
 import re
+from pathlib import Path
 
 from fenris.core.text import printable, word
 
@@ -51,3 +52,26 @@ def is_slip_for(stem: str, wanted: str) -> bool:
     from difflib import SequenceMatcher
 
     return SequenceMatcher(None, stem, wanted).ratio() >= ALIKE
+
+
+PLAIN = (".csv", ".tsv", ".jsonl", ".ndjson")
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+GZIPPED = tuple(f"{suffix}.gz" for suffix in (*PLAIN, ".json"))
+# Of files that share a stem, these come last: they are often copies of the plain one.
+SECONDARY = (".json", *GZIPPED, *WORKBOOKS)
+SUFFIXES = (*PLAIN, *SECONDARY)
+# Where people keep tables that Fenris can't read, and what an editor adds to a name.
+UNREAD = (
+    *(".txt", ".numbers", ".gsheet", ".parquet", ".feather", ".npy", ".npz", ".pkl", ".xml"),
+    *(".zip", ".gz", ".bz2", ".xz", ".zst", ".7z", ".cvs"),
+)
+
+
+def stem_of(name: str) -> str:
+    """`ssd` for `ssd.csv` and for `ssd.csv.gz`."""
+    stem = Path(name).stem
+    return Path(stem).stem if name.lower().endswith(GZIPPED) else stem
+
+
+def is_secondary(path: Path) -> bool:
+    return path.name.lower().endswith(SECONDARY)

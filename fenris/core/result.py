@@ -1,12 +1,9 @@
 """What every reader returns."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from fenris.core.problems import Problem
-
-if TYPE_CHECKING:
-    from fenris.tables.accounts import Account
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
@@ -17,7 +14,7 @@ class Result(NamedTuple, Generic[T_co]):
     problems: tuple[Problem, ...] = ()
     notices: tuple[str, ...] = ()
     unreadable: tuple[str, ...] = ()  # how the subjects start of alerts whose input is missing
-    accounts: "tuple[Account, ...]" = ()  # of the tables that were read
+    accounts: tuple[Any, ...] = ()  # of the tables that were read
 
 
 def combined(value: T, parts: Iterable[Result[object]]) -> Result[T]:

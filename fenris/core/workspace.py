@@ -4,33 +4,11 @@ import os
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
 
 from fenris.core.cache import CacheFile
-from fenris.core.file_names import is_conflict_copy
-from fenris.core.settings import DoorSettings, Settings, resolve
+from fenris.core.file_names import SUFFIXES, is_conflict_copy, is_secondary, stem_of
+from fenris.core.settings import Settings, resolve
 from fenris.core.state.database import StateFile
-from fenris.core.system import IS_LINUX
-from fenris.recs.rules.action_rate import STORAGE_WINDOW_DAYS, WINDOW_DAYS
-from fenris.recs.rules.rec import STORAGE_DOOR
-from fenris.recs.store.subfolders import below, is_markdown, leads_nowhere, listing
-from fenris.tables.files import SUFFIXES, holds_rows, is_secondary, stem_of
-
-if TYPE_CHECKING:
-    from fenris.drives.machine.platform import Platform
-
-INBOX = "inbox"
-
-
-class DoorSpec(NamedTuple):
-    name: str
-    folders: tuple[Path, ...]  # new recs go into the first
-    settings: DoorSettings
-
-    @property
-    def window_days(self) -> int:
-        usual = STORAGE_WINDOW_DAYS if self.name == STORAGE_DOOR else WINDOW_DAYS
-        return self.settings.window_days or usual
 
 
 def real_time() -> datetime:
@@ -43,12 +21,12 @@ class Workspace:
         root: Path,
         as_of: datetime | None = None,
         clock: Callable[[], datetime] = real_time,
-        platform: "Platform | None" = None,
+        machine_root: Path = Path("/"),
     ) -> None:
         self.root = root = resolve(str(root), root if root.is_absolute() else Path.cwd())
         self.as_of = as_of
         self._clock = clock
-        self._platform = platform
+        self.machine_root = machine_root  # where /sys, /proc and /run are
         self.settings_file = root / "fenris.toml"
         self.recs = root / "recs"
         self.days = root / "days"
@@ -57,16 +35,6 @@ class Workspace:
         self.imported_fills = root / "imported-fills.csv"
         self.state = StateFile(root / ".fenris", self.imported_fills)
         self.cache = CacheFile(root / ".fenris")
-
-    @property
-    def platform(self) -> "Platform":
-        if IS_LINUX:
-            from fenris.drives.machine.linux import Linux
-
-            return self._platform or Linux()
-        from fenris.drives.machine.other_unix import OtherUnix
-
-        return OtherUnix()
 
     def now(self) -> datetime:
         return self.as_of or self._clock()
@@ -84,23 +52,6 @@ class Workspace:
         """Under `--now`, and in the demo, nothing is sampled or sent."""
         return self.as_of is None and not settings.demo
 
-    def doors(self, settings: Settings) -> list[DoorSpec]:
-        """The configured doors, each subfolder of `recs/`, and the inbox."""
-        pointed = {resolve(d.path, self.root) for d in settings.doors.values() if d.path}
-        folders = [e.name for e in visible_entries(self.recs) if _is_door(e)]
-        found = {name for name in folders if self.recs / name not in pointed}
-        vectors = tables_in(self.embeddings).items()
-        supplied = (stem for stem, paths in vectors if holds_rows(paths[0]))
-        names = {*settings.doors, *found, *supplied, INBOX}
-        return [self.door(name, settings, pointed) for name in sorted(names)]
-
-    def door(self, name: str, settings: Settings, taken: set[Path] | None = None) -> DoorSpec:
-        own = settings.doors.get(name, DoorSettings())
-        if own.path:
-            return DoorSpec(name, (resolve(own.path, self.root),), own)
-        usual = (self.recs / name, self.recs, self.root) if name == INBOX else (self.recs / name,)
-        return DoorSpec(name, tuple(f for f in usual if f not in (taken or ())), own)
-
     def tables(self) -> dict[str, list[Path]]:
         """The workspace's own table files, by their stem in lower case."""
         found: dict[str, list[Path]] = {}
@@ -113,23 +64,6 @@ class Workspace:
         named = {resolve(table.path, self.root) for table in settings.tables.values() if table.path}
         return named | {Path(os.path.realpath(path)) for path in named}
 
-    def folders(self, settings: Settings) -> set[Path]:
-        """Every folder whose content a Report depends on, whether or not it exists yet."""
-        doors = self.doors(settings)
-        taken = self.taken_folders(settings, doors)
-        deep = (folder for door in doors if door.settings.subfolders for folder in door.folders)
-        under = (Path(each.folder) for top in deep for each in below(listing(str(top)), taken))
-        return {*self._own_folders(doors), *under}
-
-    def taken_folders(self, settings: Settings, doors: list[DoorSpec]) -> set[Path]:
-        """Those with a use of their own, which no door reads as a subfolder."""
-        corpora = (resolve(d.corpus, self.root) for d in settings.doors.values() if d.corpus)
-        return {*self._own_folders(doors), *corpora}
-
-    def _own_folders(self, doors: list[DoorSpec]) -> set[Path]:
-        fixed = self.root, self.recs, self.days, self.prices, self.embeddings, self.state.folder
-        return {*fixed, *(folder for door in doors for folder in door.folders)}
-
 
 def tables_in(folder: Path, suffixes: tuple[str, ...] = SUFFIXES) -> dict[str, list[Path]]:
     """The table files in a folder, by stem. Of those with one stem, the first counts."""
@@ -138,13 +72,6 @@ def tables_in(folder: Path, suffixes: tuple[str, ...] = SUFFIXES) -> dict[str, l
         if entry.name.lower().endswith(suffixes) and not is_conflict_copy(entry.name):
             found.setdefault(stem_of(entry.name), []).append(folder / entry.name)
     return {stem: sorted(paths, key=is_secondary) for stem, paths in found.items()}
-
-
-def _is_door(entry: os.DirEntry[str]) -> bool:
-    """A link that leads nowhere may be a folder on a disk that is not mounted."""
-    if is_conflict_copy(entry.name):
-        return False
-    return os.path.isdir(entry) or (leads_nowhere(entry) and not is_markdown(entry.name))
 
 
 def visible_entries(folder: Path) -> list[os.DirEntry[str]]:

@@ -26,6 +26,15 @@ class Logins:
         self._workspace = workspace
         self.unsaved: dict[str, Refusal | None] = {}  # None: accepted again
 
+    def save(self) -> None:
+        """Store the refusals and acceptances so far, so that other processes know of them."""
+        if news := dict(self.unsaved):
+            with contextlib.suppress(FenrisError):  # then this process still backs off
+                with self._workspace.state.writing() as db:
+                    refusals.save(db, news, seconds(self._workspace.now()))
+                for login in news:
+                    del self.unsaved[login]
+
     @contextlib.contextmanager
     def attempt(self, address: "Address", *, may_retry: bool) -> Iterator[None]:
         """Raises in place of a login that has been refused. Only a caller that will save the

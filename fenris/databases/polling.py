@@ -3,26 +3,26 @@
 import contextlib
 import threading
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from fenris.core.context import DatabaseResult
 from fenris.core.deadlines import all_within
-from fenris.core.problems import BadInput, FenrisError, Unreachable
+from fenris.core.problems import FenrisError, Unreachable
 from fenris.core.result import Result, T
 from fenris.core.secret_settings import secret
 from fenris.core.settings import Settings
-from fenris.core.workspace import DoorSpec, Workspace
+from fenris.core.subjects import subjects
+from fenris.core.workspace import Workspace
 from fenris.databases.logins import Logins, digest
-from fenris.databases.results import DatabaseResult, DatabaseResults, DoorRows, door_key, table_key
 from fenris.databases.shared_value import SharedValue
-from fenris.recs.store import journal
+from fenris.databases.table_format import TableFormat
+from fenris.databases.table_location import Location, locate, table_key
 
 if TYPE_CHECKING:
     from fenris.databases.connections import Database
     from fenris.databases.copies import TableCopy, TableSnapshot
-    from fenris.databases.table_location import Location
-    from fenris.recs.rows.table import RecTable
 
 # Of the time allowed. A question that has waited so long behind a slow one connects by itself.
 TURN_SHARE = 1 / 3
@@ -32,7 +32,7 @@ SHARED_SECONDS = 35
 REST_FACTOR = 400
 
 
-class _Question(NamedTuple):
+class Question(NamedTuple):
     name: str  # of its copy in the cache, so it holds no URL
     database: str  # as the settings have it
     read: Callable[["Database", "TableCopy"], object]
@@ -46,10 +46,10 @@ class _Connection(NamedTuple):
 
 
 class Remote:
-    def __init__(self, workspace: Workspace, answers: DatabaseResults) -> None:
-        self._workspace = workspace
+    def __init__(self, workspace: Workspace, results: dict[str, DatabaseResult[Any]]) -> None:
+        self.workspace = workspace
         self.logins = Logins(workspace)
-        self._answers = answers
+        self.results = results  # a key holds its settings, so none outlives a change of them
         self._rest_until: dict[str, float] = {}
         self._asked_at: dict[str, float] = {}
         self._parsed_from: dict[str, tuple[TableSnapshot, Result[Any]]] = {}
@@ -64,21 +64,24 @@ class Remote:
         self._ask(due, patience, may_retry)
 
     def refresh_table(self, settings: Settings, name: str, patience: float) -> None:
-        self._ask(self._table_questions(settings, [name]), patience, may_retry=False)
+        questions = self._questions(settings).items()
+        own = {key: question for key, question in questions if question.name == f"tables.{name}"}
+        self._ask(own, patience, may_retry=False)
 
     def to_share(self) -> dict[str, DatabaseResult[Any]]:
         """The answers, if a server had to be asked for them. A key may hold a password."""
         if all(each.database.is_sqlite for each in list(self._connections.values())):
             return {}
-        return {digest(key): answer for key, answer in list(self._answers.by_key.items())}
+        return {digest(key): answer for key, answer in list(self.results.items())}
 
     def borrow(self, settings: Settings) -> bool:
         """Take the answers that a monitor has just shared. Says whether it had them all."""
         keys = self._questions(settings)
-        shared = keys and SharedValue(self._workspace.root).recent(SHARED_SECONDS)
+        shared = keys and SharedValue(self.workspace.root).recent(SHARED_SECONDS)
         if not shared or any(digest(key) not in shared for key in keys):
             return False
-        self._answers.by_key = {key: shared[digest(key)] for key in keys}
+        self.results.clear()
+        self.results.update((key, shared[digest(key)]) for key in keys)
         return True
 
     def take_unsaved(self) -> dict[str, object]:
@@ -88,44 +91,37 @@ class Remote:
         self._cached |= due
         return dict(due)
 
-    def _questions(self, settings: Settings) -> dict[str, _Question]:
-        questions = {}
-        for name, door in settings.doors.items():
-            if door.database:
-                read = partial(self._rows, self._workspace.door(name, settings))
-                questions[door_key(name, door)] = _Question(f"doors.{name}", door.database, read)
-        return questions | self._table_questions(settings, settings.tables)
+    def _questions(self, settings: Settings) -> dict[str, Question]:
+        askers = (each.part(each.questions) for each in subjects() if each.questions)
+        return {key: each for ask in askers for key, each in ask(self, settings).items()}
 
-    def _table_questions(self, settings: Settings, names: Collection[str]) -> dict[str, _Question]:
-        if not names:
-            return {}
-        from fenris.app.tables import FORMATS
-        from fenris.databases.table_location import locate
-
+    def table_questions(self, settings: Settings, *tables: TableFormat[Any]) -> dict[str, Question]:
+        """Return a question for each of the tables that the settings put in a database."""
         questions = {}
-        for table in (each for each in FORMATS if each.name in names):
+        for table in (each for each in tables if each.name in settings.tables):
             with contextlib.suppress(FenrisError):  # the Report lists that problem
-                location = locate(self._workspace, settings, table, own_files={})
+                location = locate(self.workspace, settings, table, own_files={})
                 if location.database:
                     name, read = f"tables.{table.name}", partial(self._parsed, location)
-                    questions[table_key(location)] = _Question(name, location.database, read)
+                    questions[table_key(location)] = Question(name, location.database, read)
         return questions
 
-    def _forget_all_but(self, questions: dict[str, _Question]) -> None:
+    def _forget_all_but(self, questions: dict[str, Question]) -> None:
         """A connection closes when it is dropped."""
         urls = set()
         for question in questions.values():
             with contextlib.suppress(FenrisError):  # asking it says why
-                urls.add(secret(question.database, self._workspace.root))
+                urls.add(secret(question.database, self.workspace.root))
         names = {question.name for question in questions.values()}
         self._connections = _only(self._connections, urls)
         self._copies, self._cached = _only(self._copies, names), _only(self._cached, names)
-        self._answers.by_key = _only(self._answers.by_key, questions)
+        for key in self.results.keys() - questions.keys():
+            del self.results[key]
         self._parsed_from = _only(self._parsed_from, questions)
 
-    def _ask(self, questions: dict[str, _Question], patience: float, may_retry: bool) -> None:
+    def _ask(self, questions: dict[str, Question], patience: float, may_retry: bool) -> None:
         if questions:
-            import fenris.recs.rows.table  # noqa: F401  (so that the time limit is the server's alone)
+            import fenris.databases.copies  # noqa: F401  (so that the time limit is the server's alone)
         jobs = {
             key: partial(self._answer, question, patience * TURN_SHARE, may_retry)
             for key, question in questions.items()
@@ -135,13 +131,13 @@ class Remote:
             if started < self._asked_at.get(key, started):
                 continue  # a later question was answered first
             self._asked_at[key], answer = started, _as_answer(result)
-            if self._answers.by_key.get(key) != answer:  # an unchanged answer keeps its identity
-                self._answers.by_key[key] = answer
+            if self.results.get(key) != answer:  # an unchanged answer keeps its identity
+                self.results[key] = answer
 
-    def _answer(self, question: _Question, patience: float, may_retry: bool) -> object:
+    def _answer(self, question: Question, patience: float, may_retry: bool) -> object:
         from fenris.databases.connections import Database
 
-        root = self._workspace.root
+        root = self.workspace.root
         url = secret(question.database, root)
         source, turn = self._connections.setdefault(
             url, _Connection(Database(url, root), threading.Lock())
@@ -159,24 +155,14 @@ class Remote:
         from fenris.databases.copies import TableCopy
 
         if (copy := self._copies.get(name)) is None:
-            copy = TableCopy(self._workspace.cache.load(name))
+            copy = TableCopy(self.workspace.cache.load(name))
             self._cached[name], self._copies[name] = copy.snapshot, copy
         return copy
 
     def _is_resting(self, key: str) -> bool:
-        return key in self._answers.by_key and time.monotonic() < self._rest_until.get(key, 0)
+        return key in self.results and time.monotonic() < self._rest_until.get(key, 0)
 
-    def _rows(self, spec: DoorSpec, source: "Database", copy: "TableCopy") -> DoorRows:
-        try:
-            with self._workspace.state.reading() as db:
-                agreed = journal.agreements(db, spec.name)
-        except BadInput:
-            agreed = {}  # the Report lists that problem
-        before = self._answers.door(spec).value
-        known = before.rows.rows if before else ()
-        return DoorRows(_rec_table(source, spec).fetch(copy, known), agreed)
-
-    def _parsed(self, location: "Location[T]", source: "Database", copy: "TableCopy") -> Result[T]:
+    def _parsed(self, location: Location[T], source: "Database", copy: "TableCopy") -> Result[T]:
         from fenris.tables.matching import Matcher
         from fenris.tables.table import Table
 
@@ -218,14 +204,3 @@ def database(workspace: Workspace, setting: str) -> "Database":
     from fenris.databases.connections import Database
 
     return Database(secret(setting, workspace.root), workspace.root)
-
-
-def rec_table(workspace: Workspace, spec: DoorSpec) -> "RecTable":
-    return _rec_table(database(workspace, spec.settings.database or ""), spec)
-
-
-def _rec_table(source: "Database", spec: DoorSpec) -> "RecTable":
-    from fenris.recs.rows.table import RecTable
-
-    own = spec.settings
-    return RecTable(source, own.table, spec.name, own.match, own.exclude)

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Generic, NamedTuple
 
-from fenris.app.tables import TableFormat
 from fenris.core.problems import BadInput, FenrisError
 from fenris.core.result import T, T_co
 from fenris.core.settings import Settings, resolve
 from fenris.core.workspace import Workspace
+from fenris.databases.table_format import TableFormat
 from fenris.tables.columns import mapped
 
 
@@ -47,3 +47,8 @@ def locate(
 
 class WrongSettings(FenrisError):
     """Loading the settings has already said what is wrong with them."""
+
+
+def table_key(location: Location[object]) -> str:
+    theirs = [column.heading for column in location.format.columns]
+    return repr((location.format.name, location.database, location.tables, theirs))

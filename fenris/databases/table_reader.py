@@ -4,13 +4,13 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from fenris.app.tables import TableFormat
-from fenris.core.context import Context
+from fenris.core.context import Context, DatabaseResult
 from fenris.core.decoding import stamp
+from fenris.core.file_names import is_secondary
 from fenris.core.problems import FenrisError
 from fenris.core.result import Result, T, combined, problem_in
-from fenris.databases.table_location import WrongSettings, locate
-from fenris.tables.files import is_secondary
+from fenris.databases.table_format import TableFormat
+from fenris.databases.table_location import WrongSettings, locate, table_key
 from fenris.tables.table import Table
 
 
@@ -21,17 +21,19 @@ def read_table(context: Context, table: TableFormat[T]) -> Result[T | None]:
     except WrongSettings:
         return missing
     except FenrisError as error:
-        return combined(None, [context.bad_setting(str(error)), missing])
+        return combined(missing.value, [context.bad_setting(str(error)), missing])
     if location.database:
-        answer = context.answers.table(location)
+        answer: DatabaseResult[Result[T]] = context.database_result(table_key(location))
         outage = context.database_error(answer, f"tables.{table.name}", "its figures are left out")
-        return answer.value or combined(None, [outage, missing])
+        if answer.value:
+            return answer.value
+        return combined(None, [outage, missing])
     path = location.paths[0]
     if not os.path.lexists(path):
         if table.name not in context.settings.tables:
             return Result(None)
         fault = f"tables.{table.name}.path: there is no file {path}; make it, or correct the path"
-        return combined(None, [context.bad_setting(fault), missing])
+        return combined(missing.value, [context.bad_setting(fault), missing])
     found = read_file(context, location.format, location.paths)
     # `script > file` empties it first, which is not the end of an alert's condition.
     return combined(found.value, [found, missing]) if _is_blank(path) else found

@@ -1,10 +1,11 @@
 """The forecasts' accuracy, and the adviser's lift."""
 
 from fenris.drift.detectors.caution import CAUTION
+from fenris.drift.detectors.model import MODEL
 from fenris.drift.rules.lift import Candidate
 from fenris.drift.rules.predictions import Accuracy, HitRate, Model
+from fenris.drift.section import DriftSection
 from fenris.drift.views import caution
-from fenris.drives.section import Report
 from fenris.ui.json import Json, date_or_none
 
 
@@ -37,8 +38,8 @@ def _hit_rate(hit: HitRate) -> Json:
     return hit.key._asdict() | {"interval": hit.interval} | figures
 
 
-def lift_document(report: Report) -> Json:
-    found = report.drift[CAUTION]
+def lift_document(section: DriftSection) -> Json:
+    found = section[CAUTION]
     return {
         "caution": "active" if found and found.is_active else "dormant",
         "state": found.state if found else None,
@@ -65,3 +66,9 @@ def _candidate(found: Candidate) -> Json:
         "within_noise": found.within_noise,
         "reason": caution.reason(found),
     }
+
+
+def status(section: DriftSection) -> Json:
+    accuracy = section[MODEL]
+    models = [model_document(model) for model in accuracy.models] if accuracy else []
+    return {"model_drift": models, "lift": lift_document(section)}

@@ -5,19 +5,19 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from fenris.app.tables import PRICES, TableFormat
 from fenris.core.context import Context
 from fenris.core.decoding import stamp, unreadable
+from fenris.core.file_names import SUFFIXES, stem_of
 from fenris.core.problems import FenrisError
 from fenris.core.result import Result, combined, problem_in
 from fenris.core.text import some, word
 from fenris.core.workspace import tables_in
+from fenris.databases.table_format import TableFormat
 from fenris.databases.table_location import locate
 from fenris.databases.table_reader import read_file, read_table
 from fenris.drift.rules.listings import EXACT, AssetMatch, Assets, listing
 from fenris.drift.rules.market import Bar
-from fenris.drift.tables.prices import Prices, names_tickers
-from fenris.tables.files import SUFFIXES, stem_of
+from fenris.drift.tables.prices import PRICES, Prices, names_tickers
 
 STOOQ_SUFFIX = ".txt"
 AS_TEXT = "not read, as a .txt file needs a ticker column; if it holds prices, end its name in .csv"
@@ -46,7 +46,7 @@ def read_prices(context: Context, names: Sequence[str]) -> Result[Found]:
     sources = list(_sources(context, assets))
     if not names:  # then only the settings can be at fault
         return combined(Found({}, False), (source.prices for source in sources))
-    return context.section("prices", (names, sources), lambda: _assigned(names, assets, sources))
+    return context.memoized("prices", (names, sources), lambda: _assigned(names, assets, sources))
 
 
 def _sources(context: Context, assets: Assets) -> Iterator[_Source]:
@@ -88,7 +88,7 @@ def _in_folder(
 
     def has_tickers(path: Path) -> bool:
         key, inputs = ("tickers in", path), (stamp(path), table.columns)
-        return context.section(key, inputs, lambda: names_tickers(path, table.columns))
+        return context.memoized(key, inputs, lambda: names_tickers(path, table.columns))
 
     for stem, paths in tables_in(folder, (*SUFFIXES, STOOQ_SUFFIX)).items():
         is_one_listing = listing(stem).market is not None

@@ -11,8 +11,8 @@ from fenris.core.figures import count
 from fenris.core.problems import BadInput
 from fenris.core.settings import resolve
 from fenris.core.state.database import recall, remember
-from fenris.core.sync import SyncRun
 from fenris.core.text import printable
+from fenris.engine.sync import SAMPLE_EVERY, SyncRun, SyncStep
 
 CHUNKS_A_COMMIT = 100
 
@@ -65,3 +65,6 @@ def _embed(run: SyncRun, door: str, folder: Path, model: str) -> None:
         notices.put_all(db, f"corpus {door}", unread)
         remember(db, "corpora", corpora | {door: fingerprint})
     run.note_change(f"{door}: embedded {count(len(new), 'new chunk')}" if new else None)
+
+
+STEPS = (SyncStep("embed", embed, SAMPLE_EVERY),)

@@ -4,16 +4,16 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from fenris.app.tables import TableFormat
 from fenris.core.context import Context
 from fenris.core.problems import BadInput
 from fenris.core.result import Result, combined
 from fenris.core.times import DAY, seconds
-from fenris.core.workspace import DoorSpec
+from fenris.databases.table_format import TableFormat
 from fenris.databases.table_reader import read_file
-from fenris.drift.detectors.detector import SLOW_SLIDE
+from fenris.drift.detectors.detector import SLOW_SLIDE, StoredCorpora
 from fenris.drift.rules.embedding import EARLIER_DAYS, RECENT_DAYS, Chunks, CorpusShift, shift
 from fenris.drift.tables import vectors
+from fenris.recs.doors import DoorSpec
 
 # Vectors too old to matter are dropped as a file is read, by a limit that moves this often.
 VECTOR_LIMIT_STEP = 14 * DAY
@@ -30,7 +30,7 @@ def read_shifts(
         name = door.name
         if door.settings.corpus:
             load = partial(_embedded, context, name, since)
-            chunks[name] = context.section(("chunks", name), (context.stored.corpora, since), load)
+            chunks[name] = context.memoized(("chunks", name), (context[StoredCorpora], since), load)
         else:
             chunks[name] = _supplied(context, files[name], since)
     shifts = {door: _shift(context, door, found.value) for door, found in chunks.items()}
@@ -52,4 +52,4 @@ def _embedded(context: Context, door: str, since: int) -> Result[Chunks]:
 
 def _shift(context: Context, door: str, chunks: Chunks) -> CorpusShift:
     measure = partial(shift, chunks, context.now.timestamp())
-    return context.section(("shift", door), (chunks,), measure, lambda _: context.now + SLOW_SLIDE)
+    return context.memoized(("shift", door), (chunks,), measure, lambda _: context.now + SLOW_SLIDE)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from fenris.core.times import DAY
 from fenris.drift.rules.predictions import relative_error
+from fenris.drives.drive import Drive
 from fenris.drives.field.bands import bands
 from fenris.drives.rules.backtest import BacktestQuestion, Trial, WrittenSoFar, trials
 from fenris.drives.rules.confidence import ConfidenceEvidence
@@ -18,7 +19,6 @@ from fenris.drives.rules.projection import project
 from fenris.drives.rules.ranges import RangeBand
 from fenris.drives.rules.readings import Reading, steps_of
 from fenris.drives.rules.replay import histories_of_readings, histories_of_rows
-from fenris.drives.section import Drive
 
 # An error is a share of what followed, so "nothing" and "never" need a figure to stand for them.
 NOTHING, NEVER = 1, 1e30

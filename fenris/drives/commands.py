@@ -8,7 +8,6 @@ from pathlib import Path
 
 import click
 
-from fenris.app.reports import read_report
 from fenris.core import settings_file
 from fenris.core.decoding import read_stream
 from fenris.core.figures import count, size
@@ -17,10 +16,12 @@ from fenris.core.problems import BadInput, FenrisError
 from fenris.core.times import date_of, seconds
 from fenris.core.workspace import Workspace
 from fenris.core.zones import parse_zone
+from fenris.drives.section import DrivesSection
 from fenris.ui.options import TEXT, TIME, ParsedOption, completing, json_option
-from fenris.ui.output import fail, progress, say, show, show_json, warn, warn_of_problems, width
+from fenris.ui.output import fail, progress, say, show, show_json, warn, width
+from fenris.ui.reading import read_section, warn_of_problems
 
-drive_ids = completing(lambda report: (drive.id for drive in report.drives))
+drive_ids = completing(DrivesSection, lambda section: (drive.id for drive in section.ssds))
 
 
 ZONE, SIZE = ParsedOption("zone", parse_zone), ParsedOption("size", parse_size)
@@ -30,8 +31,8 @@ ZONE, SIZE = ParsedOption("zone", parse_zone), ParsedOption("size", parse_size)
 @click.pass_obj
 def collect(workspace: Workspace) -> None:
     """Take one reading of each drive."""
-    from fenris.app.doctor import sample_lines
     from fenris.drives.machine import sampling
+    from fenris.drives.views.doctor import sample_lines
 
     loaded = settings_file.load(workspace.settings_file)
     for problem in loaded.problems:
@@ -54,16 +55,16 @@ def collect(workspace: Workspace) -> None:
 @click.pass_obj
 def baseline(workspace: Workspace, drive: str, rating: tuple[str, ...], source: str | None) -> None:
     """Set a drive's rated endurance, like 600TB. A bare number is TB."""
-    from fenris.app.lookup import find_drive
+    from fenris.drives.lookup import find_drive
     from fenris.drives.ratings import parse_rating, rate_drive
     from fenris.drives.views.missing import missing
     from fenris.drives.views.summary import headline
 
     rated = parse_rating(" ".join(rating), source)
-    found = find_drive(read_report(workspace, patient=False), drive)
+    found = find_drive(read_section(workspace, DrivesSection, patient=False), drive)
     rate_drive(workspace, found, rated)
     say(f"rated {size(rated.bytes)}, {'verified' if rated.source else 'unverified: no --source'}")
-    after = find_drive(read_report(workspace, patient=False), found.id)
+    after = find_drive(read_section(workspace, DrivesSection, patient=False), found.id)
     show([headline(after, width())])
     if lack := missing(after):
         say(lack.text)
@@ -148,11 +149,11 @@ def export(workspace: Workspace, folder: Path) -> None:
     """Write a day file for each drive, for another machine's days/."""
     from fenris.drives import exporting
 
-    report = read_report(workspace, patient=False)
-    written = list(exporting.export(report.drives, folder))
+    section = read_section(workspace, DrivesSection, patient=False)
+    written = list(exporting.export(section.ssds, folder))
     for path, changed in written:
         say(f"wrote {path}" if changed else f"{path} is up to date")
-    warn_of_problems(report)
+    warn_of_problems()
     if not written:
         fail("no drive has a whole day yet; export again after a full UTC day of readings")
 
@@ -163,16 +164,16 @@ def export(workspace: Workspace, folder: Path) -> None:
 @click.pass_obj
 def backtest(workspace: Workspace, drive: str | None, as_json: bool) -> None:
     """Score the forecast on your drives' own history."""
-    from fenris.app.lookup import find_drive
     from fenris.drives.backtest import replay, scores
-    from fenris.value.views.analysis import backtest_blocks
+    from fenris.drives.lookup import find_drive
+    from fenris.drives.views.scores import backtest_blocks
 
-    report = read_report(workspace, patient=False)
-    drives = [find_drive(report, drive)] if drive else report.drives
+    section = read_section(workspace, DrivesSection, patient=False)
+    drives = [find_drive(section, drive)] if drive else section.ssds
     trials = [found for found in map(replay, progress("replaying", len(drives), drives)) if found]
     scored = scores(trial for found in trials for trial in found)
     if as_json:
         show_json({"drives": len(trials), "scores": [score._asdict() for score in scored]})
     else:
         show(backtest_blocks(scored, len(trials)))
-    warn_of_problems(report)
+    warn_of_problems()

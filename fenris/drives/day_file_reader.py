@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fenris.core.context import Context
 from fenris.core.decoding import stamp
+from fenris.core.file_names import is_secondary
 from fenris.core.result import Result, combined
 from fenris.core.times import day_of
 from fenris.databases.table_reader import passed_over
@@ -19,7 +20,6 @@ from fenris.drives.sources import DriveSources, SentFile
 from fenris.drives.store import day_files
 from fenris.drives.store.day_files import DayFile
 from fenris.drives.store.drive_records import DriveRecord
-from fenris.tables.files import is_secondary
 
 
 def with_day_files(
@@ -37,7 +37,7 @@ def with_day_files(
             Result(None, file.problems, file.notices, accounts=(file.account,)),
         ]
         build = partial(_as_of, stem, path, file, today)
-        if sent := context.section(("day file", stem), (path, file, today), build):
+        if sent := context.memoized(("day file", stem), (path, file, today), build):
             drives.add(sent)
     return combined(drives.listed, parts)
 

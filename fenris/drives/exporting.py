@@ -5,8 +5,8 @@ from pathlib import Path
 
 from fenris.core import files
 from fenris.core.times import HOUR
+from fenris.drives.drive import Drive
 from fenris.drives.rules.days import DayRow, whole_days
-from fenris.drives.section import Drive
 from fenris.drives.store import day_files
 
 

@@ -1,15 +1,13 @@
 """Drives, their writers, and what a fix saved."""
 
-from collections.abc import Mapping
-
 from fenris.core.times import date_of, iso, moment_at
+from fenris.drives.drive import Drive
 from fenris.drives.rules.health import ERROR_COUNTS
 from fenris.drives.rules.peers import Peers
 from fenris.drives.rules.ranges import Range
-from fenris.drives.section import AdviceOutcome, Drive
+from fenris.drives.section import DrivesSection
 from fenris.drives.views.facts import fact_text
 from fenris.ui.json import Json, float_or_none
-from fenris.writers.rules.pace import Pace
 
 HARD_DISK_KEYS = (
     *("id", "name", "host", "model", "serial", "source", "removed", "device", "read_at"),
@@ -102,39 +100,9 @@ def _range(found: Range | None) -> Json | None:
     }
 
 
-def outcome_document(found: AdviceOutcome) -> Json:
-    fix = found.fix
+def status(section: DrivesSection) -> Json:
     return {
-        "rec": found.rec.id,
-        "drive": found.drive.id,
-        "saved_bytes_per_day": float(found.saving.saved) if found.saving else None,
-        "left_alone_bytes_per_day": [float(saving.saved) for saving in found.left_alone],
-        "days_gained": float(found.lifespans.gained) if found.lifespans else None,
-        "program": fix.program if fix else None,
-        "before_bytes_per_day": float_or_none(fix.before) if fix else None,
-        "before_days": fix.before_days if fix else None,
-        "after_bytes_per_day": float_or_none(fix.after) if fix else None,
-        "after_days": len(fix.after_days) if fix else None,
-        "after_at_most": fix.at_most if fix else None,
+        "drives": [drive_document(drive) for drive in section.ssds],
+        "hard_disks": [hard_disk_document(disk) for disk in section.hard_disks],
+        "writers": [writer._asdict() for writer in section.writers.unplaced.top],
     }
-
-
-def top_document(pace: Pace, seconds: float, ids: Mapping[str, str]) -> Json:
-    """`ids` are the drives', by device."""
-    drives = [
-        {"id": ids[drive.device], "name": drive.name, "device": drive.device, "bytes": drive.bytes}
-        for drive in pace.drives
-    ]
-    writers = [
-        {
-            "name": writer.name,
-            "bytes": writer.bytes,
-            "estimated": writer.estimated,
-            "drive": ids.get(writer.drive or ""),
-            "files": [{"path": file.path, "likely": file.likely} for file in writer.files],
-        }
-        for writer in pace.writers
-        if writer.bytes
-    ]
-    whole = int(seconds)
-    return {"seconds": whole if whole == seconds else seconds, "drives": drives, "writers": writers}

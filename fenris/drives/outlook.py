@@ -1,6 +1,7 @@
 """What other real drives add to a drive's own projection."""
 
 from fenris.core.times import DAY
+from fenris.drives.drive import Drive
 from fenris.drives.field import endurance
 from fenris.drives.field.bands import bands
 from fenris.drives.field.first_looks import fits
@@ -9,7 +10,6 @@ from fenris.drives.rules.first_look import FirstLook, Power, first_look
 from fenris.drives.rules.own_record import band_for, outcomes
 from fenris.drives.rules.peers import Peers, peers
 from fenris.drives.rules.ranges import Range, range_of
-from fenris.drives.section import Drive
 
 
 def with_outlook(drive: Drive) -> Drive:

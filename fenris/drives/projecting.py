@@ -4,6 +4,7 @@ from datetime import datetime
 
 from fenris.core.context import Context
 from fenris.core.times import moment_at, seconds
+from fenris.drives.drive import Drive
 from fenris.drives.field import endurance as field
 from fenris.drives.rules.baseline import Rating
 from fenris.drives.rules.confidence import STALE_AFTER
@@ -12,7 +13,6 @@ from fenris.drives.rules.history import History
 from fenris.drives.rules.kind import Interface, Kind, kind_of
 from fenris.drives.rules.possible import Believed, ReportedFigure
 from fenris.drives.rules.projection import Projection, project
-from fenris.drives.section import Drive
 from fenris.drives.store.drive_records import DriveRecord
 
 # Today's row of a day file spans up to now, so time alone moves its rate.

@@ -6,8 +6,8 @@ from fenris.core.problems import BadInput, FenrisError
 from fenris.core.text import one_line, quoted
 from fenris.core.times import seconds
 from fenris.core.workspace import Workspace
+from fenris.drives.drive import Drive
 from fenris.drives.rules.baseline import Rating
-from fenris.drives.section import Drive
 from fenris.drives.store import drive_records
 
 PLAUSIBLE_RATINGS = range(GB, 10_000 * PB)

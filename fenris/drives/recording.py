@@ -4,16 +4,17 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from fenris.app.lookup import drive_at
 from fenris.core.state.database import Connection
 from fenris.core.text import slug
 from fenris.core.workspace import Workspace
+from fenris.drives.lookup import drive_at
+from fenris.drives.machine.current import platform_of
 from fenris.drives.origin import host_name
 from fenris.drives.rules.identity import identity_key, letters
 from fenris.drives.rules.readings import Reading
 from fenris.drives.sample import Sample
 from fenris.drives.sata.pins import Pins
-from fenris.drives.section import Report
+from fenris.drives.section import DrivesSection
 from fenris.drives.store import drive_records
 from fenris.drives.store.drive_records import DriveRecord
 
@@ -130,11 +131,13 @@ def drive_id(model: str | None, serial: str | None, host: str | None) -> str:
     return "-".join(filter(None, (slug(name or "") for name in names))) or "drive"
 
 
-def drive_ids(workspace: Workspace, report: Report, devices: Sequence[str]) -> dict[str, str]:
+def drive_ids(
+    workspace: Workspace, section: DrivesSection, devices: Sequence[str]
+) -> dict[str, str]:
     """By device. A drive that has no reading yet gets the id that its first will give it."""
-    disks, ids = workspace.platform.disks(), dict[str, str]()
+    disks, ids = platform_of(workspace).disks(), dict[str, str]()
     for number, device in enumerate(devices, 1):
-        if known := drive_at(report, device):
+        if known := drive_at(section, device):
             id_ = known.id
         elif disk := disks.get(device):
             id_ = drive_id(disk.model, disk.serial, host_name())

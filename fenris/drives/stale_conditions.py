@@ -2,18 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 
+from fenris.alerts.store import StoredAlerts
+from fenris.core.conditions import AlertKind, Condition
 from fenris.core.context import Context
 from fenris.core.times import local_minute, moment_at, seconds
+from fenris.drives.drive import Drive, drive_subject
+from fenris.drives.machine.current import platform_of
 from fenris.drives.origin import host_name
 from fenris.drives.rules.feed import STALE_AFTER_AWAKE, DriveFeed, Moment, awake_since
-from fenris.drives.section import AlertKind, Condition, Drive, drive_subject
+from fenris.drives.stored import StoredDrives
 
 UNREAD = "has had no reading since {when}, though the service is installed"
 NOT_BY_ROOT = "has not been read by the system service since {when}, so its wear is out of date"
 
 
 def stale_conditions(context: Context, drives: Sequence[Drive]) -> Iterator[Condition]:
-    settings, stored = context.settings, context.stored
+    settings, stored = context.settings, context[StoredDrives]
     if stored.paused or not settings.drives.sample or not context.workspace.is_real(settings):
         return
     for drive in drives:
@@ -35,9 +39,9 @@ def stale_conditions(context: Context, drives: Sequence[Drive]) -> Iterator[Cond
 def _is_overdue(context: Context, subject: str, since: Moment, *, needs_root: bool) -> bool:
     now = seconds(context.now)
     # The wall clock comes first, so that a drive which is fed costs no look at the machine.
-    if now - max(since.at, context.stored.resumed_at) <= STALE_AFTER_AWAKE:
+    if now - max(since.at, context[StoredDrives].resumed_at) <= STALE_AFTER_AWAKE:
         return False
-    platform = context.workspace.platform
+    platform = platform_of(context.workspace)
     timers = [
         timer
         for timer in platform.timers()
@@ -54,6 +58,6 @@ def _is_overdue(context: Context, subject: str, since: Moment, *, needs_root: bo
 def _is_raised(context: Context, subject: str, since: Moment) -> bool:
     return any(
         (alert.kind, alert.subject) == (AlertKind.STALE_DRIVE, subject)
-        for alert in context.stored.alerts
-        if alert.ended_at is None and alert.at > since.at
+        for alert in context[StoredAlerts].open.values()
+        if alert.at > since.at
     )

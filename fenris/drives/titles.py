@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from fenris.drives.section import Drive
+from fenris.drives.drive import Drive
 
 SHORTEST_MARK = 4
 

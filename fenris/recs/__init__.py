@@ -1,1 +1,14 @@
 """Recs: recommendations in markdown files and database rows, and deciding them."""
+
+from fenris.core.subjects import Subject
+
+SUBJECT = Subject(
+    __name__,
+    load="reading:load",
+    read="reading:read",
+    questions="questions:questions",
+    steps="sync:STEPS",
+    keys=("keys.deciding:DecidingKeys", "keys.authoring:AuthoringKeys"),
+    commands={"rec": "commands:rec"},
+    read_only_commands=("rec list", "rec show"),
+)

@@ -5,24 +5,28 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
-from fenris.app.reports import read_report
 from fenris.core.decoding import decode, read_stream
 from fenris.core.problems import BadInput, FenrisError
 from fenris.core.text import printable
 from fenris.core.workspace import Workspace
+from fenris.recs.options import rec_ids
+from fenris.recs.section import RecsSection
 from fenris.recs.views import queue
 from fenris.recs.views.detail import rec_page
 from fenris.recs.views.done import done_subject, done_text, why_not_repeated
 from fenris.recs.views.marks import listing
 from fenris.ui.document import Heading
-from fenris.ui.options import TEXT, completing, json_option, rec_ids
-from fenris.ui.output import fail, say, show, show_json, warn, warn_of_problems
+from fenris.ui.options import TEXT, completing, json_option
+from fenris.ui.output import fail, say, show, show_json, warn
+from fenris.ui.reading import read_section, warn_of_problems
 
 if TYPE_CHECKING:
     from fenris.recs.deciding import Done
 
-door_names = completing(lambda report: (door.name for door in report.doors))
-open_ids = completing(lambda report: (rec.id for door in report.doors for rec in door.waiting))
+door_names = completing(RecsSection, lambda section: (door.name for door in section.doors))
+open_ids = completing(
+    RecsSection, lambda section: (rec.id for door in section.doors for rec in door.waiting)
+)
 
 
 def remarks(command: Callable[..., None]) -> Callable[..., None]:
@@ -72,10 +76,10 @@ def new(
     if body and body_file:
         warn("--body is not used, as --body-file gives the text")
     text = _text_in(body_file) if body_file else body
-    report = read_report(workspace)
-    made = new_rec(workspace, report, door, title, text, keys, key)
+    section = read_section(workspace, RecsSection)
+    made = new_rec(workspace, section, door, title, text, keys, key)
     say(made.id)
-    said = why_not_repeated(made.existing, report.now) if made.existing else f"wrote {made.path}"
+    said = why_not_repeated(made.existing, section.now) if made.existing else f"wrote {made.path}"
     click.echo(printable(said), err=True)
 
 
@@ -86,22 +90,22 @@ def new(
 @click.pass_obj
 def list_(workspace: Workspace, door: str | None, everything: bool, as_json: bool) -> None:
     """List the open recs, most urgent first."""
-    from fenris.app.lookup import find_door
     from fenris.recs.json import rec_document
+    from fenris.recs.lookup import find_door
 
-    report = read_report(workspace, patient=False)
-    doors = [find_door(report, door)] if door else report.doors
-    found = [r for r in (*report.queue.recs, *report.queue.folded) if door in (None, r.door)]
+    section = read_section(workspace, RecsSection, patient=False)
+    doors = [find_door(section, door)] if door else section.doors
+    found = [r for r in (*section.queue.recs, *section.queue.folded) if door in (None, r.door)]
     if everything:
-        rest = [r for each in doors for r in each.recs if not r.state.is_waiting(report.now)]
+        rest = [r for each in doors for r in each.recs if not r.state.is_waiting(section.now)]
         found += sorted(rest, key=lambda rec: rec.moment, reverse=True)
     if as_json:
-        show_json([rec_document(each, report.now) for each in found])
+        show_json([rec_document(each, section.now) for each in found])
     elif found:
-        show([listing(found, report.now)])
+        show([listing(found, section.now)])
     else:
-        say(f"recs: {queue.recs_panel(report).hint}")
-    warn_of_problems(report)
+        say(f"recs: {queue.recs_panel(section).hint}")
+    warn_of_problems()
 
 
 @rec.command("show")
@@ -110,16 +114,16 @@ def list_(workspace: Workspace, door: str | None, everything: bool, as_json: boo
 @click.pass_obj
 def show_(workspace: Workspace, id_: str, as_json: bool) -> None:
     """Print a rec's text, links and journal."""
-    from fenris.app.lookup import find_rec
     from fenris.recs.details import rec_detail
     from fenris.recs.json import rec_detail_document
+    from fenris.recs.lookup import find_rec
 
-    report = read_report(workspace, patient=False)
-    detail = rec_detail(workspace, report, find_rec(report, id_))
+    section = read_section(workspace, RecsSection, patient=False)
+    detail = rec_detail(workspace, section, find_rec(section, id_))
     if as_json:
-        show_json(rec_detail_document(detail, report.now))
+        show_json(rec_detail_document(detail, section))
     else:
-        page = rec_page(detail, report)
+        page = rec_page(detail, section)
         show([Heading(page.title), *page.blocks])
 
 
@@ -160,15 +164,18 @@ def dismiss(
     **fields: Any,
 ) -> None:
     """Record that you reject it, or all of a door's old recs."""
-    from fenris.app.lookup import find_door
     from fenris.recs.deciding import decide_old
+    from fenris.recs.lookup import find_door
     from fenris.recs.rules.decision import checked
 
     if id_ is not None and door is None and older_than is None:
         _decide(workspace, id_, disposition="dismissed", **fields)
     elif id_ is None and door is not None and older_than is not None:
-        report, how = read_report(workspace), checked(disposition="dismissed", **fields)
-        _tell(decide_old(workspace, report, find_door(report, door), older_than, how))
+        section, how = (
+            read_section(workspace, RecsSection),
+            checked(disposition="dismissed", **fields),
+        )
+        _tell(decide_old(workspace, section, find_door(section, door), older_than, how))
     else:
         raise click.UsageError("give an ID, or both --door and --older-than")
 
@@ -201,15 +208,15 @@ def amend(workspace: Workspace, /, id_: str, **fields: Any) -> None:
 @click.pass_obj
 def outcome(workspace: Workspace, /, id_: str, **figures: str | None) -> None:
     """Record what came of it. An empty value removes a figure."""
-    from fenris.app.lookup import find_rec
     from fenris.recs.deciding import record_outcome
+    from fenris.recs.lookup import find_rec
     from fenris.recs.outcomes import parse_outcome
 
     typed = {key: text for key, text in figures.items() if text is not None}
     if not typed:
         raise click.UsageError("give --value, --drift-after or both")
-    parsed, report = parse_outcome(typed), read_report(workspace)
-    _tell(record_outcome(workspace, report, find_rec(report, id_), parsed))
+    parsed, section = parse_outcome(typed), read_section(workspace, RecsSection)
+    _tell(record_outcome(workspace, section, find_rec(section, id_), parsed))
 
 
 @rec.command()
@@ -217,35 +224,14 @@ def outcome(workspace: Workspace, /, id_: str, **figures: str | None) -> None:
 @click.pass_obj
 def undo(workspace: Workspace, id_: str | None) -> None:
     """Take back your last action, or your last on one rec."""
-    from fenris.app.lookup import find_rec
     from fenris.recs import deciding
+    from fenris.recs.lookup import find_rec
 
-    report = read_report(workspace)
+    section = read_section(workspace, RecsSection)
     if id_ is None:
-        _tell(deciding.undo(workspace, report))
+        _tell(deciding.undo(workspace, section))
     else:
-        _tell(deciding.undo_rec(workspace, report, find_rec(report, id_)))
-
-
-@click.command()
-@click.argument("door", required=False, shell_complete=door_names)
-@click.option(
-    "--weeks", type=click.IntRange(1, 1000), default=12, show_default=True, help="How far back."
-)
-@click.pass_obj
-def history(workspace: Workspace, door: str | None, weeks: int) -> None:
-    """Print decisions and the action rate, week by week."""
-    from fenris.app.lookup import find_door
-    from fenris.value.views import detail as door_detail
-
-    report = read_report(workspace, patient=False)
-    doors = [find_door(report, door)] if door else report.doors
-    if doors:
-        pages = [door_detail.history(each, report, weeks, listed=True) for each in doors]
-        show(block for page in pages for block in page)
-    else:
-        say(f"recs: {queue.HINT}")
-    warn_of_problems(report)
+        _tell(deciding.undo_rec(workspace, section, find_rec(section, id_)))
 
 
 def _text_in(file: BinaryIO) -> str:
@@ -261,12 +247,12 @@ def _text_in(file: BinaryIO) -> str:
 
 
 def _decide(workspace: Workspace, id_: str, **fields: Any) -> None:
-    from fenris.app.lookup import find_rec
     from fenris.recs.deciding import decide
+    from fenris.recs.lookup import find_rec
     from fenris.recs.rules.decision import checked
 
-    how, report = checked(**fields), read_report(workspace)
-    _tell(decide(workspace, report, [find_rec(report, id_)], how))
+    how, section = checked(**fields), read_section(workspace, RecsSection)
+    _tell(decide(workspace, section, [find_rec(section, id_)], how))
 
 
 def _tell(done: "Done") -> None:

@@ -5,19 +5,20 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fenris.app.reader import Reader
 from fenris.core import files
+from fenris.core.context import PATIENT_SECONDS
 from fenris.core.problems import FenrisError
 from fenris.core.settings import is_door_name
 from fenris.core.text import quoted, slug, word
 from fenris.core.workspace import Workspace
-from fenris.databases.polling import rec_table
-from fenris.databases.results import PATIENT_SECONDS
-from fenris.drives.section import Door, Report
+from fenris.engine.reader import Reader
+from fenris.recs.doors import door_spec
 from fenris.recs.editor import refuse_if_read_only
 from fenris.recs.markdown import frontmatter, patches
+from fenris.recs.questions import rec_table
 from fenris.recs.rules.rec import REC_LIMIT, Rec
 from fenris.recs.rules.repeats import holder
+from fenris.recs.section import Door, RecsSection
 from fenris.recs.store.fields import Fields
 from fenris.tables import cells
 
@@ -35,7 +36,7 @@ class Made(NamedTuple):
 
 def new_rec(
     workspace: Workspace,
-    report: Report,
+    section: RecsSection,
     door: str,
     title: str,
     body: str,
@@ -46,13 +47,13 @@ def new_rec(
     door with the same `key` is undecided, or was decided lately."""
     check_names(door, title)
     title = " ".join(title.split())
-    spec, now = workspace.door(door, report.settings), workspace.now()
-    refuse_if_read_only(report, spec)
+    spec, now = door_spec(workspace, door, section.settings), workspace.now()
+    refuse_if_read_only(section, spec)
     keys = {word(name): value for name, value in keys.items()}
     if key := _checked_key(keys.get(KEY) if key is None else key):
         keys[KEY] = key
     with workspace.state.lock():
-        existing = _read_afresh(workspace, door) if key else report.door(door)
+        existing = _read_afresh(workspace, door) if key else section.door(door)
         recs = existing.recorded if existing else ()
         if key and (earlier := holder(recs, key, now)):
             return Made(earlier.id, None, earlier)
@@ -82,10 +83,10 @@ def new_rec(
     return Made(str(values["id"]), path, data=data)
 
 
-def columns_to_ask(report: Report, door: str) -> dict[str, str]:
+def columns_to_ask(section: RecsSection, door: str) -> dict[str, str]:
     """What the door's table requires and Fenris can't fill, each with the value that all its rows
     share, if they do."""
-    found = report.door(door)
+    found = section.door(door)
     rows = found.pairing.rows if found and found.pairing else None
     if rows is None:
         return {}
@@ -97,11 +98,11 @@ def columns_to_ask(report: Report, door: str) -> dict[str, str]:
     return asked
 
 
-def remove_new(workspace: Workspace, report: Report, door: str, made: Made) -> None:
+def remove_new(workspace: Workspace, section: RecsSection, door: str, made: Made) -> None:
     """Take back a new rec, unless something has been done with it."""
     assert made.path is not None
-    spec = workspace.door(door, report.settings)
-    refuse_if_read_only(report, spec)
+    spec = door_spec(workspace, door, section.settings)
+    refuse_if_read_only(section, spec)
     refusal = FenrisError(f"{made.id} has changed since it was made, so it stays; dismiss it")
     with workspace.state.lock(), files.explained(made.path):
         if made.path.exists() and made.path.read_bytes() != made.data:
@@ -129,7 +130,7 @@ def _read_afresh(workspace: Workspace, name: str) -> Door | None:
     """Under the write lock, so that of two writers with one key the second sees the first's rec."""
     reader = Reader(workspace)
     reader.ask_door(name, PATIENT_SECONDS)
-    door = reader.report().door(name)
+    door = reader.report()[RecsSection].door(name)
     if door and door.pairing and door.pairing.trouble:
         raise FenrisError(
             f"{name}'s rows can't be read: {door.pairing.trouble}; nothing was written"

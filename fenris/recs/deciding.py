@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from fenris.core.problems import FenrisError
 from fenris.core.workspace import Workspace
-from fenris.drives.section import Door, Report
 from fenris.recs import outcomes
 from fenris.recs.editor import UNDO, Editor, LockedRec, restore_file_time
 from fenris.recs.rules.action_rate import ActionRate, action_rate
 from fenris.recs.rules.as_of import is_decided_after
 from fenris.recs.rules.decision import Amendment
 from fenris.recs.rules.rec import Outcome, Rec, State
+from fenris.recs.section import Door, RecsSection
 from fenris.recs.store import journal
 from fenris.recs.store.file import Patch
 
@@ -33,10 +33,14 @@ class Done(NamedTuple):
 
 
 def decide(
-    workspace: Workspace, report: Report, recs: Sequence[Rec], how: Amendment, actor: str = COMMAND
+    workspace: Workspace,
+    section: RecsSection,
+    recs: Sequence[Rec],
+    how: Amendment,
+    actor: str = COMMAND,
 ) -> Done:
     """Apply one decision to some recs of one door, as one undoable action."""
-    editor = Editor(workspace, report, recs[0].door, actor)
+    editor = Editor(workspace, section, recs[0].door, actor)
 
     def apply(locked: LockedRec) -> State:
         _refuse_if_decided_later(workspace, locked.id, locked.state)
@@ -58,17 +62,19 @@ def decide(
     return _done(workspace, editor, how.name, changed, refused)
 
 
-def decide_old(workspace: Workspace, report: Report, door: Door, days: int, how: Amendment) -> Done:
-    old = [rec for rec in door.waiting if report.now - rec.created_at > timedelta(days=days)]
+def decide_old(
+    workspace: Workspace, section: RecsSection, door: Door, days: int, how: Amendment
+) -> Done:
+    old = [rec for rec in door.waiting if section.now - rec.created_at > timedelta(days=days)]
     if not old:
         raise FenrisError(f"{door.name} has no open rec older than {days} days")
-    return decide(workspace, report, old, how)
+    return decide(workspace, section, old, how)
 
 
 def record_outcome(
-    workspace: Workspace, report: Report, rec: Rec, outcome: Outcome, actor: str = COMMAND
+    workspace: Workspace, section: RecsSection, rec: Rec, outcome: Outcome, actor: str = COMMAND
 ) -> Done:
-    editor = Editor(workspace, report, rec.door, actor)
+    editor = Editor(workspace, section, rec.door, actor)
     editor.edit(rec, partial(outcomes.write, editor, outcome=outcome, now=workspace.now()))
     changed = rec._replace(
         outcome_value=outcome.get("outcome_value", rec.outcome_value),
@@ -77,26 +83,28 @@ def record_outcome(
     return _done(workspace, editor, outcomes.OUTCOME, [changed], [])
 
 
-def undo(workspace: Workspace, report: Report, batch: str | None = None) -> Done:
+def undo(workspace: Workspace, section: RecsSection, batch: str | None = None) -> Done:
     """Take back one action: the newest that still stands, unless `batch` names one."""
     with workspace.state.lock():
         with workspace.state.writing() as db:
             entries = journal.of_batch(db, batch or journal.last_batch(db) or "")
-        return _undo(workspace, report, [entry for entry in entries if entry.actor])
+        return _undo(workspace, section, [entry for entry in entries if entry.actor])
 
 
-def undo_rec(workspace: Workspace, report: Report, rec: Rec) -> Done:
+def undo_rec(workspace: Workspace, section: RecsSection, rec: Rec) -> Done:
     with workspace.state.lock():
         with workspace.state.writing() as db:
             entries = journal.of_rec(db, rec.door, rec.id)
         standing = [entry for entry in entries if entry.actor and not entry.undone]
-        return _undo(workspace, report, standing[-1:])
+        return _undo(workspace, section, standing[-1:])
 
 
-def _undo(workspace: Workspace, report: Report, entries: Sequence[journal.JournalEntry]) -> Done:
+def _undo(
+    workspace: Workspace, section: RecsSection, entries: Sequence[journal.JournalEntry]
+) -> Done:
     if not entries:
         raise FenrisError("there is nothing to undo; only what you did through Fenris can be")
-    editor = Editor(workspace, report, entries[0].door, actor=entries[0].actor)
+    editor = Editor(workspace, section, entries[0].door, actor=entries[0].actor)
     recs = {rec.id: rec for rec in editor.door.recorded}
     changed, refused = [], []
     for entry in reversed(entries):

@@ -3,18 +3,19 @@
 import os
 
 from fenris.core.workspace import Workspace
-from fenris.drives.section import Report
+from fenris.recs.doors import door_specs, taken_folders
+from fenris.recs.section import RecsSection
 from fenris.recs.store.passed_over import FileReason, others_in
 from fenris.recs.store.subfolders import is_markdown
 
 PassedOver = dict[FileReason, list[str]]  # paths within the door; a folder's ends in a slash
 
 
-def passed_over(workspace: Workspace, report: Report) -> dict[str, PassedOver]:
-    specs = workspace.doors(report.settings)
-    taken = workspace.taken_folders(report.settings, specs)
-    used = {rec.path for door in report.doors for rec in door.recorded if rec.path}
-    faulty = {problem.file for problem in report.problems}
+def passed_over(workspace: Workspace, section: RecsSection) -> dict[str, PassedOver]:
+    specs = door_specs(workspace, section.settings)
+    taken = taken_folders(workspace, section.settings, specs)
+    used = {rec.path for door in section.doors for rec in door.recorded if rec.path}
+    faulty = {problem.file for problem in section.problems}
     doors: dict[str, PassedOver] = {}
     for spec in specs:
         for folder in spec.folders:

@@ -10,8 +10,8 @@ from typing import NamedTuple, TypeVar
 from fenris.core import files, notices
 from fenris.core.problems import FenrisError
 from fenris.core.times import DAY, seconds
-from fenris.core.workspace import DoorSpec, Workspace
-from fenris.drives.section import Report
+from fenris.core.workspace import Workspace
+from fenris.recs.doors import DoorSpec
 from fenris.recs.markdown.patches import Value
 from fenris.recs.rows.access import RowAccess
 from fenris.recs.rows.pairing import agreement_for
@@ -19,6 +19,7 @@ from fenris.recs.rows.rows import RecRow
 from fenris.recs.rules.merge import Agreement, dated, merge, restamped, unstamped
 from fenris.recs.rules.rec import Outcome, Rec, State
 from fenris.recs.rules.vocabularies import commonest_first
+from fenris.recs.section import RecsSection
 from fenris.recs.store import journal
 from fenris.recs.store.file import Patch, RecFile
 
@@ -50,13 +51,13 @@ class LockedRec(NamedTuple):
 
 class Editor:
     def __init__(
-        self, workspace: Workspace, report: Report, door: str, actor: str | None = None
+        self, workspace: Workspace, section: RecsSection, door: str, actor: str | None = None
     ) -> None:
         """`actor` names who is acting for the user. With None it is Fenris's own work."""
-        found = report.door(door)
+        found = section.door(door)
         if found is None:
             raise FenrisError(f"the door {door} is gone; put its folder or its setting back")
-        refuse_if_read_only(report, found.spec)
+        refuse_if_read_only(section, found.spec)
         self._workspace = workspace
         self._state = workspace.state
         self.door = found
@@ -275,8 +276,8 @@ def restore_file_time(locked: LockedRec, entry: journal.JournalEntry) -> None:
         os.utime(locked.file.path, ns=(entry.modified_ns, entry.modified_ns))
 
 
-def refuse_if_read_only(report: Report, door: DoorSpec) -> None:
-    if report.settings_broken:
-        raise FenrisError(str(report.problems[0]))
+def refuse_if_read_only(section: RecsSection, door: DoorSpec) -> None:
+    if section.settings_broken:
+        raise FenrisError(str(section.problems[0]))
     if door.settings.read_only:
         raise FenrisError(f"the door {door.name} is read-only; see `read_only` in fenris.toml")

@@ -7,13 +7,13 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from fenris.core.conditions import door_subject
 from fenris.core.context import Context
 from fenris.core.decoding import stamp
 from fenris.core.problems import FenrisError
 from fenris.core.result import Result, problem_in
 from fenris.core.text import printable
-from fenris.core.workspace import INBOX, DoorSpec
-from fenris.drives.section import door_subject
+from fenris.recs.doors import INBOX, DoorSpec
 from fenris.recs.rules.rec import Rec
 from fenris.recs.rules.remembered import LastWrite
 from fenris.recs.store import subfolders
@@ -73,7 +73,7 @@ def last_writes(context: Context, door: str, scans: Sequence[Files]) -> Mapping[
         return {}
 
     # An undo may change the journal alone.
-    return context.section(("last writes", door), (scans, stamp(state.path)), load)
+    return context.memoized(("last writes", door), (scans, stamp(state.path)), load)
 
 
 def _updated(

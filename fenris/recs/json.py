@@ -5,8 +5,8 @@ from datetime import datetime
 from fenris.core.times import iso
 from fenris.recs.details import RecDetail
 from fenris.recs.rules.rec import Rec, Status
-from fenris.ui.json import Json, float_or_none, iso_or_none
-from fenris.value.rules.value import Trade
+from fenris.recs.section import RecsSection
+from fenris.ui.json import Json, iso_or_none
 
 
 def rec_document(found: Rec, now: datetime) -> Json:
@@ -35,8 +35,9 @@ def rec_document(found: Rec, now: datetime) -> Json:
     }
 
 
-def rec_detail_document(detail: RecDetail, now: datetime) -> Json:
-    return rec_document(detail.rec, now) | {
+def rec_detail_document(detail: RecDetail, section: RecsSection) -> Json:
+    added = (annex.document(detail.rec) for annex in section.annexes)
+    return rec_document(detail.rec, section.now) | {
         "body": detail.text.body,
         "keys": detail.text.keys,
         "evidence": detail.evidence,
@@ -44,25 +45,5 @@ def rec_detail_document(detail: RecDetail, now: datetime) -> Json:
             {"id": h.id, "match_type": h.match, "title": h.title, "status": h.status}
             for h in detail.links
         ],
-        "trades": [
-            {"id": t.id, "rec_influence_kind": t.influence, "pnl": t.pnl, "currency": t.currency}
-            for t in detail.trades
-        ],
-    }
-
-
-def trade_document(trade: Trade) -> Json:
-    return {
-        "id": trade.id,
-        "ticker": trade.ticker,
-        "side": trade.side,
-        "qty": float_or_none(trade.qty),
-        "entry_price": float_or_none(trade.entry_price),
-        "entry_at": iso_or_none(trade.entry_at),
-        "exit_price": float_or_none(trade.exit_price),
-        "exit_at": iso_or_none(trade.exit_at),
-        "pnl": trade.pnl,
-        "currency": trade.currency,
-        "related_rec_id": trade.rec_id,
-        "rec_influence_kind": trade.influence,
+        **{key: value for keys in added for key, value in keys.items()},
     }

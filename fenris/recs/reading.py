@@ -1,24 +1,33 @@
 """A door's recs: its files, and for a database door what file and row come to together."""
 
 import os
-from collections.abc import Iterator, Mapping
-from datetime import timedelta
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from fenris.core.context import Context
+from fenris.core.conditions import door_subject
+from fenris.core.context import Context, DatabaseResult, Loading
 from fenris.core.extras import install_line, is_installed
 from fenris.core.figures import count
 from fenris.core.result import Result, combined
 from fenris.core.settings import resolve
-from fenris.core.workspace import DoorSpec
-from fenris.databases.results import DatabaseResult, DoorRows
-from fenris.drives.section import Pairing, door_subject
+from fenris.core.state.damage import or_else
+from fenris.core.state.database import Connection
+from fenris.core.workspace import tables_in
+from fenris.recs.doors import INBOX, DoorSpec, door_specs, taken_folders
 from fenris.recs.folder_reader import last_writes, miscased_recs, read_folder
+from fenris.recs.rows.rows import DoorRows, door_key
+from fenris.recs.rules import queue
+from fenris.recs.rules.action_rate import action_rate
 from fenris.recs.rules.as_of import recs_as_of
+from fenris.recs.rules.hypotheses import Hypothesis
+from fenris.recs.rules.merge import Agreement
 from fenris.recs.rules.rec import Rec
 from fenris.recs.rules.remembered import remembered
+from fenris.recs.section import Door, Pairing, Queue, RecsSection
 from fenris.recs.store import folder as rec_folder
+from fenris.recs.store import journal
 from fenris.recs.store.folder import ParsedRecFile
 
 # Windows of recs slide all the time. A snooze's end is kept to the second; the rest is this late.
@@ -32,9 +41,83 @@ class DoorRecs(NamedTuple):
     pairing: Pairing | None = None
 
 
-def read_recs(context: Context) -> Result[list[DoorRecs]]:
-    specs = context.workspace.doors(context.settings)
-    taken = context.workspace.taken_folders(context.settings, specs)
+class StoredAgreements(NamedTuple):
+    by_door: dict[str, dict[str, Agreement]]
+
+
+def load(db: Connection, loading: Loading) -> StoredAgreements:
+    """Load what each file and row of the database doors last agreed on."""
+    doors = [name for name, door in loading.settings.doors.items() if door.database]
+    return StoredAgreements(or_else(db, lambda: {n: journal.agreements(db, n) for n in doors}, {}))
+
+
+def read(context: Context) -> Result[RecsSection]:
+    found, hypotheses = _read_doors(context), _read_hypotheses(context)
+    shown = (door for door in found.value if door.spec.name != INBOX or _is_used(context, door))
+    doors = tuple(_with_figures(context, door) for door in shown)
+    section = RecsSection(
+        basis=context.basis,
+        now=context.now,
+        doors=doors,
+        queue=_queue(context, doors),
+        hypotheses=hypotheses.value or {},
+    )
+    return combined(section, [found, hypotheses])
+
+
+def _is_used(context: Context, inbox: DoorRecs) -> bool:
+    is_named = INBOX in context.settings.doors or INBOX in tables_in(context.workspace.embeddings)
+    return is_named or bool(inbox.recorded)
+
+
+def _read_hypotheses(context: Context) -> Result[dict[str, Hypothesis] | None]:
+    if not context.has_table("hypotheses"):
+        return Result(None)
+    from fenris.databases.table_reader import read_table
+    from fenris.recs.store.hypotheses import HYPOTHESES
+
+    return read_table(context, HYPOTHESES)
+
+
+def _with_figures(context: Context, door: DoorRecs) -> Door:
+    now = context.now
+
+    def build() -> Door:
+        undecided = [rec for rec in door.recs if rec.state.disposition is None]
+        return Door(
+            spec=door.spec,
+            recs=door.recs,
+            recorded=door.recorded,
+            pairing=door.pairing,
+            waiting=tuple(rec for rec in undecided if rec.state.is_waiting(now)),
+            snoozed=tuple(rec for rec in undecided if rec.state.is_snoozed(now)),
+            rate=action_rate(door.recs, now, door.spec.window_days),
+        )
+
+    def valid_until(built: Door) -> datetime:
+        return min([now + SLIDE, *(rec.state.snoozed_until or now for rec in built.snoozed)])
+
+    return context.memoized(("door", door.spec.name), (door,), build, valid_until)
+
+
+def _queue(context: Context, doors: Sequence[Door]) -> Queue:
+    now = context.now
+
+    def build() -> Queue:
+        windows = {door.name: door.spec.window_days for door in doors}
+        shown: list[Rec] = []
+        folded: list[Rec] = []
+        for rec in queue.in_order((rec for door in doors for rec in door.waiting), now):
+            group = folded if queue.is_folded(rec, now, windows[rec.door]) else shown
+            group.append(rec)
+        return Queue(tuple(shown), tuple(folded))
+
+    return context.memoized("queue", doors, build, lambda _: now + SLIDE)
+
+
+def _read_doors(context: Context) -> Result[list[DoorRecs]]:
+    specs = door_specs(context.workspace, context.settings)
+    taken = taken_folders(context.workspace, context.settings, specs)
     miscased = miscased_recs(context, taken)
     doors = [_read_door(context, spec, {*taken, *miscased}) for spec in specs]
     return combined([door.value for door in doors], [*doors, *miscased.values()])
@@ -43,7 +126,8 @@ def read_recs(context: Context) -> Result[list[DoorRecs]]:
 def _read_door(context: Context, spec: DoorSpec, taken: set[Path]) -> Result[DoorRecs]:
     folders = [read_folder(context, spec, folder, taken) for folder in spec.folders]
     scans = [folder.value for folder in folders]
-    answer, agreed = context.answers.door(spec), context.stored.agreements.get(spec.name, {})
+    answer = context.database_result(door_key(spec.name, spec.settings))
+    agreed = context[StoredAgreements].by_door.get(spec.name, {})
     as_of, written = context.workspace.as_of, last_writes(context, spec.name, scans)
 
     def build() -> Result[DoorRecs]:
@@ -63,7 +147,7 @@ def _read_door(context: Context, spec: DoorSpec, taken: set[Path]) -> Result[Doo
         return Result(door, tuple(problems), (*_encoding_notices(parsed), *_pairing_notices(door)))
 
     inputs = spec, scans, written, answer, agreed, as_of
-    found = context.section(("recs", spec.name), inputs, build)
+    found = context.memoized(("recs", spec.name), inputs, build)
     return combined(found.value, [found, *folders, *_setting_faults(context, spec, answer)])
 
 

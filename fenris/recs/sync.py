@@ -4,32 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 from fenris.core.problems import FenrisError
-from fenris.core.sync import SyncRun
-from fenris.drives.section import Door, Pair, Pairing
+from fenris.engine.sync import SyncRun, SyncStep
+from fenris.recs.editor import Editor, LockedRec
 from fenris.recs.rules.merge import Agreement, for_row
 from fenris.recs.rules.queue import revived
 from fenris.recs.rules.rec import State, Status
+from fenris.recs.section import Door, Pair, Pairing, RecsSection
 from fenris.recs.store import journal
-
-if TYPE_CHECKING:
-    from fenris.recs.editor import Editor, LockedRec
 
 
 def revive(run: SyncRun) -> None:
-    report = run.report
+    section = run.report[RecsSection]
 
     def reopen(editor: Editor, locked: LockedRec) -> None:
-        if (state := revived(locked.state, report.now)) != locked.state:
+        if (state := revived(locked.state, section.now)) != locked.state:
             editor.write(locked, state, "revived")
 
     for door in _writable(run):
         ended = [rec for rec in door.waiting if rec.state.status is Status.SNOOZED]
         if not ended:
             continue
-        editor = run.editor(report, door.name)
+        editor = Editor(run.workspace, section, door.name)
         for rec in ended:
             if rec.path or (door.pairing and door.pairing.is_writable):
                 work = partial(editor.edit, rec, partial(reopen, editor))
@@ -37,12 +34,12 @@ def revive(run: SyncRun) -> None:
 
 
 def reconcile(run: SyncRun) -> None:
-    report = run.report
+    section = run.report[RecsSection]
     for door in _writable(run):
         if door.pairing and door.pairing.trouble:
             run.outages.append(f"{door.name} was not reconciled: {door.pairing.trouble}")
         elif door.pairing and door.pairing.rows:
-            editor = run.editor(report, door.name)
+            editor = Editor(run.workspace, section, door.name)
             _mend(run, editor, door, door.pairing)
             _reconcile(run, editor, door, door.pairing)
 
@@ -83,9 +80,9 @@ def _reconcile(run: SyncRun, editor: Editor, door: Door, pairing: Pairing) -> No
 
 
 def _writable(run: SyncRun) -> list[Door]:
-    if run.report.settings_broken:
+    if run.report[RecsSection].settings_broken:
         return []
-    return [door for door in run.report.doors if not door.spec.settings.read_only]
+    return [door for door in run.report[RecsSection].doors if not door.spec.settings.read_only]
 
 
 def _changes(pair: Pair, pairing: Pairing, push: bool) -> Iterator[str]:
@@ -115,3 +112,6 @@ def _note_first_contacts(run: SyncRun, door: str, in_step: dict[str, Agreement])
             if id_ in in_step and newer.row_id in (None, in_step[id_].row_id):
                 del in_step[id_]  # a decision has been made since the Report was built
         journal.agree(db, door, in_step)
+
+
+STEPS = (SyncStep("revive", revive), SyncStep("reconcile", reconcile))

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from fenris.core.decoding import read_text
 from fenris.core.problems import BadInput, FenrisError
-from fenris.drives.section import Report
 from fenris.recs.rules.rec import REC_LIMIT, Rec, body_checksum
+from fenris.recs.section import RecsSection
 
 
 class RecText(NamedTuple):
@@ -15,8 +15,8 @@ class RecText(NamedTuple):
     keys: Mapping[str, Any]
 
 
-def text_of(report: Report, rec: Rec) -> RecText:
-    door, text = report.door(rec.door), row_text(report, rec)
+def text_of(section: RecsSection, rec: Rec) -> RecText:
+    door, text = section.door(rec.door), row_text(section, rec)
     if rec.path is None:
         return text
     from fenris.recs.store.file import RecFile
@@ -28,22 +28,22 @@ def text_of(report: Report, rec: Rec) -> RecText:
     return RecText(file.body or text.body, file.values)
 
 
-def body_of(report: Report, rec: Rec) -> str:
+def body_of(section: RecsSection, rec: Rec) -> str:
     """For a preview at each key. A body that still ends its file is found without parsing that."""
     if rec.path and rec.body_length:
         with contextlib.suppress(BadInput):
             ending = read_text(rec.path, REC_LIMIT).rstrip("\r\n")[-rec.body_length :]
             if body_checksum(ending) == rec.body_checksum:
                 return ending
-    return text_of(report, rec).body
+    return text_of(section, rec).body
 
 
-def title_and_body(report: Report, rec: Rec) -> str:
-    return f"{rec.title}\n{text_of(report, rec).body}"
+def title_and_body(section: RecsSection, rec: Rec) -> str:
+    return f"{rec.title}\n{text_of(section, rec).body}"
 
 
-def row_text(report: Report, rec: Rec) -> RecText:
-    door = report.door(rec.door)
+def row_text(section: RecsSection, rec: Rec) -> RecText:
+    door = section.door(rec.door)
     pair = door.pairing.pairs.get(rec.id) if door and door.pairing else None
     if pair is None or pair.row is None:
         return RecText("", {})

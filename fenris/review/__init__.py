@@ -1,1 +1,12 @@
 """The weekly review, and advice across doors."""
+
+from fenris.core.subjects import Subject
+
+SUBJECT = Subject(
+    __name__,
+    read="section:read",
+    status="json:status",
+    keys=("keys:AdviceKeys",),
+    commands={"review": "commands:review"},
+    read_only_commands=("review",),
+)

@@ -5,11 +5,9 @@ from collections.abc import Iterator
 from itertools import count
 
 from fenris.advice.markdown import paragraphs, plain
-from fenris.alerts.section import amount
 from fenris.core import figures
 from fenris.core.problems import FenrisError
 from fenris.core.workspace import Workspace
-from fenris.drives.section import CrossDoor, Door, Report
 from fenris.recs.creating import Made, new_rec, remove_new
 from fenris.recs.rules.rec import Rec
 from fenris.recs.store.file import RecFile
@@ -19,36 +17,37 @@ from fenris.review.rules.cross_door import (
     CrossDoorAdvice,
     holds_only_advice,
 )
-from fenris.review.section import made_rec
+from fenris.review.section import CrossDoor, ReviewSection, made_rec
+from fenris.value.section import ValuedDoor, amount
 
 
-def rec_of_advice(workspace: Workspace, report: Report) -> tuple[Rec, Made | None]:
+def rec_of_advice(workspace: Workspace, section: ReviewSection) -> tuple[Rec, Made | None]:
     """The rec, and what was written. That is None for advice that has its rec already."""
-    if not report.unlock.unlocked:
+    if not section.unlock.unlocked:
         raise FenrisError("overall advice is locked; the review says what is missing")
-    if report.advice is None:
+    if section.advice is None:
         raise FenrisError("no area needs attention, so there is no advice to make a rec of")
-    if earlier := made_rec(report):
+    if earlier := made_rec(section):
         return earlier, None
-    advice, door = report.advice.advice, _own_door(report)
+    advice, door = section.advice.advice, _own_door(section)
     keys = {"signals_fired": [ADVICE_SIGNAL, advice.concern.value]}
-    body = _body(report.advice, report)
-    made = new_rec(workspace, report, door, _title(advice), body, keys, advice.key)
+    body = _body(section.advice, section)
+    made = new_rec(workspace, section.recs, door, _title(advice), body, keys, advice.key)
     if made.existing:
         return made.existing, None
     return RecFile(str(made.path), door).rec, made
 
 
-def take_back(workspace: Workspace, report: Report, door: str, made: Made) -> None:
+def take_back(workspace: Workspace, section: ReviewSection, door: str, made: Made) -> None:
     """The door goes with its last rec: an empty one would pass for the user's."""
-    remove_new(workspace, report, door, made)
+    remove_new(workspace, section.recs, door, made)
     with contextlib.suppress(OSError):
         (workspace.recs / door).rmdir()
 
 
-def _own_door(report: Report) -> str:
+def _own_door(section: ReviewSection) -> str:
     """`cross-door`, with a number where the user has a door of that name."""
-    taken = {door.name for door in report.doors if not holds_only_advice(door.recorded)}
+    taken = {door.name for door in section.value.doors if not holds_only_advice(door.recorded)}
     names = (f"{ADVICE_DOOR}-{number}" if number > 1 else ADVICE_DOOR for number in count(1))
     return next(name for name in names if name not in taken)
 
@@ -58,22 +57,22 @@ def _title(advice: CrossDoorAdvice) -> str:
     return f"See to {advice.door} first{first}"
 
 
-def _body(found: CrossDoor, report: Report) -> str:
+def _body(found: CrossDoor, section: ReviewSection) -> str:
     advice = found.advice
     step = f"Open the area {plain(advice.door)}, and look at its signals and results."
     if rec := advice.rec:
         step = f"Decide “{plain(rec.title)}” ({plain(f'{rec.door}/{rec.id}')})."
-    doors = [door for door in report.doors if door.recs and not holds_only_advice(door.recs)]
+    doors = [door for door in section.value.doors if door.recs and not holds_only_advice(door.recs)]
     return paragraphs(
         f"**Evidence.** Of all areas, {plain(advice.door)} most needs attention:",
         "\n".join(f"- {plain(sentence)}" for sentence in found.evidence),
         f"**Next step.** {step}",
-        f"**The areas on {report.now:%Y-%m-%d}.**",
+        f"**The areas on {section.now:%Y-%m-%d}.**",
         "\n".join(f"- **{plain(d.name)}**: {plain(', '.join(_standing(d)))}" for d in doors),
     )
 
 
-def _standing(door: Door) -> Iterator[str]:
+def _standing(door: ValuedDoor) -> Iterator[str]:
     days = figures.count(door.spec.window_days, "day")
     yield f"{door.rate.acted} acted on and {door.rate.skipped} skipped in {days}"
     yield f"{len(door.waiting):,} waiting"

@@ -2,12 +2,15 @@
 
 import click
 
-from fenris.app.reader import PastReader, Reader
+from fenris.core.context import PATIENT_SECONDS
 from fenris.core.workspace import Workspace
-from fenris.databases.results import PATIENT_SECONDS
+from fenris.engine.reader import PastReader, Reader
+from fenris.review.section import ReviewSection
 from fenris.ui.document import line, strong
+from fenris.ui.json import notices_and_problems
 from fenris.ui.options import json_option
-from fenris.ui.output import show, show_json, warn, warn_of_problems
+from fenris.ui.output import show, show_json, warn
+from fenris.ui.reading import LAST_REPORT, warn_of_problems
 
 
 @click.command()
@@ -25,13 +28,15 @@ def review(workspace: Workspace, as_json: bool, make_rec: bool) -> None:
     if make_rec:
         from fenris.review.advice_rec import rec_of_advice
 
-        rec, made = rec_of_advice(workspace, reader.report())
+        rec, made = rec_of_advice(workspace, reader.report()[ReviewSection])
         warn(f"{'wrote' if made else 'this advice is already'} the rec {rec.door}/{rec.id}")
     report = reader.report()
-    found = reviews.review(workspace, report, PastReader(reader))
+    click.get_current_context().meta[LAST_REPORT] = report
+    section = report[ReviewSection]
+    found = reviews.review(workspace, section, PastReader(reader))
     if as_json:
-        show_json(review_document(found, report))
+        show_json(review_document(found, section) | notices_and_problems(report))
     else:
-        page = review_page(found, report)
+        page = review_page(found, section)
         show([line(strong(page.title)), line(), *page.blocks])
-        warn_of_problems(report)
+        warn_of_problems()

@@ -2,59 +2,57 @@
 
 from collections.abc import Iterable
 
+from fenris.advice.json import outcome_document
 from fenris.core.times import iso
-from fenris.drives.json import outcome_document
-from fenris.drives.section import Report
 from fenris.recs.json import rec_document
 from fenris.recs.rules.rec import Rec
 from fenris.review.moves import AlertMove, RateMove, StateMove, WritesMove
-from fenris.review.section import made_rec
+from fenris.review.section import ReviewSection, made_rec
 from fenris.review.views.advice import missing
 from fenris.review.week import Earned, Moved, Review, Waiting
-from fenris.ui.json import SCHEMA, Json, float_or_none, iso_or_none, notices_and_problems
+from fenris.trades.rules.trade import Trade, by_currency
+from fenris.ui.json import SCHEMA, Json, float_or_none, iso_or_none
 from fenris.value.rules.answers import ProposalAnswer
-from fenris.value.rules.value import Trade, by_currency
 
 
-def review_document(found: Review, report: Report) -> Json:
+def review_document(found: Review, section: ReviewSection) -> Json:
     return {
         "schema": SCHEMA,
         "since": iso(found.week.start),
         "now": iso(found.week.end),
-        "meta_unlocked": report.unlock.unlocked,
-        "missing": missing(report.unlock),
-        "advice": _advice(report),
-        "decided": _recs(found.decided, report),
-        "earned": _earned(found.earned, report),
+        "meta_unlocked": section.unlock.unlocked,
+        "missing": missing(section.unlock),
+        "advice": _advice(section),
+        "decided": _recs(found.decided, section),
+        "earned": _earned(found.earned, section),
         "moved": _moved(found.moved),
-        "waiting": _waiting(found.waiting, report),
-        **notices_and_problems(report),
+        "waiting": _waiting(found.waiting, section),
     }
 
 
-def _recs(recs: Iterable[Rec], report: Report) -> list[Json]:
-    return [rec_document(rec, report.now) for rec in recs]
+def _recs(recs: Iterable[Rec], section: ReviewSection) -> list[Json]:
+    return [rec_document(rec, section.now) for rec in recs]
 
 
 def _ids(trades: Iterable[Trade]) -> list[str]:
     return [trade.id for trade in trades]
 
 
-def _advice(report: Report) -> Json | None:
-    if report.advice is None:
+def _advice(section: ReviewSection) -> Json | None:
+    if section.advice is None:
         return None
-    (advice, evidence), made = report.advice, made_rec(report)
+    (advice, evidence), made = section.advice, made_rec(section)
     concerns = zip(advice.concerns, evidence, strict=True)
     return {
         "door": advice.door,
         "evidence": [{"code": code, "text": text} for code, text in concerns],
-        "rec": rec_document(advice.rec, report.now) if advice.rec else None,
+        "rec": rec_document(advice.rec, section.now) if advice.rec else None,
         "other_doors": advice.others,
-        "made_rec": rec_document(made, report.now) if made else None,
+        "made_rec": rec_document(made, section.now) if made else None,
     }
 
 
-def _earned(earned: Earned, report: Report) -> Json:
+def _earned(earned: Earned, section: ReviewSection) -> Json:
     on_recs = by_currency(earned.on_recs)
     return {
         "pnl": [
@@ -63,7 +61,7 @@ def _earned(earned: Earned, report: Report) -> Json:
         ],
         "trades": _ids(earned.trades),
         "undated_trades": _ids(earned.undated),
-        "outcomes": _recs(earned.outcomes, report),
+        "outcomes": _recs(earned.outcomes, section),
         "savings": [outcome_document(outcome) for outcome in earned.savings],
     }
 
@@ -115,16 +113,20 @@ def _writes(move: WritesMove) -> Json:
     }
 
 
-def _waiting(waiting: Waiting, report: Report) -> Json:
+def _waiting(waiting: Waiting, section: ReviewSection) -> Json:
     return {
-        "open": report.queue.open,
-        "first": _recs(waiting.first, report),
-        "snoozes_ending": _recs(waiting.snoozes, report),
+        "open": section.recs.queue.open,
+        "first": _recs(waiting.first, section),
+        "snoozes_ending": _recs(waiting.snoozes, section),
         "open_trades": _ids(waiting.open_trades),
         "unclassified_trades": _ids(waiting.unclassified),
         "proposals": [
             {"id": each.id, "door": each.door, "signal": each.move.signal}
             for each in waiting.proposals
         ],
-        "no_outcome": _recs(waiting.no_outcome, report),
+        "no_outcome": _recs(waiting.no_outcome, section),
     }
+
+
+def status(section: ReviewSection) -> Json:
+    return {"meta_unlocked": section.unlock.unlocked}

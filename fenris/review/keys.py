@@ -1,32 +1,39 @@
 """The key that makes a rec of the cross-door advice."""
 
+from collections.abc import Callable
 from functools import partial
 
 from fenris.core.problems import FenrisError
 from fenris.core.workspace import Workspace
-from fenris.drives.section import Report
 from fenris.recs.views.marks import rec_key
+from fenris.review.section import ReviewSection
+from fenris.review.views.advice import AdviceItem
 from fenris.ui.runner import ActionResult
-from fenris.ui.selection import ItemScreen
+from fenris.ui.selection import Keys
 
 
-class AdviceKeys(ItemScreen):
-    def make_advice_rec(self) -> None:
-        self.runner.perform(partial(_make_rec, self.runner.workspace, self.report))
+class AdviceKeys(Keys[ReviewSection]):
+    reads = ReviewSection
+
+    def handler_for(self, action: str) -> Callable[[], object] | None:
+        return super().handler_for(action) if isinstance(self.selected, AdviceItem) else None
+
+    def action_make_rec(self) -> None:
+        self.perform(partial(_make_rec, self.runner.workspace, self.section))
 
 
-def _make_rec(workspace: Workspace, seen: Report, report: Report) -> ActionResult:
+def _make_rec(workspace: Workspace, seen: ReviewSection, section: ReviewSection) -> ActionResult:
     from fenris.review.advice_rec import rec_of_advice, take_back
 
-    if seen.advice and report.advice and seen.advice.advice.key != report.advice.advice.key:
+    if seen.advice and section.advice and seen.advice.advice.key != section.advice.advice.key:
         raise FenrisError("the overall advice has just changed; read it, and try again")
-    rec, made = rec_of_advice(workspace, report)
+    rec, made = rec_of_advice(workspace, section)
     if made is None:
         return ActionResult(
             f"this advice is already a rec in the area {rec.door}", rec.title, rec_key(rec)
         )
 
-    def undo(later: Report) -> ActionResult:
+    def undo(later: ReviewSection) -> ActionResult:
         take_back(workspace, later, rec.door, made)
         return ActionResult("removed the rec", rec.title)
 

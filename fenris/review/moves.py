@@ -6,17 +6,19 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from fenris.alerts.store import StoredAlert
+from fenris.core.conditions import MODEL_SUBJECTS, AlertKind, door_subject
 from fenris.core.times import DAY, day_of, moment_at
 from fenris.drift.detectors.caution import CAUTION
 from fenris.drift.detectors.corpus import CORPUS
 from fenris.drift.detectors.model import MODEL
 from fenris.drift.detectors.preference import PREFERENCE
 from fenris.drift.rules.states import Drift
+from fenris.drives.drive import Drive
 from fenris.drives.rules.history import rate
-from fenris.drives.section import MODEL_SUBJECTS, AlertKind, Drive, Report, door_subject
 from fenris.recs.rules.action_rate import WEEK_DAYS, ActionRate, action_rate
 from fenris.review.rules.week import WRITE_DAYS_NEEDED, Period, closed_in, rate_moved, writes_moved
-from fenris.value.rules.value import by_currency, trades_by_rec
+from fenris.review.section import ReviewSection
+from fenris.trades.rules.trade import by_currency, trades_by_rec
 
 DORMANT, ACTIVE = "dormant", "active"
 QUIET = (Drift.INSUFFICIENT_DATA, Drift.STABLE, DORMANT)
@@ -67,16 +69,16 @@ class WritesMove(NamedTuple):
     after: Fraction
 
 
-def rate_moves(report: Report, week: Period) -> Iterator[RateMove]:
-    for door in report.doors:
+def rate_moves(section: ReviewSection, week: Period) -> Iterator[RateMove]:
+    for door in section.value.doors:
         before = action_rate(door.recs, week.start, door.spec.window_days)
         if rate_moved(before, door.rate):
             yield RateMove(door.name, before, door.rate)
 
 
-def value_moves(report: Report, week: Period) -> Iterator[ValueMove]:
-    for door in report.doors:
-        linked = trades_by_rec(door.recs, report.trades)
+def value_moves(section: ReviewSection, week: Period) -> Iterator[ValueMove]:
+    for door in section.value.doors:
+        linked = trades_by_rec(door.recs, section.trades.all)
         trades = [trade for of_rec in linked.values() for trade in of_rec]
         before = by_currency(trade for trade in trades if not week.holds(trade.exit_at))
         after = by_currency(trades)
@@ -85,9 +87,9 @@ def value_moves(report: Report, week: Period) -> Iterator[ValueMove]:
                 yield ValueMove(door.name, currency, before.get(currency, 0.0), after[currency])
 
 
-def state_moves(report: Report, earlier: Report) -> Iterator[StateMove]:
+def state_moves(section: ReviewSection, earlier: ReviewSection) -> Iterator[StateMove]:
     """Going from one quiet state to another is no news."""
-    states, earlier_states = _states(report), _states(earlier)
+    states, earlier_states = _states(section), _states(earlier)
     for watched, after in states.items():
         unknown = DORMANT if watched.detector == CAUTION.name else Drift.INSUFFICIENT_DATA
         before = earlier_states.get(watched, unknown)
@@ -95,19 +97,19 @@ def state_moves(report: Report, earlier: Report) -> Iterator[StateMove]:
             yield StateMove(watched, before, after)
 
 
-def _states(report: Report) -> dict[DetectorTarget, str]:
+def _states(section: ReviewSection) -> dict[DetectorTarget, str]:
     states: dict[DetectorTarget, str] = {}
-    accuracy, caution = report.drift[MODEL], report.drift[CAUTION]
+    accuracy, caution = section.drift[MODEL], section.drift[CAUTION]
     for model in accuracy.models if accuracy else ():
         alert = AlertKind.MODEL_DRIFT, MODEL_SUBJECTS + "/".join(model.key)
         states[DetectorTarget(MODEL.name, str(model.key), alert)] = model.state
-    for door, trends in report.drift[PREFERENCE].items():
+    for door, trends in section.drift[PREFERENCE].items():
         alert = AlertKind.PREFERENCE_DRIFT, door_subject(door)
         of_rate = DetectorTarget(PREFERENCE.name, f"{door}'s action rate", alert)
         of_fit = DetectorTarget(PREFERENCE.name, f"{door}'s fit")
         for watched, trend in ((of_rate, trends.action_rate), (of_fit, trends.fit)):
             states[watched] = Drift.STABLE if trend.within_noise else trend.state
-    for door, shift in report.drift[CORPUS].items():
+    for door, shift in section.drift[CORPUS].items():
         alert = AlertKind.EMBEDDING_SHIFT, door_subject(door)
         states[DetectorTarget(CORPUS.name, door, alert)] = shift.state
     if caution:
@@ -116,7 +118,7 @@ def _states(report: Report) -> dict[DetectorTarget, str]:
 
 
 def alert_moves(
-    report: Report, earlier: Report, stored: Sequence[StoredAlert], week: Period
+    section: ReviewSection, earlier: ReviewSection, stored: Sequence[StoredAlert], week: Period
 ) -> Iterator[AlertMove]:
     """The stored alerts that began or ended, and new conditions that nothing has stored yet."""
     open_now = set()
@@ -127,15 +129,15 @@ def alert_moves(
             ended = None
         if week.holds(began) or week.holds(ended):
             yield AlertMove(alert.kind, alert.subject, alert.text, began, ended)
-    known = open_now | {(found.kind, found.subject) for found in earlier.conditions}
-    for found in report.conditions:
+    known = open_now | {(found.kind, found.subject) for found in earlier.alerts.holding}
+    for found in section.alerts.holding:
         if (found.kind, found.subject) not in known:
             yield AlertMove(found.kind, found.subject, found.text, None, None)
 
 
-def writes_moves(report: Report) -> Iterator[WritesMove]:
-    today = day_of(report.now)
-    for drive in report.drives:
+def writes_moves(section: ReviewSection) -> Iterator[WritesMove]:
+    today = day_of(section.now)
+    for drive in section.savings.drives.ssds:
         before, after = _week_before(drive, today - WEEK_DAYS), _week_before(drive, today)
         if before is not None and after is not None and writes_moved(before, after):
             yield WritesMove(drive, before, after)

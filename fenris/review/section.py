@@ -1,16 +1,24 @@
 """Whether cross-door advice is unlocked and, if so, what it is and why."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
+from fenris.advice.section import AdviceSection
+from fenris.alerts.section import AlertsSection
+from fenris.core.conditions import AlertKind, Condition, door_subject
 from fenris.core.context import Context
 from fenris.core.figures import count
-from fenris.drives.section import AlertKind, Condition, CrossDoor, Door, Queue, Report, door_subject
+from fenris.core.report import Section
+from fenris.core.result import Result
+from fenris.drift.section import DriftSection
 from fenris.recs.reading import SLIDE
 from fenris.recs.rules.action_rate import Unlock, action_rate, unlock
 from fenris.recs.rules.queue import OVERDUE_AFTER
 from fenris.recs.rules.rec import Rec
 from fenris.recs.rules.repeats import holder
+from fenris.recs.section import Door, Queue, RecsSection
 from fenris.review.rules.cross_door import (
     Concern,
     CrossDoorAdvice,
@@ -19,6 +27,8 @@ from fenris.review.rules.cross_door import (
     holds_only_advice,
     is_advice,
 )
+from fenris.trades.section import TradesSection
+from fenris.value.section import ValueSection
 
 CONCERNS = {
     AlertKind.DIVERGENCE: Concern.LOSING,
@@ -27,6 +37,45 @@ CONCERNS = {
     AlertKind.EMBEDDING_SHIFT: Concern.DRIFTING,
 }
 Alarms = dict[Concern, list[str]]  # each with its conditions' texts
+
+
+class CrossDoor(NamedTuple):
+    advice: CrossDoorAdvice
+    evidence: tuple[str, ...]  # a sentence for each of its concerns
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReviewSection(Section):
+    """The advice across doors, and the sections that a review looks back on."""
+
+    unlock: Unlock
+    advice: CrossDoor | None  # None while locked, and when no door needs attention
+    recs: RecsSection
+    trades: TradesSection
+    drift: DriftSection
+    value: ValueSection
+    savings: AdviceSection
+    alerts: AlertsSection
+
+
+def read(context: Context) -> Result[ReviewSection]:
+    recs, alerts = context[RecsSection], context[AlertsSection]
+    state = unlock_of(context, recs.doors)
+    found = advice_of(context, recs.doors, recs.queue, alerts.holding) if state.unlocked else None
+    return Result(
+        ReviewSection(
+            basis=context.basis,
+            now=context.now,
+            unlock=state,
+            advice=found,
+            recs=recs,
+            trades=context[TradesSection],
+            drift=context[DriftSection],
+            value=context[ValueSection],
+            savings=context[AdviceSection],
+            alerts=alerts,
+        )
+    )
 
 
 def unlock_of(context: Context, doors: Sequence[Door]) -> Unlock:
@@ -41,7 +90,7 @@ def unlock_of(context: Context, doors: Sequence[Door]) -> Unlock:
                 rates[door.name] = action_rate(counted, now, door.spec.window_days)
         return unlock(rates)
 
-    return context.section("unlock", doors, build, lambda _: now + SLIDE)
+    return context.memoized("unlock", doors, build, lambda _: now + SLIDE)
 
 
 def advice_of(
@@ -61,14 +110,14 @@ def advice_of(
         return CrossDoor(found, _evidence(found, alarms[found.door], now)) if found else None
 
     inputs = doors, queue, conditions, models_door
-    return context.section("advice", inputs, build, lambda _: now + SLIDE)
+    return context.memoized("advice", inputs, build, lambda _: now + SLIDE)
 
 
-def made_rec(report: Report) -> Rec | None:
+def made_rec(report: ReviewSection) -> Rec | None:
     """The rec that was made of this advice, while that is undecided or was decided lately."""
     if report.advice is None:
         return None
-    made = [rec for rec in report.recs if is_advice(rec)]
+    made = [rec for rec in report.recs.all if is_advice(rec)]
     return holder(made, report.advice.advice.key, report.now)
 
 

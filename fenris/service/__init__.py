@@ -1,1 +1,8 @@
 """The systemd timer that syncs while no monitor is open."""
+
+from fenris.core.subjects import Subject
+
+SUBJECT = Subject(
+    __name__,
+    commands={"service": "commands:service"},
+)

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from fenris.core.workspace import Workspace
+from fenris.drives.machine.current import platform_of
 from fenris.ui.output import say
 
 FIRST_READING = "The last of them takes the first reading; `fenris doctor` then checks it all."
@@ -45,7 +46,7 @@ def install(workspace: Workspace, system: bool, output: Path | None) -> None:
         written = service.write_for_system(workspace, folder)
         commands = service.commands_to_install_system(workspace, folder)
         then = [_steps("Read them, then install them with:", commands), FIRST_READING]
-        if workspace.platform.accounting().commands:
+        if platform_of(workspace).accounting().commands:
             then.append(ACCOUNTING)
     else:
         written = service.install_for_user(workspace)
@@ -54,10 +55,10 @@ def install(workspace: Workspace, system: bool, output: Path | None) -> None:
 
 
 def _user_timers_limits(workspace: Workspace) -> Iterator[str]:
-    for timer in workspace.platform.timers():
+    for timer in platform_of(workspace).timers():
         if timer.is_system and timer.workspace == workspace.root:
             yield "The system timer does this already; `fenris service remove` undoes this one."
-        elif not timer.is_system and workspace.platform.timer_state(timer).needs_login:
+        elif not timer.is_system and platform_of(workspace).timer_state(timer).needs_login:
             yield "It stops when you log out; `loginctl enable-linger` keeps it running."
 
 
@@ -75,7 +76,7 @@ def remove(workspace: Workspace, system: bool) -> None:
     removed = [] if system else service.remove_for_user()
     for path in removed:
         say(f"removed {path}")
-    left = {timer.kind for timer in workspace.platform.timers()}
+    left = {timer.kind for timer in platform_of(workspace).timers()}
     if "user" in left:
         say("Your user timer stays; `fenris service remove`, without sudo, removes it.")
     if system or "system" in left:

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from fenris.app.reader import PAUSED
+from fenris.core.conditions import AlertKind
 from fenris.core.shell import shell_path
 from fenris.core.text import shell_word
+from fenris.drives.drive import drive_subject
 from fenris.drives.machine.platform import Timer, TimerFailure, TimerState
-from fenris.drives.section import AlertKind, Report, drive_subject
+from fenris.drives.section import PAUSED, DrivesSection
 from fenris.service import units
 from fenris.service.units import SCRIPT, SERVICE, TIMER
 
@@ -23,9 +24,9 @@ class Fault(NamedTuple):
     log: Sequence[str] = ()
 
 
-def faults(timers: Mapping[Timer, TimerState], report: Report) -> list[Fault]:
-    found, root = [], Path(report.root)
-    if PAUSED in report.notices:
+def faults(timers: Mapping[Timer, TimerState], section: DrivesSection) -> list[Fault]:
+    found, root = [], Path(section.root)
+    if PAUSED in section.notices:
         found.append(Fault("sampling is paused", "Start it again", ["fenris service resume"]))
     is_doubled = len(timers) > 1 and len({timer.workspace for timer in timers}) == 1
     for timer, state in timers.items():
@@ -36,14 +37,14 @@ def faults(timers: Mapping[Timer, TimerState], report: Report) -> list[Fault]:
             found.append(Fault(cause, "Remove the user's", ["fenris service remove"]))
     own = [timer for timer in timers if timer.workspace == root]
     if own and not found:
-        found += _unexplained(own[0], report)
+        found += _unexplained(own[0], section)
     return found
 
 
-def _unexplained(timer: Timer, report: Report) -> Iterator[Fault]:
+def _unexplained(timer: Timer, section: DrivesSection) -> Iterator[Fault]:
     """Drives that have gone stale, though nothing is seen to be wrong with their timer."""
-    stale = {each.subject for each in report.conditions if each.kind is AlertKind.STALE_DRIVE}
-    for drive in report.drives:
+    stale = {each.subject for each in section.conditions if each.kind is AlertKind.STALE_DRIVE}
+    for drive in section.ssds:
         if drive.is_local and drive_subject(drive) in stale:
             cause = f"the {timer.kind} timer runs, but {drive.title} has no fresh reading from it"
             yield Fault(cause, "Run it now, and read its log", [_start(timer), _read_log(timer)])

@@ -15,6 +15,7 @@ from fenris.core.problems import FenrisError, Unreachable
 from fenris.core.shell import for_cron, shell_path
 from fenris.core.system import IS_LINUX
 from fenris.core.workspace import Workspace
+from fenris.drives.machine.current import platform_of
 from fenris.service import units
 from fenris.service.units import SCRIPT, SERVICE, SYSTEM_UNITS, TIMER, user_units
 
@@ -118,7 +119,7 @@ def _others_may_write(found: os.stat_result) -> bool:
 def commands_to_install_system(workspace: Workspace, folder: Path) -> list[str]:
     """Fenris itself never calls sudo."""
     service, timer, script = (shell_path(folder / name) for name in (SERVICE, TIMER, SCRIPT))
-    platform = workspace.platform
+    platform = platform_of(workspace)
     replaces = any(not t.is_system and t.workspace == workspace.root for t in platform.timers())
     return [
         *(_commands_to_remove_user() if replaces else ()),
@@ -138,7 +139,7 @@ def commands_to_remove_system(workspace: Workspace) -> list[str]:
         f"sudo rm -f {_words(*installed)}",
         f"sudo rm -rf {SPOOL}",
     ]
-    if added := workspace.platform.accounting().added:
+    if added := platform_of(workspace).accounting().added:
         folders = (path.parent for path in added)
         commands.append(f"sudo rm {_words(*added)}")
         commands.append(f"sudo rmdir --ignore-fail-on-non-empty {_words(*folders)}")

@@ -9,20 +9,10 @@ from typing import NamedTuple
 
 from fenris.core.decoding import decode, read_bytes
 from fenris.core.figures import GB, MB, size
+from fenris.core.file_names import WORKBOOKS, stem_of
 from fenris.core.problems import BadInput
 
 TABLE_LIMIT = GB
-PLAIN = (".csv", ".tsv", ".jsonl", ".ndjson")
-WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-GZIPPED = tuple(f"{suffix}.gz" for suffix in (*PLAIN, ".json"))
-# Of files that share a stem, these come last: they are often copies of the plain one.
-SECONDARY = (".json", *GZIPPED, *WORKBOOKS)
-SUFFIXES = (*PLAIN, *SECONDARY)
-# Where people keep tables that Fenris can't read, and what an editor adds to a name.
-UNREAD = (
-    *(".txt", ".numbers", ".gsheet", ".parquet", ".feather", ".npy", ".npz", ".pkl", ".xml"),
-    *(".zip", ".gz", ".bz2", ".xz", ".zst", ".7z", ".cvs"),
-)
 
 GZIP, ZIP, COMPOUND = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 # What tells a workbook from another file in the same container.
@@ -66,16 +56,6 @@ def is_packed(path: Path, data: bytes) -> bool:
     if not data:
         return path.name.lower().endswith((".gz", *WORKBOOKS))
     return data.startswith(GZIP) or _is_workbook(path, data)
-
-
-def stem_of(name: str) -> str:
-    """`ssd` for `ssd.csv` and for `ssd.csv.gz`."""
-    stem = Path(name).stem
-    return Path(stem).stem if name.lower().endswith(GZIPPED) else stem
-
-
-def is_secondary(path: Path) -> bool:
-    return path.name.lower().endswith(SECONDARY)
 
 
 def holds_rows(path: Path) -> bool:

@@ -5,12 +5,13 @@ from typing import Any
 
 import click
 
-from fenris.app.lookup import find_rec, find_trade, recs_by_name
-from fenris.app.reports import read_report
 from fenris.core.figures import money, monies
 from fenris.core.problems import FenrisError
 from fenris.core.workspace import Workspace
+from fenris.recs.lookup import find_rec
+from fenris.recs.options import rec_ids
 from fenris.trades.import_command import import_
+from fenris.trades.links import find_trade, recs_by_name
 from fenris.trades.options import (
     COLUMNS,
     OPTIONS,
@@ -19,15 +20,19 @@ from fenris.trades.options import (
     other_columns,
     set_option,
 )
-from fenris.ui.options import TEXT, completing, json_option, rec_ids
-from fenris.ui.output import say, show, show_json, warn_of_problems
-from fenris.value.rules.value import Influence, by_currency
+from fenris.trades.rules.trade import Influence, by_currency
+from fenris.trades.section import TradesSection
+from fenris.ui.options import TEXT, completing, json_option
+from fenris.ui.output import say, show, show_json
+from fenris.ui.reading import read_section, warn_of_problems
 
 INFLUENCES = [kind.value for kind in Influence]
 NOT_SAID = "unknown"
 INFLUENCE_HELP = "Whether the rec caused the trade. Fenris never infers this."
-trade_ids = completing(lambda report: (t.id for t in report.trades))
-open_trades = completing(lambda report: (t.id for t in report.trades if t.pnl is None))
+trade_ids = completing(TradesSection, lambda section: (t.id for t in section.all))
+open_trades = completing(
+    TradesSection, lambda section: (t.id for t in section.all if t.pnl is None)
+)
 rec_option = click.option(
     "--rec", "rec_id", metavar="ID", shell_complete=rec_ids, help="The rec it relates to."
 )
@@ -61,10 +66,10 @@ def add(workspace: Workspace, /, rec_id: str | None, pairs: Sequence[str], **fie
     if fields["rec_influence_kind"] and rec_id is None:
         raise click.UsageError("--influence says how a rec bore on the trade; name it with --rec")
     values = _given(fields, pairs)
-    report = read_report(workspace)
-    rec = None if rec_id is None else find_rec(report, rec_id)
+    section = read_section(workspace, TradesSection)
+    rec = None if rec_id is None else find_rec(section.recs, rec_id)
     with naming_options():
-        say(add_trade(workspace, report, values, rec).ids[0])
+        say(add_trade(workspace, section, values, rec).ids[0])
 
 
 @trade.command()
@@ -78,9 +83,9 @@ def close(workspace: Workspace, /, id_: str, pairs: Sequence[str], **fields: Any
 
     if fields["exit_price"] is None and fields["realized_pnl"] is None:
         raise click.UsageError("give --exit or --pnl")
-    report = read_report(workspace)
-    found = find_trade(report, id_, to_close=True)
-    close_trade(workspace, report, found, _given(fields, pairs))
+    section = read_section(workspace, TradesSection)
+    found = find_trade(section, id_, to_close=True)
+    close_trade(workspace, section, found, _given(fields, pairs))
     _say_result(workspace, found.id, f"closed {found.id}")
 
 
@@ -107,9 +112,9 @@ def edit(
             raise click.UsageError(f"give --{flag} or --clear {flag}, not both")
     if not values:
         raise click.UsageError("say what to change, as with --qty 10")
-    report = read_report(workspace)
-    found = find_trade(report, id_)
-    edit_trade(workspace, report, found, values)
+    section = read_section(workspace, TradesSection)
+    found = find_trade(section, id_)
+    edit_trade(workspace, section, found, values)
     _say_result(workspace, found.id, f"changed {found.id}")
 
 
@@ -141,20 +146,20 @@ def link(
     rec_id = rec_id or named
     if unlink == bool(rec_id or influence):
         raise click.UsageError("give a rec, --influence or both; or --unlink alone")
-    report = read_report(workspace)
-    found = find_trade(report, id_)
+    section = read_section(workspace, TradesSection)
+    found = find_trade(section, id_)
     if unlink:
-        link_trade(workspace, report, found, None, None)
+        link_trade(workspace, section, found, None, None)
         say(f"{found.id} is linked to no rec")
         return
-    its_rec = recs_by_name(report).get(found.rec_id)
-    rec = find_rec(report, rec_id) if rec_id else its_rec
+    its_rec = recs_by_name(section).get(found.rec_id)
+    rec = find_rec(section.recs, rec_id) if rec_id else its_rec
     if rec is None:
         raise FenrisError(f"{found.id} is linked to no known rec; name one with --rec")
     kind = Influence(influence) if influence in INFLUENCES else None
     if influence is None and (rec == its_rec or found.rec_id is None):
         kind = found.influence
-    link_trade(workspace, report, found, rec, kind)
+    link_trade(workspace, section, found, rec, kind)
     say(f"{found.id} is linked to {rec.id}: {CAUSES[kind]}")
 
 
@@ -165,9 +170,9 @@ def remove(workspace: Workspace, id_: str) -> None:
     """Remove a trade, and print its row. No import brings it back unasked."""
     from fenris.trades.removing import remove_trade
 
-    report = read_report(workspace)
-    found = find_trade(report, id_)
-    row = remove_trade(workspace, report, found).removed
+    section = read_section(workspace, TradesSection)
+    found = find_trade(section, id_)
+    row = remove_trade(workspace, section, found).removed
     say(f"removed {found.id}, which was:")
     for line in row.splitlines():
         say(line)
@@ -178,12 +183,12 @@ def remove(workspace: Workspace, id_: str) -> None:
 @click.pass_obj
 def list_(workspace: Workspace, as_json: bool) -> None:
     """List the open trades, then the closed ones, newest first."""
-    from fenris.recs.json import trade_document
+    from fenris.trades.json import trade_document
     from fenris.trades.rules.history import newest_first
     from fenris.trades.views.trade import listing
 
-    report = read_report(workspace)
-    trades = newest_first(report.trades)
+    section = read_section(workspace, TradesSection)
+    trades = newest_first(section.all)
     if as_json:
         show_json([trade_document(each) for each in trades])
     elif trades:
@@ -192,7 +197,7 @@ def list_(workspace: Workspace, as_json: bool) -> None:
             say(f"P&L of the closed trades: {monies(totals)}")
     else:
         say("no trades to show; `fenris trade add` and `fenris trade import` log them")
-    warn_of_problems(report)
+    warn_of_problems()
 
 
 def _given(fields: Mapping[str, Any], pairs: Sequence[str]) -> dict[str, Any]:
@@ -201,9 +206,9 @@ def _given(fields: Mapping[str, Any], pairs: Sequence[str]) -> dict[str, Any]:
 
 
 def _say_result(workspace: Workspace, id_: str, done: str) -> None:
-    report = read_report(workspace)
-    saved = next((trade for trade in report.recorded_trades if trade.id == id_), None)
+    section = read_section(workspace, TradesSection)
+    saved = next((trade for trade in section.recorded if trade.id == id_), None)
     if saved and saved.pnl is not None:
         done += f"; its P&L is {money(saved.pnl, saved.currency)}"
     say(done)
-    warn_of_problems(report)
+    warn_of_problems()

@@ -8,57 +8,67 @@ from fractions import Fraction
 from fenris.core import currencies
 from fenris.core.problems import BadInput, FenrisError
 from fenris.core.workspace import Workspace
-from fenris.drives.section import Report
 from fenris.recs.rules.rec import Rec
 from fenris.trades.rules.pairing import paired
+from fenris.trades.rules.trade import Influence, Trade, pnl, reference, shared_ids
 from fenris.trades.saving import Value, Values, save_trades
+from fenris.trades.section import TradesSection
 from fenris.trades.store import fills, imported_ids
 from fenris.trades.store.changes import SavedTrades
 from fenris.trades.store.table import AMOUNTS, PRICES_AND_FEES, TypedMoney, result
-from fenris.value.rules.value import Influence, Trade, pnl, reference, shared_ids
 
 OPENING = ("side", "qty", "entry_price")
 PRICING = (*OPENING, "exit_price", "fees")
 AHEAD_OF_UTC = timedelta(hours=14)  # the most by which a local time is
 
 
-def add_trade(workspace: Workspace, report: Report, values: Values, rec: Rec | None) -> SavedTrades:
+def add_trade(
+    workspace: Workspace, section: TradesSection, values: Values, rec: Rec | None
+) -> SavedTrades:
     """`rec` is the one that it relates to. A date that is not given is now."""
-    if any(trade.id == values.get("id") for trade in report.recorded_trades):
+    if any(trade.id == values.get("id") for trade in section.recorded):
         raise FenrisError(f"there is a trade {values['id']} already; give another --id, or none")
     row = _understood(values)
     if rec:
-        row["related_rec_id"] = _reference(report, rec)
+        row["related_rec_id"] = _reference(section, rec)
     if "exit_at" not in row:
         row.setdefault("entry_at", workspace.now())
     if _is_closed(row):
         row.setdefault("exit_at", workspace.now())
     check(row, values.keys(), workspace.now())
-    return save_trades(workspace, report, [row], typed=values.keys())
+    return save_trades(workspace, section, [row], typed=values.keys())
 
 
-def close_trade(workspace: Workspace, report: Report, trade: Trade, values: Values) -> SavedTrades:
+def close_trade(
+    workspace: Workspace, section: TradesSection, trade: Trade, values: Values
+) -> SavedTrades:
     if trade.pnl is not None:
         raise FenrisError(f"trade {trade.id} is closed already; edit it to change its result")
-    return edit_trade(workspace, report, trade, values)
+    return edit_trade(workspace, section, trade, values)
 
 
-def edit_trade(workspace: Workspace, report: Report, trade: Trade, values: Values) -> SavedTrades:
-    _refuse_if_closed_later(report, trade)
+def edit_trade(
+    workspace: Workspace, section: TradesSection, trade: Trade, values: Values
+) -> SavedTrades:
+    _refuse_if_closed_later(section, trade)
     row = edited(workspace, trade, values)
-    return save_trades(workspace, report, [{"id": trade.id, **row}], typed=values.keys())
+    return save_trades(workspace, section, [{"id": trade.id, **row}], typed=values.keys())
 
 
 def link_trade(
-    workspace: Workspace, report: Report, trade: Trade, rec: Rec | None, influence: Influence | None
+    workspace: Workspace,
+    section: TradesSection,
+    trade: Trade,
+    rec: Rec | None,
+    influence: Influence | None,
 ) -> SavedTrades:
     """With no rec, it is unlinked. What was said of one rec never passes to another."""
     row = {
         "id": trade.id,
-        "related_rec_id": _reference(report, rec) if rec else None,
+        "related_rec_id": _reference(section, rec) if rec else None,
         "rec_influence_kind": influence if rec else None,
     }
-    return save_trades(workspace, report, [row])
+    return save_trades(workspace, section, [row])
 
 
 def edited(workspace: Workspace, trade: Trade, values: Values) -> Values:
@@ -172,13 +182,13 @@ def check(row: Values, typed: Collection[str], now: datetime) -> None:
         raise FenrisError(f"the trade would close {dates}; correct a date")
 
 
-def _reference(report: Report, rec: Rec) -> str:
-    return reference(rec, shared_ids(each for door in report.doors for each in door.recorded))
+def _reference(section: TradesSection, rec: Rec) -> str:
+    return reference(rec, shared_ids(each for door in section.recs.doors for each in door.recorded))
 
 
-def _refuse_if_closed_later(report: Report, trade: Trade) -> None:
-    recorded = next((each for each in report.recorded_trades if each.id == trade.id), trade)
-    if report.as_of and recorded.exit_at and recorded.exit_at > report.now:
+def _refuse_if_closed_later(section: TradesSection, trade: Trade) -> None:
+    recorded = next((each for each in section.recorded if each.id == trade.id), trade)
+    if section.as_of and recorded.exit_at and recorded.exit_at > section.now:
         cause = f"trade {trade.id} was closed later than --now, on {recorded.exit_at.date()}"
         raise FenrisError(f"{cause}; nothing was changed; run it without --now")
 

@@ -4,10 +4,11 @@ from pathlib import Path
 
 import click
 
-from fenris.app.reports import read_report
 from fenris.core.workspace import Workspace
 from fenris.trades.options import naming_options, other_columns, set_option
-from fenris.ui.output import say, show, warn_of_problems
+from fenris.trades.section import TradesSection
+from fenris.ui.output import say, show
+from fenris.ui.reading import read_section, warn_of_problems
 
 
 @click.command("import")
@@ -35,13 +36,13 @@ def import_(
 
     # The journal is read under the lock too, so that it has the trades of an import just before.
     with naming_options(), one_import_at_a_time(workspace, dry_run=dry_run):
-        report = read_report(workspace)
+        section = read_section(workspace, TradesSection)
         imported = import_trades(
-            workspace, report, paths, dry_run=dry_run, restore=restore, others=other_columns(pairs)
+            workspace, section, paths, dry_run=dry_run, restore=restore, others=other_columns(pairs)
         )
     show(import_blocks(imported))
     if any(each.suggestion for each in imported.trades):
         say("To link one: `fenris trade link TRADE --rec REC`")
     if dry_run:
         say("This was a dry run: nothing was written.")
-    warn_of_problems(report)
+    warn_of_problems()

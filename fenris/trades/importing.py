@@ -10,7 +10,6 @@ from fenris.core import files
 from fenris.core.locks import locked
 from fenris.core.problems import FenrisError
 from fenris.core.workspace import Workspace
-from fenris.drives.section import Report
 from fenris.recs.rules.rec import Rec
 from fenris.recs.text import title_and_body
 from fenris.trades.brokers.export import Export, read_export
@@ -22,12 +21,13 @@ from fenris.trades.rules.fills import Fill, TradePart, Unpaired, UnpairedCause
 from fenris.trades.rules.merging import Merger
 from fenris.trades.rules.pairing import Carried, paired
 from fenris.trades.rules.suggestion import Suggester
+from fenris.trades.rules.trade import Trade
 from fenris.trades.saving import Values, save_trades
+from fenris.trades.section import TradesSection
 from fenris.trades.store import fills as fills_file
 from fenris.trades.store import imported_ids
 from fenris.trades.store.changes import ColumnsNeeded
 from fenris.trades.store.imported_ids import ImportedIds
-from fenris.value.rules.value import Trade
 
 MAY_BE_UNKNOWN = ("entry_at", "entry_price", "fees")
 PATIENCE = 600  # seconds for which an import waits for another
@@ -72,7 +72,7 @@ class _Plan(NamedTuple):
 
 def import_trades(
     workspace: Workspace,
-    report: Report,
+    section: TradesSection,
     paths: Sequence[Path],
     *,
     dry_run: bool = False,
@@ -92,11 +92,11 @@ def import_trades(
             recorded = imported_ids.load(db)
         in_the_files = {id_ for id_, part in after.parts.items() if part.is_in_the_files}
         removed = recorded.removed - in_the_files if restore else recorded.removed
-        plan = _plan(report, before, after.parts, recorded._replace(removed=removed))
+        plan = _plan(section, before, after.parts, recorded._replace(removed=removed))
         ids, undo = [plan.stored.get(id_, trade).id for id_, trade in plan.due.items()], None
         has_news = [fill._replace(place=None) for fill in merger.fills] != known.fills
         if not dry_run and (plan.due or plan.emptied or plan.removed or has_news):
-            save = partial(_save, workspace, report, merger.fills, recorded, others or {})
+            save = partial(_save, workspace, section, merger.fills, recorded, others or {})
             try:
                 ids, undo = save(plan)
             except ColumnsNeeded as error:
@@ -109,7 +109,7 @@ def import_trades(
     ]
     return ImportedTrades(
         exports=exports,
-        trades=_described(report, plan, after.parts, ids),
+        trades=_described(section, plan, after.parts, ids),
         unchanged=len(in_the_files - plan.due.keys() - plan.left_out - plan.incomplete),
         left_out=len(in_the_files & plan.left_out),
         emptied=plan.emptied,
@@ -144,12 +144,12 @@ def _without_incomplete(plan: _Plan, error: ColumnsNeeded) -> _Plan:
 
 
 def _described(
-    report: Report, plan: _Plan, parts: Mapping[str, TradePart], ids: Sequence[str]
+    section: TradesSection, plan: _Plan, parts: Mapping[str, TradePart], ids: Sequence[str]
 ) -> list[ImportedTrade]:
     new = {id_: parts[id_] for id_ in plan.due if id_ not in plan.stored}
-    lookalikes = imports.lookalikes(new, _logged_by_hand(report, plan.stored))
-    recs = (rec for door in report.doors for rec in door.recs)
-    suggester = Suggester(recs, lambda rec: title_and_body(report, rec))
+    lookalikes = imports.lookalikes(new, _logged_by_hand(section, plan.stored))
+    recs = (rec for door in section.recs.doors for rec in door.recs)
+    suggester = Suggester(recs, lambda rec: title_and_body(section.recs, rec))
     return [
         ImportedTrade(
             trade=trade._replace(id=stored_id),
@@ -163,19 +163,19 @@ def _described(
 
 
 def _plan(
-    report: Report,
+    section: TradesSection,
     before: Mapping[str, TradePart],
     after: Mapping[str, TradePart],
     ids: ImportedIds,
 ) -> _Plan:
-    stored = _stored(report, before, ids.renamed) | _stored(report, after, ids.renamed)
+    stored = _stored(section, before, ids.renamed) | _stored(section, after, ids.renamed)
     changed = {
         id_: part
         for id_, part in after.items()
         if imports.needs_saving(part, before.get(id_), stored.get(id_))
     }
     new = {id_: part for id_, part in changed.items() if id_ not in stored}
-    taken_over = imports.taken_over(new, _logged_by_hand(report, stored))
+    taken_over = imports.taken_over(new, _logged_by_hand(section, stored))
     stored |= taken_over
     heirs = imports.succeeding(before, after)
     left_out = imports.still_removed(heirs, before, ids.removed - stored.keys()) - stored.keys()
@@ -197,10 +197,10 @@ def _plan(
 
 
 def _stored(
-    report: Report, parts: Mapping[str, TradePart], renamed: Mapping[str, str]
+    section: TradesSection, parts: Mapping[str, TradePart], renamed: Mapping[str, str]
 ) -> dict[str, Trade]:
     """The journal's trades that came from these parts, by the parts' ids."""
-    by_id = {trade.id: trade for trade in report.recorded_trades}
+    by_id = {trade.id: trade for trade in section.recorded}
     stored = {}
     for id_, part in parts.items():
         found = by_id.get(renamed.get(id_, ""))
@@ -212,14 +212,14 @@ def _stored(
     return stored
 
 
-def _logged_by_hand(report: Report, stored: Mapping[str, Trade]) -> list[Trade]:
+def _logged_by_hand(section: TradesSection, stored: Mapping[str, Trade]) -> list[Trade]:
     imported = {trade.id for trade in stored.values()}
-    return [trade for trade in report.recorded_trades if trade.id not in imported]
+    return [trade for trade in section.recorded if trade.id not in imported]
 
 
 def _save(
     workspace: Workspace,
-    report: Report,
+    section: TradesSection,
     fills: Sequence[Fill],
     recorded: ImportedIds,
     others: Values,
@@ -232,7 +232,7 @@ def _save(
     rows = [_row(trade, plan.stored.get(id_), others) for id_, trade in plan.due.items()]
     rows += [{"id": trade.id, **EMPTY} for trade in plan.emptied]
     removing = [trade.id for trade in plan.removed]
-    saved = save_trades(workspace, report, rows, removing=removing)
+    saved = save_trades(workspace, section, rows, removing=removing)
     ids = saved.ids[: len(plan.due)]
     renamed = {ours: theirs for ours, theirs in zip(plan.due, ids, strict=True) if ours != theirs}
     after = ImportedIds(

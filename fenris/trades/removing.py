@@ -1,17 +1,17 @@
 """Removing a trade from the journal."""
 
 from fenris.core.workspace import Workspace
-from fenris.drives.section import Report
 from fenris.trades.rules.pairing import paired
+from fenris.trades.rules.trade import Trade
 from fenris.trades.saving import save_trades
+from fenris.trades.section import TradesSection
 from fenris.trades.store import fills as fills_file
 from fenris.trades.store import imported_ids
 from fenris.trades.store.changes import SavedTrades
 from fenris.trades.store.imported_ids import ImportedIds
-from fenris.value.rules.value import Trade
 
 
-def remove_trade(workspace: Workspace, report: Report, trade: Trade) -> SavedTrades:
+def remove_trade(workspace: Workspace, section: TradesSection, trade: Trade) -> SavedTrades:
     """If it was imported, later imports leave it out."""
     parts = paired(fills_file.load(workspace.imported_fills).as_paired).parts
     with workspace.state.reading() as db:
@@ -19,7 +19,7 @@ def remove_trade(workspace: Workspace, report: Report, trade: Trade) -> SavedTra
     its_parts = {id_ for id_ in parts if trade.id in (id_, known.renamed.get(id_))}
     after = known.without_rows([trade.id])._replace(removed=known.removed | its_parts)
     return with_ids(
-        workspace, save_trades(workspace, report, [], removing=[trade.id]), known, after
+        workspace, save_trades(workspace, section, [], removing=[trade.id]), known, after
     )
 
 

@@ -5,18 +5,18 @@ from datetime import datetime
 from decimal import Decimal
 from fractions import Fraction
 
-from fenris.app.tables import TRADES
 from fenris.core.numbers import as_decimal
 from fenris.core.problems import FenrisError
 from fenris.core.state.database import recall, remember
 from fenris.core.workspace import Workspace
 from fenris.databases.polling import database
 from fenris.databases.table_location import Location, locate
-from fenris.drives.section import Report
 from fenris.tables.columns import Column, column_under, headings
+from fenris.trades.rules.trade import Trade
+from fenris.trades.section import TradesSection
 from fenris.trades.store import file as trade_file
 from fenris.trades.store.changes import Row, SavedTrades
-from fenris.value.rules.value import Trade
+from fenris.trades.store.table import TRADES
 
 Value = str | Decimal | Fraction | float | datetime | None
 Values = Mapping[str, Value]
@@ -27,7 +27,7 @@ CURRENCIES = "trade_currencies"
 
 def save_trades(
     workspace: Workspace,
-    report: Report,
+    section: TradesSection,
     rows: Sequence[Values],
     typed: Collection[str] = (),
     removing: Sequence[str] = (),
@@ -39,13 +39,13 @@ def save_trades(
     of integers can't, and numbers that row anew: find such a trade again by its contents.
     Columns in `typed` came from the user, so a table that lacks one refuses. The trades whose
     ids are in `removing` go in the same step."""
-    if report.settings_broken:
-        raise FenrisError(str(report.problems[0]))
+    if section.settings_broken:
+        raise FenrisError(str(section.problems[0]))
     if not rows and not removing:
         return SavedTrades([], lambda: None)
     plain = [{name: _plain(value) for name, value in row.items()} for row in rows]
-    seen = {trade.id: trade for trade in report.recorded_trades}
-    location = locate(workspace, report.settings, TRADES)
+    seen = {trade.id: trade for trade in section.recorded}
+    location = locate(workspace, section.settings, TRADES)
     _check_names(location.format.columns, rows)
     if location.database:
         return _save_in_table(workspace, location, plain, seen, typed, removing)

@@ -1,43 +1,79 @@
 """The trades, each with its currency and the rec that it means."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
+from fenris.core.conditions import DOOR_SUBJECTS
 from fenris.core.context import Context
 from fenris.core.figures import count
+from fenris.core.report import Section
 from fenris.core.result import Result, combined, problem_in
 from fenris.core.text import NAMED, quoted
-from fenris.recs.reading import DoorRecs
 from fenris.recs.rules.rec import Rec
+from fenris.recs.section import RecsSection
+from fenris.trades.rules import trade as rules
+from fenris.trades.rules.history import trades_as_of
 from fenris.trades.rules.links import recs_meant
-from fenris.value.rules import value
-from fenris.value.rules.value import Trade
+from fenris.trades.rules.trade import Trade
 
 
-def read_trades(
-    context: Context, doors: Result[list[DoorRecs]], table: Result[Sequence[Trade] | None]
+@dataclass(frozen=True, kw_only=True)
+class TradesSection(Section):
+    """The trades, and the recs that they may be linked to."""
+
+    recs: RecsSection
+    all: tuple[Trade, ...]
+    recorded: tuple[Trade, ...]  # with all that came after `--now`, which a write must respect
+
+
+def read(context: Context) -> Result[TradesSection]:
+    recs, as_of = context[RecsSection], context.workspace.as_of
+    found = _linked(context, recs, _read_table(context))
+    made = trades_as_of(found.value, as_of) if as_of else found.value
+    return combined(
+        TradesSection(
+            basis=context.basis, now=context.now, recs=recs, all=made, recorded=found.value
+        ),
+        [found],
+    )
+
+
+def _read_table(context: Context) -> Result[Sequence[Trade] | None]:
+    if not context.has_table("trades"):
+        return Result(None)
+    from fenris.databases.table_reader import read_table
+    from fenris.trades.store.table import TRADES
+
+    return read_table(context, TRADES)
+
+
+def _linked(
+    context: Context, section: RecsSection, table: Result[Sequence[Trade] | None]
 ) -> Result[tuple[Trade, ...]]:
     """A trade that could mean either of two recs counts for neither."""
+    recorded = [door.recorded for door in section.doors]
+    some_unread = any(each.startswith(DOOR_SUBJECTS) for each in section.unreadable.subjects)
 
     def build() -> Result[tuple[Trade, ...]]:
         if not table.value:
             return combined((), [table])
-        recs = [rec for door in doors.value for rec in door.recorded]
-        shared = value.ambiguous(recs, table.value)
+        recs = [rec for door in section.doors for rec in door.recorded]
+        shared = rules.ambiguous(recs, table.value)
         meant = recs_meant(recs, {trade.rec_id for trade in table.value if trade.rec_id})
         ids: dict[str | None, str | None] = dict.fromkeys(shared)
-        twice = value.shared_ids(recs)
+        twice = rules.shared_ids(recs)
         ids |= {
-            name: value.reference(fit[0], twice) for name, fit in meant.items() if len(fit) == 1
+            name: rules.reference(fit[0], twice) for name, fit in meant.items() if len(fit) == 1
         }
         trades = tuple(
             trade._replace(rec_id=ids[trade.rec_id]) if trade.rec_id in ids else trade
-            for trade in value.with_written_currencies(table.value)
+            for trade in rules.with_written_currencies(table.value)
         )
         # While some recs can't be read, the one that a trade names may be among them.
-        strays = [] if doors.unreadable else _strays(table.value, meant)
+        strays = [] if some_unread else _strays(table.value, meant)
         return combined(trades, [table, *map(_shared_id, shared, shared.values()), *strays])
 
-    return context.section("trades", (doors.value, doors.unreadable, table), build)
+    return context.memoized("trades", (recorded, some_unread, table), build)
 
 
 def _shared_id(id_: str, doors: Sequence[str]) -> Result[None]:

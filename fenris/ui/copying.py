@@ -1,13 +1,22 @@
 """The key that copies a path or a command."""
 
+from typing import ClassVar
+
+from textual.binding import BindingType
+
 from fenris.ui.document import Span, Tone, line
+from fenris.ui.keys import bindings
 from fenris.ui.screens.prompts import MOST_CHOICES, ChoicePrompt
-from fenris.ui.selection import ItemScreen
+from fenris.ui.selection import ITEM_ACTIONS, TRADE_ACTIONS, ItemScreen
 
 
-class CopyingKeys(ItemScreen):
+class ItemKeys(ItemScreen):
+    """A screen with every key that acts on an item. The subjects handle all but this one."""
+
+    BINDINGS: ClassVar[list[BindingType]] = bindings(*ITEM_ACTIONS, *TRADE_ACTIONS)
+
     async def action_copy(self) -> None:
-        texts = self.selected.copyable(self.report) if self.selected else ()
+        texts = item.copyable(self.report[item.reads]) if (item := self.selected) else ()
         offered = dict(enumerate(texts[:MOST_CHOICES], 1))
         if len(offered) > 1:
             question = [

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from fenris.core.keymap import KEYS
-from fenris.drives.section import Report
+from fenris.core.report import Report
 from fenris.ui.document import Block, Grid, Heading, Page, PageSection, Span, Tone, line, muted
 from fenris.ui.keys import shown
 from fenris.ui.panel import Item
@@ -21,7 +21,7 @@ THE_REST = "the monitor"
 
 
 def explanation(item: Item | None, report: Report) -> list[Block]:
-    meanings = item.explain(report) if item else ()
+    meanings = item.explain(report[item.reads]) if item else ()
     if item is None or not meanings:
         return []
     row = next(iter(item.lines(ROW_WIDTH, expanded=False)))

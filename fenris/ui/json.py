@@ -4,8 +4,8 @@ from datetime import datetime
 from fractions import Fraction
 from typing import Any
 
+from fenris.core.report import Report
 from fenris.core.times import date_of, iso
-from fenris.drives.section import Report
 
 SCHEMA = 1
 

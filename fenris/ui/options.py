@@ -6,12 +6,12 @@ from typing import Any
 
 import click
 
-from fenris.app.reader import Reader
-from fenris.app.reports import default_folder
 from fenris.core.problems import BadInput
+from fenris.core.report import S
 from fenris.core.text import printable
 from fenris.core.workspace import Workspace
-from fenris.drives.section import Report
+from fenris.engine.reader import Reader
+from fenris.ui.reading import default_folder
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -40,15 +40,12 @@ TEXT = ParsedOption("text", printable)  # without bytes that no file or database
 TIME = ParsedOption("time", _time)
 
 
-def completing(names: Callable[[Report], Iterable[str]]) -> Callable[..., list[str]]:
+def completing(kind: type[S], names: Callable[[S], Iterable[str]]) -> Callable[..., list[str]]:
     """Shell completion from the workspace's files. It asks no database."""
 
     def complete(ctx: click.Context, _: click.Parameter, start: str) -> list[str]:
         folder = ctx.find_root().params["folder"] or default_folder()
         report = Reader(Workspace(folder)).report()
-        return [printable(name) for name in names(report) if name.startswith(start)]
+        return [printable(name) for name in names(report[kind]) if name.startswith(start)]
 
     return complete
-
-
-rec_ids = completing(lambda report: (rec.id for door in report.doors for rec in door.recs))

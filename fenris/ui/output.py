@@ -12,7 +12,6 @@ import click
 from fenris.core.problems import Problem
 from fenris.core.shell import with_runnable_commands
 from fenris.core.text import printable
-from fenris.drives.section import Report
 from fenris.ui.document import Block
 from fenris.ui.layout import rows
 
@@ -64,13 +63,6 @@ def fail(*causes: str) -> None:
         warn(cause)
     if causes:
         raise click.exceptions.Exit(1)
-
-
-def warn_of_problems(report: Report) -> None:
-    """For commands whose own output has no place for them."""
-    click.get_current_context().meta[SHOWN_PROBLEMS] = report.problems
-    for text in (*report.notices, *map(str, report.problems)):
-        warn(text)
 
 
 def warn_unless_shown(problem: Problem) -> None:

@@ -2,11 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
 
-from fenris.core.records import Record
+from fenris.core.report import Section
 from fenris.core.workspace import Workspace
-from fenris.drives.section import Report
 from fenris.ui.document import Block, Line, Page
 
 
@@ -17,11 +17,15 @@ class SelectionState(NamedTuple):
     substance: object = None
 
 
-class Item(Record, ABC):
+@dataclass(frozen=True)
+class Item(ABC):
     """Equal items draw alike, so only changed ones repaint.
 
     An open detail outlives its Report, so `page` and `actions` find their subject again.
+    Each method that takes a `section` is given the newest one of the class `reads`.
     """
+
+    reads: ClassVar[type[Section]]
 
     @property
     @abstractmethod
@@ -31,27 +35,27 @@ class Item(Record, ABC):
     @abstractmethod
     def lines(self, width: int, expanded: bool) -> Iterable[Line]: ...
 
-    def page(self, workspace: Workspace, report: Report) -> Page | None:
+    def page(self, workspace: Workspace, section: Any) -> Page | None:
         """Its detail, which may be slow to read. None once its subject has gone."""
         return None
 
-    def opens(self, report: Report) -> "Item":
+    def opens(self, section: Any) -> "Item":
         """Whose detail `enter` shows."""
         return self
 
-    def explain(self, report: Report) -> Sequence[Block]:
+    def explain(self, section: Any) -> Sequence[Block]:
         """What its words and figures mean, for `?`."""
         return ()
 
-    def actions(self, report: Report) -> Sequence[str]:
+    def actions(self, section: Any) -> Sequence[str]:
         """The names of the keys that act on it."""
         return ()
 
-    def gist(self, report: Report) -> SelectionState | None:
+    def gist(self, section: Any) -> SelectionState | None:
         """None once its subject has gone, or if no key changes anything through it."""
         return None
 
-    def copyable(self, report: Report) -> Sequence[str]:
+    def copyable(self, section: Any) -> Sequence[str]:
         """Its paths and suggested commands, each ready to be pasted into a shell."""
         return ()
 

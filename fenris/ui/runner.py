@@ -7,12 +7,11 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 from textual.app import App
 from textual.notifications import SeverityLevel
 
-from fenris.app.monitor.session import Session
 from fenris.core.problems import FenrisError
+from fenris.core.report import Report, S, Section
 from fenris.core.shell import with_runnable_commands
 from fenris.core.text import one_line, printable
-from fenris.drives.section import Report
-from fenris.recs.rules.rec import Rec
+from fenris.core.workspace import Workspace
 
 T = TypeVar("T")
 
@@ -29,7 +28,25 @@ class ActionResult(NamedTuple):
     undo: "Action | None" = None
 
 
-Action = Callable[[Report], ActionResult]
+# An action is given the newest section of the class that it was performed with, as is its undo.
+Action = Callable[[Any], ActionResult]
+
+
+class Actions(Protocol):
+    """What runs the actions, one after another, and keeps the Report current."""
+
+    workspace: Workspace
+    actor: str  # who the journal says has acted
+
+    def act(
+        self, action: Callable[[Report], T], done: Callable[[T | FenrisError], object]
+    ) -> None: ...
+
+    def refuse_if_looking_ahead(self) -> None: ...
+
+    def ask_table(self, name: str) -> None: ...
+
+    def ask_rows(self, door: str) -> None: ...
 
 
 class Redraw(Protocol):
@@ -38,27 +55,32 @@ class Redraw(Protocol):
 
 
 class ActionRunner:
-    def __init__(self, app: App[Any], session: Session, redraw: Redraw) -> None:
+    def __init__(self, app: App[Any], session: Actions, redraw: Redraw) -> None:
         self._app = app
         self.session = session
         self.workspace = session.workspace
         self.redraw = redraw
-        self._done: list[ActionResult] = []  # touched only on the actions' thread
+        self._done: list[
+            tuple[type[Section], ActionResult]
+        ] = []  # touched only on the actions' thread
         self.undo_key = "u"
         self.pending: set[str] = set()  # the keys of recs whose decision is on its way to disk
         self.undoing = 0  # how many undos are under way
         self.running = 0  # how many actions of any kind are
-        self.just_decided: Rec | None = None  # what a note is for, until the user moves on
+        self.just_decided: Any = None  # the rec that a note is for, until the user moves on
 
     def perform(
-        self, action: Action, then: Callable[[ActionResult | None], None] | None = None
+        self,
+        kind: type[S],
+        action: Callable[[S], ActionResult],
+        then: Callable[[ActionResult | None], None] | None = None,
     ) -> None:
         """Every change by the user comes through here, so undo always meets the last one."""
 
         def remembered(report: Report) -> ActionResult:
             self.session.refuse_if_looking_ahead()
-            said = action(report)
-            self._done.append(said)
+            said = action(report[kind])
+            self._done.append((kind, said))
             return said
 
         def finished(said: ActionResult | None) -> None:
@@ -75,12 +97,12 @@ class ActionRunner:
                 raise FenrisError(
                     "nothing to undo in this monitor; `fenris rec undo` goes further back"
                 )
-            last = self._done.pop()
+            kind, last = self._done.pop()
             again = f"; {self.undo_key} again undoes the one before" if self._done else ""
             if last.undo is None:
                 raise FenrisError(f"the last action ({last.text}) can't be undone{again}")
             try:
-                return last.undo(report)
+                return last.undo(report[kind])
             except FenrisError as error:
                 raise FenrisError(f"{error}{again}") from error
 

@@ -1,23 +1,29 @@
 """A screen on which one item is selected, and which holds a key that was not aimed at it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import ClassVar
+from typing import ClassVar, Generic, cast
 
-from fenris.drives.section import Report
-from fenris.recs.rules.rec import Rec
-from fenris.recs.views.queue import DECIDING, RecItem, current
+from fenris.core.report import Report, S
+from fenris.core.subjects import subjects
 from fenris.ui.hold import CursorView, Hold, SelectionChange, shift_between
 from fenris.ui.panel import Item
-from fenris.ui.runner import ActionRunner
+from fenris.ui.runner import ActionResult, ActionRunner
 from fenris.ui.screens.base import ReportScreen
 
 NEARBY = 3
+# The keys that act on one item, whether it is selected in a list or open in its detail.
+ITEM_ACTIONS = (
+    *("act", "modified", "skip", "dismiss", "snooze", "note", "outcome", "edit"),
+    *("baseline", "approve", "reject", "revert", "make_rec", "copy", "read"),
+)
+# These work on any rec, though only a rec about trading names them in the footer.
+TRADE_ACTIONS = ("log_trade", "close_trade", "link_trade")
 
 
 class ItemScreen(ReportScreen):
     CHANGING: ClassVar[Sequence[str]] = (
-        *DECIDING,
+        *("act", "modified", "skip", "dismiss", "snooze"),
         *("note", "outcome", "edit", "make_rec"),
         *("approve", "reject", "revert"),
         *("log_trade", "close_trade", "link_trade", "remove_trade"),
@@ -53,6 +59,17 @@ class ItemScreen(ReportScreen):
     def start_hold(self, shift: SelectionChange) -> None:
         self.hold.start(shift, is_in_view=self.is_active)
 
+    def handler_for(self, action: str) -> Callable[[], object] | None:
+        """Return what a subject does for a key. A later subject is asked first, since it may give
+        the key another meaning on its own items."""
+        if hasattr(self, f"action_{action}"):
+            return None
+        for subject in reversed(subjects()):
+            for name in subject.keys:
+                if handler := subject.part(name)(self).handler_for(action):
+                    return cast(Callable[[], object], handler)
+        return None
+
     def admits(self, action: str) -> bool:
         """If not, the user has been told why."""
         if action not in self.CHANGING:
@@ -71,7 +88,7 @@ class ItemScreen(ReportScreen):
         keys = [each.key for each in self.listed]
         at = keys.index(item.key) if keys else 0
         nearby = keys[max(0, at - NEARBY) : at + NEARBY + 1]
-        return CursorView(item.key, item.gist(self.report), nearby, keys)
+        return CursorView(item.key, item.gist(self.report[item.reads]), nearby, keys)
 
     @property
     def selected_drive(self) -> Item | None:
@@ -83,18 +100,31 @@ class ItemScreen(ReportScreen):
     def after_making(self) -> None:
         """Called once a new rec is there, and about to be selected."""
 
-    def noted_rec(self) -> Rec | None:
-        """The rec just decided or, once the user has moved on, the selected one."""
-        decided = self.runner.just_decided
-        return (current(self.report, decided) if decided else None) or self.selected_rec()
 
-    def selected_rec(self) -> Rec | None:
-        """If there is none, the user has been told."""
-        item = self.selected
-        if not isinstance(item, RecItem):
-            self.runner.toast("select a rec first", severity="warning")
-            return None
-        if self.runner.undoing:
-            self.app.bell()  # the selection is about to move, so this key could hit either rec
-            return None
-        return current(self.report, item.rec)
+class Keys(Generic[S]):
+    """A subject's keys. The key named `act` runs the method `action_act`."""
+
+    reads: type[S]
+
+    def __init__(self, screen: ItemScreen) -> None:
+        self.screen = screen
+        self.app = screen.app
+        self.runner = screen.runner
+
+    @property
+    def section(self) -> S:
+        return self.screen.report[self.reads]
+
+    @property
+    def selected(self) -> Item | None:
+        return self.screen.selected
+
+    def handler_for(self, action: str) -> Callable[[], object] | None:
+        return getattr(self, f"action_{action}", None)
+
+    def perform(
+        self,
+        action: Callable[[S], ActionResult],
+        then: Callable[[ActionResult | None], None] | None = None,
+    ) -> None:
+        self.runner.perform(self.reads, action, then)

@@ -2,39 +2,39 @@
 
 from collections.abc import Sequence
 
-from fenris.app.lookup import only
+from fenris.core.lookup import only
 from fenris.core.problems import FenrisError
 from fenris.core.text import quoted
 from fenris.core.workspace import Workspace
-from fenris.drives.section import Report
 from fenris.value import store as weights
 from fenris.value.rules.answers import AnswerKind, ProposalAnswer, standing
 from fenris.value.rules.proposals import Proposal, Revert
+from fenris.value.section import ValueSection
 
 HISTORY = "`fenris weights history` lists the answers"
 CHANGED = "the weights or their evidence have just changed, so nothing was done; look again"
 
 
-def find_proposal(report: Report, typed: str) -> Proposal:
+def find_proposal(section: ValueSection, typed: str) -> Proposal:
     """By its id, or the start of it."""
     hint = "`fenris analyze` lists them"
-    for answer in _answers(report):
+    for answer in _answers(section):
         if typed and answer.id.startswith(typed):
             hint = f"{answer.id} was {answer.kind} on {answer.at:%Y-%m-%d}"
-    proposals = [proposal for door in report.doors for proposal in door.proposals]
+    proposals = [proposal for door in section.doors for proposal in door.proposals]
     tests = [lambda proposal: proposal.id.startswith(typed)]
     return only(proposals, tests, typed, "open proposal", lambda proposal: proposal.id, hint)
 
 
-def find_revert(report: Report, typed: str | None) -> Revert:
+def find_revert(section: ValueSection, typed: str | None) -> Revert:
     """Of the approval with this signal, `door/signal`, id or start of an id; else of the newest."""
-    reverts = [each for door in report.doors for each in door.reverts]
+    reverts = [each for door in section.doors for each in door.reverts]
     if typed is None:
         return _newest(reverts)
     if any(typed in _names(each.approval) for each in reverts):
         tests = [lambda each: typed in _names(each.approval)]
         return only(reverts, tests, typed, "approval", lambda r: _names(r.approval)[-1], HISTORY)
-    answers = _answers(report)
+    answers = _answers(section)
     tests = [lambda answer: answer.id.startswith(typed)]
     answer = only(answers, tests, typed, "approval", lambda answer: answer.id, HISTORY)
     if answer.kind is not AnswerKind.APPROVED:
@@ -48,17 +48,19 @@ def find_revert(report: Report, typed: str | None) -> Revert:
     return newest
 
 
-def approve(workspace: Workspace, report: Report, proposal: Proposal) -> ProposalAnswer:
-    answer = _answer_to(workspace, report, proposal, AnswerKind.APPROVED)
-    return _record(workspace, report, answer._replace(others=proposal.others))
+def approve(workspace: Workspace, section: ValueSection, proposal: Proposal) -> ProposalAnswer:
+    answer = _answer_to(workspace, section, proposal, AnswerKind.APPROVED)
+    return _record(workspace, section, answer._replace(others=proposal.others))
 
 
-def reject(workspace: Workspace, report: Report, proposal: Proposal) -> ProposalAnswer:
-    return _record(workspace, report, _answer_to(workspace, report, proposal, AnswerKind.REJECTED))
+def reject(workspace: Workspace, section: ValueSection, proposal: Proposal) -> ProposalAnswer:
+    return _record(
+        workspace, section, _answer_to(workspace, section, proposal, AnswerKind.REJECTED)
+    )
 
 
-def revert(workspace: Workspace, report: Report, wanted: Revert) -> ProposalAnswer:
-    if not any(wanted in door.reverts for door in report.doors):
+def revert(workspace: Workspace, section: ValueSection, wanted: Revert) -> ProposalAnswer:
+    if not any(wanted in door.reverts for door in section.doors):
         raise FenrisError(CHANGED)
     answer = ProposalAnswer(
         id=wanted.id,
@@ -72,7 +74,7 @@ def revert(workspace: Workspace, report: Report, wanted: Revert) -> ProposalAnsw
         counted=wanted.counted,
         reverts=wanted.approval.id,
     )
-    return _record(workspace, report, answer)
+    return _record(workspace, section, answer)
 
 
 def undo(workspace: Workspace, answer: ProposalAnswer) -> None:
@@ -86,10 +88,10 @@ def undo(workspace: Workspace, answer: ProposalAnswer) -> None:
 
 
 def _answer_to(
-    workspace: Workspace, report: Report, proposal: Proposal, kind: AnswerKind
+    workspace: Workspace, section: ValueSection, proposal: Proposal, kind: AnswerKind
 ) -> ProposalAnswer:
     """A prompt may have been open for long, and only what it showed may be done."""
-    if not any(proposal in door.proposals for door in report.doors):
+    if not any(proposal in door.proposals for door in section.doors):
         raise FenrisError(CHANGED)
     return ProposalAnswer(
         id=proposal.id,
@@ -104,11 +106,11 @@ def _answer_to(
     )
 
 
-def _record(workspace: Workspace, report: Report, answer: ProposalAnswer) -> ProposalAnswer:
-    known = {each.id for each in _answers(report) if each.door == answer.door}
+def _record(workspace: Workspace, section: ValueSection, answer: ProposalAnswer) -> ProposalAnswer:
+    known = {each.id for each in _answers(section) if each.door == answer.door}
     with workspace.state.writing() as db:
         stored = weights.load(db).get(answer.door, ())
-        if later := [each for each in stored if report.as_of and each.at > answer.at]:
+        if later := [each for each in stored if section.as_of and each.at > answer.at]:
             cause = f"{answer.door} has an answer from {later[-1].at:%Y-%m-%d %H:%M} UTC"
             raise FenrisError(f"{cause}, which is later than --now; run this without --now")
         if {each.id for each in stored} != known:
@@ -117,8 +119,8 @@ def _record(workspace: Workspace, report: Report, answer: ProposalAnswer) -> Pro
     return answer
 
 
-def _answers(report: Report) -> list[ProposalAnswer]:
-    return [answer for door in report.doors for answer in door.answers]
+def _answers(section: ValueSection) -> list[ProposalAnswer]:
+    return [answer for door in section.doors for answer in door.answers]
 
 
 def _names(answer: ProposalAnswer) -> tuple[str, str]:

@@ -2,16 +2,20 @@
 
 import click
 
-from fenris.app.reports import read_report
 from fenris.core.figures import significant
 from fenris.core.workspace import Workspace
 from fenris.ui.document import Grid
 from fenris.ui.options import completing, json_option
-from fenris.ui.output import say, show, show_json, warn, warn_of_problems
+from fenris.ui.output import say, show, show_json, warn
+from fenris.ui.reading import read_section, warn_of_problems
+from fenris.value.section import ValueSection
 
-proposal_ids = completing(lambda report: (p.id for door in report.doors for p in door.proposals))
+proposal_ids = completing(
+    ValueSection, lambda section: (p.id for door in section.doors for p in door.proposals)
+)
 approval_ids = completing(
-    lambda report: (each.approval.id for door in report.doors for each in door.reverts)
+    ValueSection,
+    lambda section: (each.approval.id for door in section.doors for each in door.reverts),
 )
 
 
@@ -24,8 +28,8 @@ def weights(ctx: click.Context, as_json: bool) -> None:
         warn(f"weights {ctx.invoked_subcommand} prints no JSON; leave out --json")
     if ctx.invoked_subcommand is not None:
         return
-    report = read_report(ctx.obj)
-    doors = {d.name: {s.name: 1.0 for s in d.signals} | d.weights for d in report.doors}
+    section = read_section(ctx.obj, ValueSection)
+    doors = {d.name: {s.name: 1.0 for s in d.signals} | d.weights for d in section.doors}
     rows = [
         (door, name, significant(w, 3)) for door, own in doors.items() for name, w in own.items()
     ]
@@ -35,7 +39,7 @@ def weights(ctx: click.Context, as_json: bool) -> None:
         show([Grid(("area", "signal", "weight"), rows, 2)])
     else:
         say("no weights yet: no rec names a signal in signals_fired")
-    warn_of_problems(report)
+    warn_of_problems()
 
 
 @weights.command()
@@ -46,8 +50,8 @@ def approve(workspace: Workspace, id_: str) -> None:
     from fenris.value import approvals
     from fenris.value.views.proposals import receipt
 
-    report = read_report(workspace)
-    show(receipt(approvals.approve(workspace, report, approvals.find_proposal(report, id_))))
+    section = read_section(workspace, ValueSection)
+    show(receipt(approvals.approve(workspace, section, approvals.find_proposal(section, id_))))
 
 
 @weights.command()
@@ -58,8 +62,8 @@ def reject(workspace: Workspace, id_: str) -> None:
     from fenris.value import approvals
     from fenris.value.views.proposals import receipt
 
-    report = read_report(workspace)
-    show(receipt(approvals.reject(workspace, report, approvals.find_proposal(report, id_))))
+    section = read_section(workspace, ValueSection)
+    show(receipt(approvals.reject(workspace, section, approvals.find_proposal(section, id_))))
 
 
 @weights.command()
@@ -70,8 +74,8 @@ def revert(workspace: Workspace, id_: str | None) -> None:
     from fenris.value import approvals
     from fenris.value.views.proposals import receipt
 
-    report = read_report(workspace)
-    show(receipt(approvals.revert(workspace, report, approvals.find_revert(report, id_))))
+    section = read_section(workspace, ValueSection)
+    show(receipt(approvals.revert(workspace, section, approvals.find_revert(section, id_))))
 
 
 @weights.command()
@@ -82,12 +86,12 @@ def history(ctx: click.Context, as_json: bool) -> None:
     from fenris.value.json import weight_history_document
     from fenris.value.views.proposals import history_blocks
 
-    report = read_report(ctx.obj)
+    section = read_section(ctx.obj, ValueSection)
     follows_json = ctx.parent is not None and ctx.parent.params["as_json"]
     if as_json or follows_json:
-        show_json(weight_history_document(report))
-    elif blocks := [block for door in report.doors for block in history_blocks(door)]:
+        show_json(weight_history_document(section))
+    elif blocks := [block for door in section.doors for block in history_blocks(door)]:
         show(blocks)
     else:
         say("no proposal has been answered yet; `fenris analyze` lists the open ones")
-    warn_of_problems(report)
+    warn_of_problems()

@@ -5,17 +5,18 @@ from fenris.drift.detectors.corpus import CORPUS
 from fenris.drift.detectors.preference import PREFERENCE
 from fenris.drift.rules.preference import Trend
 from fenris.drift.rules.states import Drift
-from fenris.drives.section import Door, Report
+from fenris.trades.rules.trade import Amounts
 from fenris.ui.json import Json, date_or_none, float_or_none
 from fenris.value.rules.answers import ProposalAnswer, standing
-from fenris.value.rules.value import Amounts, Share, Value, ValueKind
+from fenris.value.rules.value import Share, Value, ValueKind
+from fenris.value.section import ValuedDoor, ValueSection
 from fenris.value.views.proposals import reason
 
 NO_CURRENCY = "unknown"
 
 
-def door_document(door: Door, report: Report) -> Json:
-    preference, shift = report.drift[PREFERENCE][door.name], report.drift[CORPUS].get(door.name)
+def door_document(door: ValuedDoor, section: ValueSection) -> Json:
+    preference, shift = section.drift[PREFERENCE][door.name], section.drift[CORPUS].get(door.name)
     return {
         "name": door.name,
         "open": len(door.waiting),
@@ -47,7 +48,7 @@ def _trend(trend: Trend) -> Json:
     }
 
 
-def analysed_door_document(door: Door) -> Json:
+def analysed_door_document(door: ValuedDoor) -> Json:
     value = door.value
     per_rec = value.per_rec if value else {}
     return {
@@ -84,12 +85,12 @@ def _share(share: Share, value: Value) -> Json:
     return share._asdict() | {"pnl": value.single(share.pnl), "values": _values(value, share.pnl)}
 
 
-def weight_history_document(report: Report) -> list[Json]:
-    answers = [(door, answer) for door in report.doors for answer in door.answers]
+def weight_history_document(section: ValueSection) -> list[Json]:
+    answers = [(door, answer) for door in section.doors for answer in door.answers]
     return [_answer(door, answer) for door, answer in sorted(answers, key=lambda pair: pair[1].at)]
 
 
-def _answer(door: Door, answer: ProposalAnswer) -> Json:
+def _answer(door: ValuedDoor, answer: ProposalAnswer) -> Json:
     return {
         "id": answer.id,
         "door": answer.door,
@@ -103,3 +104,7 @@ def _answer(door: Door, answer: ProposalAnswer) -> Json:
         "reverts": answer.reverts,
         "standing": answer in standing(door.answers),
     }
+
+
+def status(section: ValueSection) -> Json:
+    return {"doors": [door_document(door, section) for door in section.doors]}

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from fenris.core.workspace import Workspace
-from fenris.drives.section import Door, Report
 from fenris.ui.document import Line, Span, Tone, line, muted, strong
 from fenris.ui.runner import ActionResult
 from fenris.ui.screens.prompts import MOST_CHOICES, ChoicePrompt
-from fenris.ui.selection import ItemScreen
+from fenris.ui.selection import Keys
 from fenris.value.rules.answers import ProposalAnswer
 from fenris.value.rules.proposals import Proposal, Revert
+from fenris.value.section import ValuedDoor, ValueSection
 from fenris.value.views import proposals
 from fenris.value.views.panel import DoorItem
 
@@ -19,7 +19,9 @@ Change = TypeVar("Change", Proposal, Revert)
 NO_PROPOSAL = "select an area that has a proposal first"
 
 
-class WeightKeys(ItemScreen):
+class WeightKeys(Keys[ValueSection]):
+    reads = ValueSection
+
     async def action_approve(self) -> None:
         from fenris.value.approvals import approve
 
@@ -46,17 +48,17 @@ class WeightKeys(ItemScreen):
                 "select an area that has an approved weight first", severity="warning"
             )
 
-    def _door(self) -> Door | None:
+    def _door(self) -> ValuedDoor | None:
         item = self.selected
-        return self.report.door(item.key) if isinstance(item, DoorItem) else None
+        return self.section.door(item.key) if isinstance(item, DoorItem) else None
 
     async def _ask(
         self,
         verb: str,
-        door: Door,
+        door: ValuedDoor,
         changes: Sequence[Change],
         describe: Callable[[Change], Sequence[Line]],
-        give: Callable[[Workspace, Report, Change], ProposalAnswer],
+        give: Callable[[Workspace, ValueSection, Change], ProposalAnswer],
     ) -> None:
         offered = dict(enumerate(changes[:MOST_CHOICES], 1))
         question = [proposals.meaning(door), line()]
@@ -69,14 +71,14 @@ class WeightKeys(ItemScreen):
 
         def chosen(number: int) -> None:
             workspace = self.runner.workspace
-            self.runner.perform(lambda now: _said(workspace, give(workspace, now, offered[number])))
+            self.perform(lambda now: _said(workspace, give(workspace, now, offered[number])))
 
         title = f"{verb} which? Press its number"
         await self.app.push_screen(ChoicePrompt(title, question, offered, chosen))
 
 
 def _said(workspace: Workspace, answer: ProposalAnswer) -> ActionResult:
-    def take_back(report: Report) -> ActionResult:
+    def take_back(section: ValueSection) -> ActionResult:
         from fenris.value.approvals import undo
 
         undo(workspace, answer)

@@ -1,90 +1,120 @@
 """A door's figures, from its recs."""
 
-from collections.abc import Mapping, Sequence
-from datetime import datetime
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
-from fenris.core.context import Context
-from fenris.core.workspace import INBOX
-from fenris.drift.detectors.corpus import CORPUS
-from fenris.drift.detectors.detector import DriftFindings
+from fenris.core import figures
+from fenris.core.conditions import AlertKind, Condition, door_condition
+from fenris.core.context import Context, Loading
+from fenris.core.report import Section
+from fenris.core.result import Result
+from fenris.core.state.damage import or_else
+from fenris.core.state.database import Connection
 from fenris.drift.detectors.model import MODEL
-from fenris.drift.rules.composite import composite
-from fenris.drives.section import Door, Queue
-from fenris.recs.reading import SLIDE, DoorRecs
-from fenris.recs.rules import queue
-from fenris.recs.rules.action_rate import action_rate
-from fenris.recs.rules.rec import Rec
+from fenris.drift.rules.composite import Composite, composite
+from fenris.drift.section import DriftSection
+from fenris.recs.rules.action_rate import RateBand
+from fenris.recs.rules.rec import STORAGE_DOOR, Rec
+from fenris.recs.section import Door
+from fenris.trades.rules.trade import Amounts, Trade, trades_by_rec
+from fenris.trades.section import TradesSection
+from fenris.value import store
 from fenris.value.rules import value
-from fenris.value.rules.answers import standing, weights_from
-from fenris.value.rules.proposals import ProposalEvidence, proposals, reverts
-from fenris.value.rules.value import Trade
+from fenris.value.rules.answers import ProposalAnswer, standing, weights_from
+from fenris.value.rules.proposals import Proposal, ProposalEvidence, Revert, proposals, reverts
+from fenris.value.rules.value import Signal, Value, ValueKind
 
 
-def doors_of(
-    context: Context, doors: Sequence[DoorRecs], trades: Sequence[Trade], drift: DriftFindings
-) -> tuple[Door, ...]:
-    """The inbox is left out until it is used."""
-    wants_inbox = INBOX in context.settings.doors or INBOX in drift[CORPUS]
-    shown = [door for door in doors if door.spec.name != INBOX or door.recorded or wants_inbox]
-    return tuple(_door(context, door, trades, drift) for door in shown)
+@dataclass(frozen=True)
+class ValuedDoor(Door):
+    """A door, with what its advice was worth and the weights of its signals."""
+
+    value: Value | None
+    signals: tuple[Signal, ...]
+    weights: dict[str, float]
+    proposals: tuple[Proposal, ...]
+    answers: tuple[ProposalAnswer, ...]  # to its proposals, oldest first
+    reverts: tuple[Revert, ...]  # those that could be made, the newest approval's first
+    composite: Composite
+
+    @property
+    def total_value(self) -> float | None:
+        return self.value.total if self.value else None
+
+    @property
+    def diverges(self) -> bool:
+        """Whether its advice is followed, and following it loses."""
+        return self.rate.band is RateBand.GREEN and self.value is not None and self.value.is_loss
 
 
-def _door(context: Context, door: DoorRecs, trades: Sequence[Trade], drift: DriftFindings) -> Door:
-    spec, recs, now = door.spec, door.recs, context.now
-    answers = context.stored.answers.get(spec.name, ())
-    accuracy = drift[MODEL] if spec.name == context.settings.drift.door else None
+@dataclass(frozen=True, kw_only=True)
+class ValueSection(Section):
+    """The doors with their value, and what that was worked out from."""
+
+    doors: tuple[ValuedDoor, ...]
+    trades: TradesSection
+    drift: DriftSection
+
+    def door(self, name: str) -> ValuedDoor | None:
+        return next((door for door in self.doors if door.name == name), None)
+
+
+class StoredAnswers(NamedTuple):
+    by_door: dict[str, tuple[ProposalAnswer, ...]]
+
+
+def load(db: Connection, loading: Loading) -> StoredAnswers:
+    return StoredAnswers(or_else(db, partial(store.load, db, until=loading.workspace.as_of), {}))
+
+
+def read(context: Context) -> Result[ValueSection]:
+    trades, drift = context[TradesSection], context[DriftSection]
+    doors = tuple(_valued(context, door, trades.all, drift) for door in trades.recs.doors)
+    conditions = tuple(found for door in doors for found in _of_door(door))
+    return Result(
+        ValueSection(
+            basis=context.basis,
+            now=context.now,
+            doors=doors,
+            trades=trades,
+            drift=drift,
+            conditions=conditions,
+        )
+    )
+
+
+def _valued(
+    context: Context, door: Door, trades: Sequence[Trade], drift: DriftSection
+) -> ValuedDoor:
+    recs, answers = door.recs, context[StoredAnswers].by_door.get(door.name, ())
+    accuracy = drift[MODEL] if door.name == context.settings.drift.door else None
     drifting_share = accuracy.drifting_share if accuracy else None
 
-    def build() -> Door:
-        undecided = [rec for rec in recs if rec.state.disposition is None]
-        rate = action_rate(recs, now, spec.window_days)
-        linked = value.trades_by_rec(recs, trades) if trades else {}
+    def build() -> ValuedDoor:
+        linked = trades_by_rec(recs, trades) if trades else {}
         signals = value.signals(recs, linked, trades)
-        evidence = ProposalEvidence(spec.name, recs, linked, trades, answers)
+        evidence = ProposalEvidence(door.name, recs, linked, trades, answers)
         breakdown = _newest_breakdown(recs)
 
         def weigh(approved: Mapping[str, float]) -> dict[str, float]:
-            chosen = {**spec.settings.weights, **approved}
+            chosen = {**door.spec.settings.weights, **approved}
             return chosen | composite(breakdown, drifting_share, chosen).weights
 
         weights = weigh(weights_from(standing(answers)))
-        return Door(
-            spec=spec,
-            recs=recs,
-            recorded=door.recorded,
-            pairing=door.pairing,
-            waiting=tuple(rec for rec in undecided if rec.state.is_waiting(now)),
-            snoozed=tuple(rec for rec in undecided if rec.state.is_snoozed(now)),
-            rate=rate,
+        return ValuedDoor(
+            **vars(door),
             value=value.door_value(recs, linked),
             signals=signals,
             weights=weights,
-            proposals=proposals(evidence, rate, signals, weigh),
+            proposals=proposals(evidence, door.rate, signals, weigh),
             answers=answers,
             reverts=reverts(evidence, weigh),
             composite=composite(breakdown, drifting_share, weights),
         )
 
-    def valid_until(built: Door) -> datetime:
-        return min([now + SLIDE, *(rec.state.snoozed_until or now for rec in built.snoozed)])
-
-    inputs = door, trades, answers, drifting_share
-    return context.section(("door", spec.name), inputs, build, valid_until)
-
-
-def queue_of(context: Context, doors: Sequence[Door]) -> Queue:
-    now = context.now
-
-    def build() -> Queue:
-        windows = {door.name: door.spec.window_days for door in doors}
-        shown: list[Rec] = []
-        folded: list[Rec] = []
-        for rec in queue.in_order((rec for door in doors for rec in door.waiting), now):
-            group = folded if queue.is_folded(rec, now, windows[rec.door]) else shown
-            group.append(rec)
-        return Queue(tuple(shown), tuple(folded))
-
-    return context.section("queue", doors, build, lambda _: now + SLIDE)
+    return context.memoized(("value", door.name), (door, trades, answers, drifting_share), build)
 
 
 def _newest_breakdown(recs: Sequence[Rec]) -> dict[str, float]:
@@ -92,3 +122,27 @@ def _newest_breakdown(recs: Sequence[Rec]) -> dict[str, float]:
     if not having:
         return {}
     return max(having, key=lambda rec: (rec.created_at, rec.id)).drift_breakdown or {}
+
+
+RED_ANSWERS_NEEDED = 5
+
+
+def amount(value: Value, door: str, part: Amounts | None = None) -> str:
+    """A door's value, or one rec's, in the unit of its kind."""
+    amounts = part or value.totals
+    if value.kind is ValueKind.PNL or value.is_mixed:
+        return figures.monies(amounts)
+    figure = amounts[None]
+    sign = "+" if figure > 0 else ""
+    if value.kind is ValueKind.OUTCOME and door == STORAGE_DOOR:
+        return sign + figures.daily(figure)
+    return sign + figures.significant(figure, 3)
+
+
+def _of_door(door: ValuedDoor) -> Iterator[Condition]:
+    if door.diverges and door.value:
+        text = f"its advice is followed, but its value is {amount(door.value, door.name)}"
+        yield door_condition(AlertKind.DIVERGENCE, door.name, text)
+    if door.rate.band is RateBand.RED and door.rate.answered >= RED_ANSWERS_NEEDED:
+        text = f"only {door.rate.acted} of {door.rate.answered} recs were acted on"
+        yield door_condition(AlertKind.RED_BAND, door.name, text)

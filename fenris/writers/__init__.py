@@ -1,1 +1,9 @@
 """Writers: which programs write to the drives, and to which files."""
+
+from fenris.core.subjects import Subject
+
+SUBJECT = Subject(
+    __name__,
+    load="section:load",
+    read="section:read",
+)

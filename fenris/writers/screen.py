@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
-from fenris.drives.section import Report
+from fenris.drives.section import DrivesSection
 from fenris.ui.document import line, muted
 from fenris.ui.panel import Item
 from fenris.ui.widgets.item_list import MARGINS, ItemList
@@ -19,10 +19,10 @@ if TYPE_CHECKING:
 
 
 class LivePanel(Vertical):
-    def __init__(self, report: Report, matches: Callable[[Item], bool]) -> None:
+    def __init__(self, section: DrivesSection, matches: Callable[[Item], bool]) -> None:
         super().__init__(id="live", classes="panel")
         self.writers = ItemList("writers", one_line=True, stays_at_top=True)
-        self._report = report
+        self._report = section
         self._matches = matches
         self._pace: Pace | None = None
         self._order = Order.KEPT_UP
@@ -34,8 +34,8 @@ class LivePanel(Vertical):
     def compose(self) -> ComposeResult:
         yield from (self._graphs, self._heading, self.writers, self._about)
 
-    def show_report(self, report: Report) -> None:
-        self._report = report
+    def show_report(self, section: DrivesSection) -> None:
+        self._report = section
         self._draw()
 
     def show_pace(self, pace: Pace) -> None:

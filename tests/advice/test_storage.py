@@ -6,11 +6,13 @@ import pytest
 
 from fenris.advice import sync as storage_recs
 from fenris.advice import texts
-from fenris.app.reader import Reader
 from fenris.core.figures import GB
-from fenris.core.sync import SyncRun
 from fenris.core.times import day_of, iso
 from fenris.core.workspace import Workspace
+from fenris.drives.section import DrivesSection
+from fenris.engine.reader import Reader
+from fenris.engine.sync import SyncRun
+from fenris.value.section import ValueSection
 from fenris.value.views.detail import door_page
 from fenris.writers.rules.next_steps import commands_in
 from fenris.writers.rules.shares import BlindSpot, Writer
@@ -141,7 +143,7 @@ def test_beside_it_stands_what_earlier_rises_did_when_left_alone(space):
 )
 def test_the_next_step_is_specific_to_the_top_writer(space, writer, step):
     space.days([15] * 60 + [60] * 8)
-    [drive] = space.report().drives
+    [drive] = space.report()[DrivesSection].ssds
     evidence = drive.projection.evidence
     writers = [Writer("unattributed", 50), Writer(writer, 40), Writer("vim", 10)]
     title, body = texts.rise(drive, evidence.change, evidence.rate, writers)
@@ -168,7 +170,7 @@ MEND = BlindSpot("no I/O accounting", "Turn it on.", ("printf 'a\\n' | sudo tee 
 )
 def test_a_small_share_is_not_blamed(space, shares, said):
     space.days([15] * 60 + [60] * 8)
-    [drive] = space.report().drives
+    [drive] = space.report()[DrivesSection].ssds
     evidence = drive.projection.evidence
     writers = [Writer(name, size) for name, size in shares.items()]
     rise = texts.rise(drive, evidence.change, evidence.rate, writers, MEND)
@@ -192,6 +194,6 @@ def test_the_storage_door_says_nothing_of_trades(space):
     space.run("sync")
     space.run("rec", "act", recs(space)[0]["id"], "--fit", 4)
     report = space.report()
-    page = str(door_page(report.door("storage"), report))
+    page = str(door_page(report[ValueSection].door("storage"), report))
     assert "sustained_rise" in page
     assert "trade" not in page

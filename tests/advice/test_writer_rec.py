@@ -12,7 +12,9 @@ from fenris.drives.recording import recording
 from fenris.drives.rules.baseline import Rating
 from fenris.drives.rules.readings import Reading
 from fenris.drives.sample import Sample
+from fenris.drives.section import DrivesSection
 from fenris.drives.store import drive_records
+from fenris.recs.section import RecsSection
 from fenris.recs.store.file import RecFile
 from fenris.writers.rules.next_steps import commands_in, next_step
 from fenris.writers.rules.pace import WriterPace
@@ -44,14 +46,14 @@ def test_it_holds_the_evidence_the_files_and_the_step_with_no_drive_known(space)
     for part in ("96 seconds", "86.4 GB/day", "1 GB since boot", "estimated", "one transaction"):
         assert part in body
     assert "- `/a/events.db-wal`\n- `/a/out/` (likely)" in body
-    assert [waiting.id for waiting in space.report().queue.recs] == [rec.id]
+    assert [waiting.id for waiting in space.report()[RecsSection].queue.recs] == [rec.id]
 
 
 @pytest.mark.parametrize("rated", [True, False])
 def test_years_are_given_only_where_the_drive_has_an_endurance(space, rated):
     read_once(space, rated)
     rec = make(space)
-    assert rec.drive == space.report().drives[0].id
+    assert rec.drive == space.report()[DrivesSection].ssds[0].id
     body = RecFile.of(rec).body
     assert ("about 16 years" in body, "Cost" in body) == (rated, rated)
 
@@ -106,7 +108,7 @@ def test_hostile_names_stay_text_and_offer_no_command(space):
 
 def test_it_does_not_hold_back_the_rec_about_a_rise(space):
     space.days([15] * 60 + [60] * 8)
-    drive = space.report().drives[0].id
+    drive = space.report()[DrivesSection].ssds[0].id
     space.rec("w", "storage", drive=drive, program="x", signals_fired=["watched_writer"])
     space.run("sync")
-    assert len(space.report().queue.recs) == 2
+    assert len(space.report()[RecsSection].queue.recs) == 2

@@ -10,13 +10,14 @@ from itertools import pairwise
 import pytest
 
 from fenris.alerts import store as alerts
+from fenris.alerts.section import AlertsSection
 from fenris.alerts.views import alerts_panel
 from fenris.app import sync as steps
 from fenris.app.monitor import worker
 from fenris.app.monitor.session import Session
-from fenris.app.reader import Reader
-from fenris.core.sync import SyncRun
 from fenris.core.workspace import Workspace, real_time
+from fenris.engine.reader import Reader
+from fenris.engine.sync import SyncRun
 from fenris.writers.ticker import Ticker
 from tests.servers import PASSWORD, Receiver
 from tests.support import NO_SAMPLING, eventually
@@ -49,7 +50,7 @@ class Home:
     def give_up(self):
         for _ in range(8):
             self.sync(hours=12)
-        assert [unsent.given_up for unsent in self.report().unsent] == [True]
+        assert [unsent.given_up for unsent in self.report()[AlertsSection].unsent] == [True]
 
     def report(self):
         return Reader(self.workspace).report()
@@ -87,7 +88,7 @@ def test_the_waits_grow_to_hours_and_the_eighth_try_is_the_last(home, receiver):
     receiver.refused = {None}
     home.sync()
     times = [home.now]
-    while next_try := home.report().unsent[0].next_try:
+    while next_try := home.report()[AlertsSection].unsent[0].next_try:
         home.now = next_try
         home.sync(seconds=-1)
         assert receiver.requests == len(times)
@@ -105,7 +106,7 @@ def test_giving_up_shows_everywhere_and_no_secret_does(home, space, receiver, ca
     listing, told = space.run("alerts"), "not taken by receiver 1 (given up after 8 tries)"
     assert "open, sending given up" in listing.stdout
     assert told in listing.stdout
-    assert told in str(alerts_panel(home.report()).items[0].lines(100, False))
+    assert told in str(alerts_panel(home.report()[AlertsSection]).items[0].lines(100, False))
     assert space.json("alerts")[0]["unsent"] == [
         {"receiver": 1, "tries": 8, "failure": "not_taken", "next_try": None, "given_up": True}
     ]
@@ -187,7 +188,11 @@ def test_a_silent_receiver_holds_up_no_other_and_no_sync(home, receiver, other):
     other.answering.set()
     for sending in monitor.sendings:
         sending.result()
-    assert (receiver.messages, other.messages, home.report().unsent) == ([TEXT], [TEXT], ())
+    assert (receiver.messages, other.messages, home.report()[AlertsSection].unsent) == (
+        [TEXT],
+        [TEXT],
+        (),
+    )
 
 
 def test_an_open_monitor_tries_again_when_the_wait_is_over(home, receiver, monkeypatch):
@@ -198,7 +203,7 @@ def test_an_open_monitor_tries_again_when_the_wait_is_over(home, receiver, monke
 
     def is_tried_a_minute_later():
         home.now += timedelta(minutes=1)
-        return all(unsent.tries > 1 for unsent in home.report().unsent)
+        return all(unsent.tries > 1 for unsent in home.report()[AlertsSection].unsent)
 
     session.start()
     try:

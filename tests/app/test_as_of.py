@@ -2,13 +2,14 @@
 
 import pytest
 
-from fenris.recs.rules.as_of import trades_as_of
-from fenris.value.rules.value import Trade
+from fenris.trades.rules.history import trades_as_of
+from fenris.trades.rules.trade import Trade
+from fenris.value.section import ValueSection
 from tests.support import NOW, ago, tree
 
 
 def waiting(space):
-    return {rec.id: rec for rec in space.report().door("home").waiting}
+    return {rec.id: rec for rec in space.report()[ValueSection].door("home").waiting}
 
 
 def test_a_rec_from_later_is_left_out(space):
@@ -20,10 +21,10 @@ def test_a_rec_from_later_is_left_out(space):
 
 def test_a_later_decision_has_not_been_made(space):
     space.decided("aaaaa", created_at=ago(9), acted_at=ago(-1), outcome_value=5)
-    door = space.report().door("home")
+    door = space.report()[ValueSection].door("home")
     assert (len(door.waiting), door.rate.dispositioned, door.value) == (5, 0, None)
     space.now = ago(-1)
-    door = space.report().door("home")
+    door = space.report()[ValueSection].door("home")
     assert (len(door.waiting), door.rate.dispositioned, door.total_value) == (0, 5, 25)
 
 

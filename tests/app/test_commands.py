@@ -6,9 +6,10 @@ import sys
 import pytest
 
 from fenris import __version__
-from fenris.app.command_table import PLACES, Commands
+from fenris.app.command_table import OWNERS, Commands
 from fenris.app.demo import generating
 from fenris.core import decoding
+from fenris.value.section import ValueSection
 from tests.support import FENRIS, NO_SAMPLING, NOW, Space, tree
 
 READERS = (
@@ -58,7 +59,7 @@ def test_status_imports_neither_textual_nor_what_its_input_does_not_need(space):
     loaded = imported_by_status(space)
     assert "fenris.app.status_commands" in loaded
     assert loaded.isdisjoint({"textual", "numpy", "sqlalchemy", "apprise", "watchfiles"})
-    assert loaded.isdisjoint({"fenris.drives.machine.linux", "fenris.engine.actions"})
+    assert loaded.isdisjoint({"fenris.drives.machine.linux", "fenris.engine.sync"})
     assert loaded.isdisjoint({"fenris.recs.commands", "fenris.databases.polling"})
 
 
@@ -72,7 +73,7 @@ def test_status_with_a_warm_cache_imports_no_parser(space, monkeypatch):
 
 
 def test_each_command_is_listed_under_its_own_name():
-    assert {name: command.name for name, command in Commands().items()} == {n: n for n in PLACES}
+    assert {name: command.name for name, command in Commands().items()} == {n: n for n in OWNERS}
 
 
 def test_status_json_has_the_fixed_names_and_null_for_the_unknown(space):
@@ -183,7 +184,7 @@ def test_a_signal_that_set_overrides_is_named(space):
 
 def test_json_before_a_subcommand_of_weights_is_obeyed_or_named(space):
     space.decided("aaaaa", subjective_fit_1_5=1, signals_fired=["hunch"])
-    [proposal] = space.report().door("home").proposals
+    [proposal] = space.report()[ValueSection].door("home").proposals
     assert "prints no JSON" in space.run("weights", "--json", "approve", proposal.id).stderr
     assert len(space.json("weights", "history")) == 1
     expected = space.run("weights", "history", "--json").stdout

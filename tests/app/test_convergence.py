@@ -12,15 +12,17 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
 from fenris.app import sync as steps
-from fenris.app.reader import Reader
 from fenris.core.problems import FenrisError
-from fenris.core.sync import SyncRun
+from fenris.engine.reader import Reader
+from fenris.engine.sync import SyncRun
 from fenris.recs import deciding
 from fenris.recs.markdown.patches import patch
 from fenris.recs.rules.decision import Amendment, Decision, Snooze
 from fenris.recs.rules.merge import as_if_stored, unstamped
+from fenris.recs.section import RecsSection
 from fenris.recs.store import journal
 from fenris.recs.store.file import RecFile
+from fenris.value.section import ValueSection
 from tests.app_tables import SHAPES, App, Sqlite
 from tests.support import Space, tree
 
@@ -69,7 +71,9 @@ class FileAndRow(RuleBasedStateMachine):
     def act(self, how):
         with self.fenris_runs():
             report = self.space.report()
-            deciding.decide(self.space.workspace(), report, report.doors[0].recs, how)
+            deciding.decide(
+                self.space.workspace(), report[RecsSection], report[ValueSection].doors[0].recs, how
+            )
             self.confirmed.append(self.in_file())
 
     @rule(disposition=DISPOSITIONS)
@@ -130,7 +134,7 @@ class FileAndRow(RuleBasedStateMachine):
         try:
             self.app.database.start()
             self.sync(push=True)
-            pairing = self.space.report().doors[0].pairing
+            pairing = self.space.report()[ValueSection].doors[0].pairing
             row = pairing.pairs[self.id].row.rec.state
             file = unstamped(self.in_file())  # a snooze's time is the file's alone
             assert as_if_stored(row, file, pairing.rows.shared) == file

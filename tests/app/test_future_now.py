@@ -6,9 +6,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from fenris.app.reader import Reader
-from fenris.app.reader_state import ask_databases
 from fenris.core.workspace import real_time
+from fenris.engine.reader import Reader
 from tests.app_tables import App
 from tests.servers import PASSWORD
 from tests.support import NO_SAMPLING, tree
@@ -90,7 +89,7 @@ def test_a_monitor_of_the_future_stores_no_refused_login(space, postgres):
     space.settings((space.root / "fenris.toml").read_text().replace(PASSWORD, "wr0ng-pa55"))
     space.now, before = FUTURE, tree(space.root)
     monitor = Reader(space.workspace())
-    ask_databases(monitor)
+    monitor.retry_databases()
     assert "check the user and the password" in monitor.report().problems[0].message
     assert tree(space.root) == before
 

@@ -4,6 +4,7 @@ import pytest
 
 from fenris.app.demo import generating
 from fenris.app.monitor.app import Exit
+from fenris.recs.section import RecsSection
 from tests.screen import monitor, on_screen
 from tests.support import NOW, ago, tree
 
@@ -79,7 +80,7 @@ async def test_the_selection_and_a_prompt_stay_with_their_rec_through_a_reload(t
         assert "Rec b" in screen.selected()
         await screen.press("a")
         three.rec("b", created_at=ago(90), body="The text of **b**.")
-        await screen.until(lambda: screen.app.main.report.queue.folded)
+        await screen.until(lambda: screen.app.main.report[RecsSection].queue.folded)
         await screen.press("5")
         await screen.shows("undoes")
     assert [state(three, id_)[1] for id_ in "abc"] == [None, 5, None]

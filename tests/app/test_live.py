@@ -8,8 +8,8 @@ from datetime import timedelta
 import pytest
 
 from fenris.app.monitor import file_events, session, worker
-from fenris.app.reader import Reader
 from fenris.core.workspace import Workspace
+from fenris.engine.reader import Reader
 from tests.app_tables import App
 from tests.screen import monitor, on_screen
 from tests.support import NO_SAMPLING, NOW, ago

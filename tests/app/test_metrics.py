@@ -4,6 +4,7 @@ import subprocess
 from prometheus_client.parser import text_string_to_metric_families
 
 from fenris.app.metrics import NAMED_WRITERS, metrics
+from fenris.drives.section import DrivesSection
 from fenris.writers.rules.shares import OTHERS, UNATTRIBUTED, Writer
 from fenris.writers.store import Writers
 from tests.hardware import ata_report, nvme_report
@@ -45,7 +46,7 @@ def test_writers_are_few_series_that_add_up_whatever_they_are_called(space):
     writers = Writers(tuple(Writer(name, 100) for name in names))
     report = space.report()
     report = report._replace(
-        drives=(report.drives[0]._replace(writers=writers),),
+        drives=(report[DrivesSection].ssds[0]._replace(writers=writers),),
         writers=Writers((Writer("cron", 7),), since_boot=True),
     )
     *placed, unplaced = checked(metrics(report))["fenris_writer_written_bytes"]

@@ -10,6 +10,8 @@ from datetime import timedelta
 import pytest
 
 from fenris.core.workspace import Workspace
+from fenris.review.section import ReviewSection
+from fenris.value.section import ValueSection
 from tests.screen import monitor, on_screen
 from tests.support import NO_SAMPLING, NOW
 
@@ -162,7 +164,7 @@ async def rate_poorly_and_answer_the_proposal(month):
         await screen.shows("approved momentum")
         await screen.press("1", "a", "5")
         await screen.shows("nothing waits for you")
-        assert screen.app.main.report.door("finance").proposals == ()
+        assert screen.app.main.report[ValueSection].door("finance").proposals == ()
 
 
 async def import_and_link(month):
@@ -192,6 +194,6 @@ async def take_the_cross_door_advice(month):
         await screen.press("a", "5")
         await screen.shows("1 open")
         report = screen.app.main.report
-    assert report.door("cross-door").rate.acted == 1
-    assert report.unlock.unlocked
+    assert report[ValueSection].door("cross-door").rate.acted == 1
+    assert report[ReviewSection].unlock.unlocked
     assert month.sql("SELECT count(*) FROM recommendations WHERE acted_at IS NULL") == [(1,)]

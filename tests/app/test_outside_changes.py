@@ -7,6 +7,7 @@ from fenris.app.monitor import session
 from fenris.core.figures import GB, MB
 from fenris.core.workspace import Workspace
 from fenris.ui import hold
+from fenris.value.section import ValueSection
 from fenris.writers import ticker
 from fenris.writers.rules.tick import ProgramWrites
 from tests.screen import ScriptedMachine, monitor, on_screen
@@ -37,14 +38,14 @@ def remove(space, id_):
 
 
 def skipped(space):
-    recs = space.report().door("home").recs
+    recs = space.report()[ValueSection].door("home").recs
     return sorted(rec.id for rec in recs if rec.state.disposition == "skipped")
 
 
 async def arrives(screen, change, *arguments, **keys):
     before = screen.app.main.report
     change(*arguments, **keys)
-    await screen.until(lambda: screen.app.main.report.doors != before.doors)
+    await screen.until(lambda: screen.app.main.report[ValueSection].doors != before.doors)
 
 
 @pytest.mark.parametrize("change", CHANGES)
@@ -86,7 +87,10 @@ async def test_keys_that_were_on_their_way_with_it_change_nothing_either(three, 
         await arrives(screen, remove, three, "a")
         screen.type_ahead(*keys)
         await screen.shows("“Rec a” has just gone")
-    assert [rec.state.status for rec in three.report().door("home").recs] == ["open", "open"]
+    assert [rec.state.status for rec in three.report()[ValueSection].door("home").recs] == [
+        "open",
+        "open",
+    ]
 
 
 @on_screen
@@ -256,15 +260,15 @@ async def test_an_alert_that_ends_does_not_pass_enter_to_the_next(space):
 @on_screen
 async def test_a_proposal_that_is_answered_elsewhere_holds_the_key(space):
     generating.generate(space.root, NOW)
-    (proposal,) = space.report().door("finance").proposals
+    (proposal,) = space.report()[ValueSection].door("finance").proposals
     async with monitor(space) as screen:
         await screen.press("tab")
         screen.look_away()
         space.run("weights", "approve", proposal.id)
-        await screen.until(lambda: screen.app.main.report.door("finance").reverts)
+        await screen.until(lambda: screen.app.main.report[ValueSection].door("finance").reverts)
         screen.type_ahead("V", "1")
         await screen.shows("“finance” has just changed")
-    assert space.report().door("finance").reverts
+    assert space.report()[ValueSection].door("finance").reverts
 
 
 @on_screen

@@ -3,12 +3,12 @@
 import pytest
 
 from fenris.app.demo import generating
-from fenris.app.reader import Reader
 from fenris.core import decoding
 from fenris.core.workspace import Workspace
 from fenris.drift.section import DETECTORS
 from fenris.drift.views.registry import VIEWS
 from fenris.drift.views.view import Wording
+from fenris.engine.reader import Reader
 from fenris.recs.folder_reader import FILES_WORTH_CACHING
 from tests.support import NO_SAMPLING, NOW, ago
 

@@ -17,6 +17,7 @@ from fenris.core.shell import Shown, runnable, showing, with_runnable_commands
 from fenris.core.text import shell_word
 from fenris.drives.origin import Source
 from fenris.drives.rules.symptoms import SymptomCause
+from fenris.drives.section import DrivesSection
 from fenris.ui.document import Prose, line
 from fenris.ui.layout import plain, rows
 from tests.support import CHECKOUT, FENRIS, need, program
@@ -130,7 +131,7 @@ def test_an_extra_is_installed_into_the_environment_that_runs(tmp_path, monkeypa
 def test_the_report_for_a_warranty_names_the_drive_as_smartctl_takes_it(machine, path, said):
     machine.nvme(0, "A", 1, critical_warning=4)
     machine.collect()
-    drive = machine.space.report().drives[0]._replace(path=path)
+    drive = machine.space.report()[DrivesSection].ssds[0]._replace(path=path)
     assert f"save {said} for" in bad_health(drive, SymptomCause.DRIVE, drive.symptoms.values()).body
     remote = drive._replace(source=Source.PROMETHEUS, host="nas")
     assert f"{said} on nas" in bad_health(remote, SymptomCause.DRIVE, drive.symptoms.values()).body

@@ -3,6 +3,7 @@
 import pytest
 
 from fenris.alerts import store as alerts
+from fenris.recs.section import RecsSection
 from tests.screen import monitor, on_screen
 
 
@@ -27,7 +28,7 @@ async def test_u_after_an_approval_undoes_it_and_not_the_decision_before(proposi
         await screen.press("d", "tab", "p", "1", "u")
         await screen.shows("undid the approval: momentum's weight is 1 again")
     assert (weight(proposing), kinds(proposing)) == (1, [])
-    assert proposing.report().queue.open == 0
+    assert proposing.report()[RecsSection].queue.open == 0
     assert len(proposing.json("analyze")["doors"][0]["proposals"]) == 1
 
 

@@ -4,9 +4,12 @@ import re
 
 import pytest
 
+from fenris.alerts.section import AlertsSection
 from fenris.alerts.views import alerts_panel
 from fenris.app import overview
+from fenris.drives.section import DrivesSection
 from fenris.drives.views.panel import drives_panel
+from fenris.recs.section import RecsSection
 from fenris.recs.views.queue import recs_panel
 from fenris.ui.layout import plain, rows
 from tests.app_tables import App, Sqlite
@@ -28,7 +31,11 @@ def story(space):
 
 def test_every_row_of_the_demo_explains_each_figure_of_its_first_line(story):
     report = story.report()
-    panels = drives_panel(report), alerts_panel(report), *overview.advice_panels(report)
+    panels = (
+        drives_panel(report[DrivesSection]),
+        alerts_panel(report[AlertsSection]),
+        *overview.advice_panels(report),
+    )
     for item in (item for panel in panels for item in panel.items):
         explained = text(item.explain(report))
         assert explained, item.key
@@ -87,7 +94,7 @@ def test_a_row_gives_an_age_as_an_age_and_says_that_a_snooze_is_over(space):
     space.rec("a", created_at=ago(19), confidence="high")
     space.run("rec", "snooze", "a", "--days", 1)
     space.now = ago(-2)
-    (item,) = recs_panel(space.report()).items
+    (item,) = recs_panel(space.report()[RecsSection]).items
     assert text(item.lines(90, False), 90).endswith("back from snooze · confidence high 21d old")
     assert text(item.lines(44, False), 44).endswith("was snoozed 21d old")
 

@@ -10,15 +10,17 @@ import time
 from pathlib import Path
 from random import Random
 
-from fenris.app.reader import Reader
 from fenris.core.workspace import Workspace
+from fenris.engine.reader import Reader
 from fenris.recs.deciding import decide
 from fenris.recs.rules.decision import Amendment, Decision
+from fenris.recs.section import RecsSection
+from fenris.value.section import ValueSection
 
 
 def write(workspace, report, rec, progress):
     for how in (Decision(disposition="skipped"), *(Amendment(note=f"n{n}") for n in range(1000))):
-        decide(workspace, report, [rec], how)
+        decide(workspace, report[RecsSection], [rec], how)
         os.write(1, f"{rec.id} {how.note}\n".encode())
         os.write(progress, b".")
 
@@ -27,7 +29,7 @@ workspace, random = Workspace(Path(sys.argv[1])), Random(0)
 report = Reader(workspace).report()
 with workspace.state.lock():
     pass  # or each writer would spend its short life importing filelock
-for number, rec in enumerate(report.doors[0].recs):
+for number, rec in enumerate(report[ValueSection].doors[0].recs):
     waiting, progress = os.pipe()
     if (child := os.fork()) == 0:
         try:

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fenris.app.reader import Reader
 from fenris.core import settings_file
+from fenris.engine.reader import Reader
 from tests.support import NOW
 
 

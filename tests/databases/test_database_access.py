@@ -4,11 +4,11 @@ from datetime import timedelta
 
 import pytest
 
-from fenris.app.reader import Reader
-from fenris.app.reader_state import ask_databases
 from fenris.core.problems import FenrisError
+from fenris.engine.reader import Reader
 from fenris.recs.deciding import decide
 from fenris.recs.rules.decision import Decision
+from fenris.trades.section import TradesSection
 from tests.app_tables import App
 from tests.relay import Relay
 from tests.servers import PASSWORD
@@ -50,12 +50,12 @@ def test_a_refused_password_waits_ever_longer_in_every_process(space, refused):
 def test_a_monitor_tries_once_and_at_once_when_the_secret_changes(space, refused):
     monitor = Reader(space.workspace())
     for _ in range(3):
-        ask_databases(monitor)
+        monitor.retry_databases()
     assert "check the user and the password" in monitor.report().problems[0].message
     space.run("status", "--line")
     assert refused.connections == 1
     mend_password(space)
-    ask_databases(monitor)
+    monitor.retry_databases()
     assert monitor.report().problems == ()
 
 
@@ -166,5 +166,5 @@ def test_a_view_is_hidden_if_its_table_is(space, app, invoker, is_hidden):
     url = app.database.url.replace(f"app:{PASSWORD}", "guest:pw-2")
     space.settings(f'{NO_SAMPLING}[tables.trades]\ndatabase = "{url}"\n')
     report = space.report()
-    assert len(report.trades or ()) == (not is_hidden)
+    assert len(report[TradesSection].all or ()) == (not is_hidden)
     assert ["security on fills" in each.message for each in report.problems] == [True] * is_hidden

@@ -8,11 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fenris.app.monitor.session import Session
-from fenris.app.reader import Reader
 from fenris.core.figures import GB
 from fenris.core.times import DAY
 from fenris.databases.connections import Database
 from fenris.databases.copies import TableCopy
+from fenris.engine.reader import Reader
+from fenris.recs.section import RecsSection
+from fenris.trades.section import TradesSection
+from fenris.value.section import ValueSection
 from fenris.writers.ticker import Ticker
 from tests.app_tables import App
 from tests.relay import Relay
@@ -55,7 +58,7 @@ def titles(reader):
     reader.ask_databases(20)
     report = reader.report()
     assert (report.problems, report.notices) == ((), ())
-    return {rec.id: rec.title for rec in report.door("home").recs}
+    return {rec.id: rec.title for rec in report[ValueSection].door("home").recs}
 
 
 def test_300_unchanged_recs_cost_under_half_a_gigabyte_a_month(space, app, relay):
@@ -125,8 +128,8 @@ def test_every_table_is_fetched_once_over_one_connection(space, postgres, pgboun
     assert cost(relay, monitor.ask_databases, 20) < 30_000
     report = monitor.report()
     assert (report.problems, report.notices) == ((), ())
-    assert [trade.id for trade in report.trades if trade.pnl < 0] == ["t5"]
-    assert (len(report.trades), list(report.hypotheses)) == (2000, ["1"])
+    assert [trade.id for trade in report[TradesSection].all if trade.pnl < 0] == ["t5"]
+    assert (len(report[TradesSection].all), list(report[RecsSection].hypotheses)) == (2000, ["1"])
     assert relay.connections == connections + 1
 
 
@@ -232,4 +235,4 @@ def test_a_parameter_in_the_url_works_or_gets_a_remedy(
     if said:
         assert said in report.problems[0].message
     else:
-        assert (report.problems, len(report.door("home").recs)) == ((), 1)
+        assert (report.problems, len(report[ValueSection].door("home").recs)) == ((), 1)

@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 from fenris.app.monitor.watcher import Watcher
+from fenris.trades.section import TradesSection
 from tests.support import eventually
 
 MAP = 'columns = { id = "Ref", ticker = "Symbol", realized_pnl = "P&L" }\n'
@@ -12,7 +13,7 @@ THEIRS = "Ref,id,Symbol,P&L\nt1,9,AAA,5\n"
 
 
 def trades(space):
-    return [(trade.id, trade.ticker, trade.pnl) for trade in space.report().trades]
+    return [(trade.id, trade.ticker, trade.pnl) for trade in space.report()[TradesSection].all]
 
 
 def sql(path, script):

@@ -7,6 +7,7 @@ import pytest
 from benchmarks.studies import passages
 from fenris.core.times import iso
 from fenris.drift.detectors.corpus import CORPUS
+from fenris.drift.section import DriftSection
 from tests.support import NO_SAMPLING, ago, need, tree
 
 
@@ -78,7 +79,7 @@ def test_only_new_text_is_embedded_and_removed_text_is_forgotten(space, corpus):
     corpus(20, texts[1:14])
     os.utime(path, (ago(1).timestamp(),) * 2)
     assert "embedded 2 new chunks" in space.run("sync").stdout
-    found = space.report().drift[CORPUS]["home"]
+    found = space.report()[DriftSection][CORPUS]["home"]
     assert (found.recent, found.earlier) == (2, 11)
 
 

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fenris.app.tables import PRICES
 from fenris.core.times import day_of
 from fenris.drift.rules.listings import Assets
 from fenris.drift.rules.market import Bar
+from fenris.drift.tables.prices import PRICES
 from fenris.tables.table import Table
 from tests.app_tables import Sqlite
 from tests.support import workbook

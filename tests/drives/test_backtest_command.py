@@ -2,6 +2,7 @@ from fenris.core.figures import GB, TB
 from fenris.core.times import DAY, iso
 from fenris.drives.backtest import replay, scores
 from fenris.drives.rules.readings import Reading
+from fenris.drives.section import DrivesSection
 from fenris.drives.views.outlook import outlook_sections
 from tests.support import ago
 
@@ -52,12 +53,12 @@ def test_a_year_of_daily_history_narrows_the_range_in_status_and_in_backtest(spa
 
 def test_the_detail_says_how_many_past_forecasts_the_range_rests_on(space):
     day_file(space, [50 * GB] * 150)
-    [section] = outlook_sections(space.report().drives[0])
+    [section] = outlook_sections(space.report()[DrivesSection].ssds[0])
     assert "own 109 past forecasts" in str(section)
 
 
 def test_a_drive_that_only_the_kernel_counts_is_scored_too(space):
     day_file(space, [GB])
     readings = [Reading(n * DAY, boot=str(n), boot_bytes=GB) for n in range(40)]
-    drive = space.report().drives[0]._replace(rows=(), readings=readings)
+    drive = space.report()[DrivesSection].ssds[0]._replace(rows=(), readings=readings)
     assert [(s.forecasts, s.error) for s in scores(replay(drive))] == [(32, 0), (11, 0)]

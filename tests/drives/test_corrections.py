@@ -8,8 +8,11 @@ from datetime import timedelta
 
 import pytest
 
+from fenris.alerts.section import AlertsSection
 from fenris.core.figures import GB, GIB, MIB, PB, TB
 from fenris.core.state import schema
+from fenris.drives.section import DrivesSection
+from fenris.value.section import ValueSection
 from tests.hardware import DENIED, ata_report
 from tests.support import NO_SAMPLING, ago
 
@@ -84,7 +87,7 @@ def steady(last, days=40, daily=100 * GIB):
 
 
 def assert_steady(space, total, daily=100 * GIB):
-    (drive,) = space.report().drives
+    (drive,) = space.report()[DrivesSection].ssds
     assert drive.history.lifetime_bytes == total
     assert (drive.history.carry, drive.history.restarted) == (0, False)
     assert drive.projection.evidence.change is None
@@ -189,12 +192,12 @@ def test_an_impossible_figure_is_not_shown_while_no_report_has_come(space):
     assert count * GB > 20_000 * PB
     for _ in ("as it is", "after a writer has opened it"):
         assert (space.drive()["lifetime_bytes"], space.drive()["percent_used"]) == (None, None)
-        assert "impossible" in space.report().drives[0].advice
+        assert "impossible" in space.report()[DrivesSection].ssds[0].advice
         space.run("sync")
     assert "wear unknown, was 255%" in notices(space)[0]
     space.settings(f"{NO_SAMPLING}units = {{ A1 = 512 }}\n")
     space.run("sync")
-    assert (totals(space), space.report().drives[0].advice) == ([count * 512], None)
+    assert (totals(space), space.report()[DrivesSection].ssds[0].advice) == ([count * 512], None)
 
 
 def test_the_alert_the_rec_and_the_day_file_of_a_misread_follow_the_correction(space):
@@ -203,16 +206,18 @@ def test_the_alert_the_rec_and_the_day_file_of_a_misread_follow_the_correction(s
     space.settings(f'{NO_SAMPLING}export_to = "out"\n')
     space.run("baseline", "A1", "60TB")
     space.run("sync")
-    assert [found.kind for found in space.report().conditions] == ["short_lifespan"]
+    assert [found.kind for found in space.report()[AlertsSection].holding] == ["short_lifespan"]
     space.run("import", report(space, 1, wrapping(true[-1])))
     assert "alert ended" in space.run("sync").stdout
-    (rec,) = space.report().door("storage").recs
+    (rec,) = space.report()[ValueSection].door("storage").recs
     assert rec.title.startswith("Withdrawn: ") and rec.state.disposition == "dismissed"
     days = (space.root / "out/ssd.csv").read_text().splitlines()[1:]
     assert {line.split(",")[1] for line in days} == {str(10 * GIB)}
     space.run("baseline", "A1", "2TB")
     space.run("sync")
-    assert len(space.report().door("storage").recs) == 2, "true advice is not held back"
+    assert len(space.report()[ValueSection].door("storage").recs) == 2, (
+        "true advice is not held back"
+    )
 
 
 def test_a_lone_statistic_is_continued_when_it_wraps(space):
@@ -262,7 +267,7 @@ def test_the_kernel_gives_the_unit_and_never_a_wrong_one(machine, space, unit):
         live(machine, total, total - 4990 * GIB, lambda total: unnamed(total, unit))
         assert totals(space)[-1] in (None, total // unit * unit)
     assert totals(space) == [total // unit * unit for total in true]
-    assert space.report().drives[0].advice is None
+    assert space.report()[DrivesSection].ssds[0].advice is None
 
 
 @pytest.mark.parametrize(("age", "is_learned"), [(2, True), (600, False)])

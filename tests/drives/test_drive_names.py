@@ -8,6 +8,7 @@ import pytest
 
 from fenris.advice import texts
 from fenris.core.figures import GB
+from fenris.drives.section import DrivesSection
 from fenris.drives.views.panel import drives_panel
 from fenris.ui.layout import plain, rows
 from fenris.writers.rules.shares import Writer
@@ -109,7 +110,7 @@ def test_an_open_row_says_where_it_is_once_and_in_its_first_line_if_that_fits(tw
 
 def test_a_rec_that_blames_a_writer_names_the_one_of_two_that_it_writes_to(twins):
     twins.collect()
-    drive = twins.space.report().drives[0]
+    drive = twins.space.report()[DrivesSection].ssds[0]
     change = SimpleNamespace(earlier_rate=Fraction(GB), day=20_000)
     text = texts.rise(drive, change, Fraction(4 * GB), [Writer("docker", GB)])
     assert text.title.endswith(f"is docker on {MODEL} ({SERIALS[0]})")

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from fenris.drives.section import DrivesSection
+from fenris.value.section import ValueSection
 from tests.hardware import ata_report, nvme_report
 from tests.support import NOW
 
@@ -50,7 +52,7 @@ def test_a_worn_drive_gets_one_rec_and_not_one_for_each_point(machine):
         machine.nvme(0, "A", 10**9 + used, percentage_used=used, power_on_hours=30_000)
         machine.collect()
         machine.space.run("sync")
-    recs = machine.space.report().door("storage").recs
+    recs = machine.space.report()[ValueSection].door("storage").recs
     [rec] = [rec for rec in recs if "worn" in rec.signals]
     assert "nearly worn out" in rec.title
 
@@ -139,7 +141,7 @@ def test_root_judges_an_nvme_drive_by_its_own_limit(machine, stated_by):
     machine.smart("nvme0", report)
     for _ in range(3):
         machine.collect()
-    [drive] = machine.space.report().drives
+    [drive] = machine.space.report()[DrivesSection].ssds
     assert " -c " in machine.calls()[-1], "smartctl states the limit only with -c"
     assert (drive.source, drive.temperature) == ("smartctl", 75)
     assert (drive.vitals.limit, list(drive.symptoms)) == ((85, []) if stated_by else (70, ["hot"]))

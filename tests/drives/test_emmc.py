@@ -6,6 +6,7 @@ import pytest
 
 from fenris.drives.importers.document import Document, Options
 from fenris.drives.importers.history_files import samples_of
+from fenris.drives.section import DrivesSection
 from tests.support import NOW, mangled
 
 SERIAL = "0x1a2b3c4d"
@@ -66,7 +67,7 @@ def test_output_with_no_time_or_no_estimate_is_refused_with_its_reason(
 def test_piped_output_is_of_now(space):
     result = space.run("import", "-", input=extcsd())
     assert "taken to be of now" in result.stdout
-    assert space.report().drives[0].history.newest == NOW.timestamp()
+    assert space.report()[DrivesSection].ssds[0].history.newest == NOW.timestamp()
 
 
 def test_mangled_output_is_read_or_refused_and_never_gives_another_figure(space):
@@ -102,7 +103,7 @@ def test_an_import_with_the_serial_joins_the_live_emmc(machine):
     machine.collect()
     path = machine.space.write("in/a.txt", extcsd(3))
     machine.space.run("import", path, "--time", "2026-01-01", "--serial", SERIAL)
-    [drive] = machine.space.report().drives
+    [drive] = machine.space.report()[DrivesSection].ssds
     assert [reading.percent_used for reading in drive.readings] == [20, 30]
 
 

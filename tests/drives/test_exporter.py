@@ -18,6 +18,7 @@ from fenris.drives.recording import recording
 from fenris.drives.rules.readings import Reading
 from fenris.drives.sample import Sample
 from fenris.drives.sata import models
+from fenris.drives.section import DrivesSection
 from tests.exporter import Fleet
 from tests.hardware import ata_report, nvme_report
 from tests.servers import prometheus_with
@@ -73,7 +74,7 @@ def store(space, serial, counters, host="host", **reading):
 
 
 def assert_true_history(space, serials):
-    drives = {drive.serial: drive for drive in space.report().drives}
+    drives = {drive.serial: drive for drive in space.report()[DrivesSection].ssds}
     assert drives.keys() == set(serials)
     for serial, drive in drives.items():
         counted = {each.at: each.counter for each in drive.readings if each.counter}
@@ -188,7 +189,7 @@ def test_no_drive_vanishes_for_want_of_a_total(space, serve, version):
     assert (
         "no SMART values for DELL PERC H730 volume (sdc on host:9633)" in space.run("sync").stderr
     )
-    drives = {drive.serial: drive for drive in space.report().drives}
+    drives = {drive.serial: drive for drive in space.report()[DrivesSection].ssds}
     assert drives.keys() == {"failed", "sas", "usb", "namespaces", "unassessed"}
     for drive in drives.values():
         assert drive.history.counter or "smartctl_exporter sends no" in drive.advice

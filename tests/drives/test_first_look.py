@@ -16,6 +16,7 @@ from fenris.drives.rules.first_look import first_look
 from fenris.drives.rules.history import Reading, history_of
 from fenris.drives.rules.power import Power, PowerHabit, Uptime, power_habit
 from fenris.drives.rules.projection import project
+from fenris.drives.section import DrivesSection
 from tests.hardware import ata_report, nvme_report
 from tests.support import CHECKOUT, NOW, ago, shared
 
@@ -93,7 +94,7 @@ def test_a_stale_report_has_rates_and_no_days(space, hours_old, has_days):
 def test_a_hard_disk_has_none(space):
     disk = ata_report([(5, "Reallocated_Sector_Ct", 100, 0)], [(1, 24, 10**10)], rotation_rate=7200)
     space.run("import", space.write("in/disk.json", json.dumps(disk)))
-    assert [disk.first_look for disk in space.report().hard_disks] == [None]
+    assert [disk.first_look for disk in space.report()[DrivesSection].hard_disks] == [None]
 
 
 @pytest.mark.parametrize(
@@ -175,7 +176,7 @@ SOURCES = {
 @pytest.mark.parametrize("name", SOURCES)
 def test_power_cycles_are_read_from_what_is_imported(space, name):
     space.run("import", space.write(f"in/{name}", SOURCES[name]), "--unit", "512")
-    assert space.report().drives[0].power_cycles == 321
+    assert space.report()[DrivesSection].ssds[0].power_cycles == 321
 
 
 @given(

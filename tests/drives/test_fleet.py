@@ -6,6 +6,7 @@ import pytest
 
 from fenris.core.figures import GB, TB
 from fenris.core.times import DAY, HOUR, iso, seconds
+from fenris.drives.section import DrivesSection
 from tests.hardware import nvme_report
 from tests.servers import PASSWORD, prometheus_with
 from tests.support import NOW, Space, ago, free_port, program, tree
@@ -111,7 +112,7 @@ def test_a_fleets_health_needs_no_counter(space, prometheus):
     space.run("sync")
     [drive], [disk] = space.json()["drives"], space.json()["hard_disks"]
     assert (drive["serial"], drive["firmware"], disk["temperature_c"]) == ("failed", "F1", 31)
-    assert space.report().drives[0].history.health[-1].health.pending == 8
+    assert space.report()[DrivesSection].ssds[0].history.health[-1].health.pending == 8
     assert "FAILED" in space.refused("status", "--check")
 
 

@@ -12,6 +12,7 @@ from fenris.drives import recording
 from fenris.drives.field import endurance
 from fenris.drives.importers import smartd
 from fenris.drives.origin import Source
+from fenris.drives.section import DrivesSection
 from fenris.drives.smart import text_report
 from fenris.drives.smart.json_report import sample_of
 from tests.hardware import ata_report, nvme_report
@@ -43,7 +44,7 @@ def imported(space, *arguments):
 
 
 def readings(space):
-    return space.report().drives[0].readings
+    return space.report()[DrivesSection].ssds[0].readings
 
 
 @pytest.mark.parametrize(

@@ -8,11 +8,12 @@ from datetime import timedelta
 import pytest
 
 from fenris.app import sync as steps
-from fenris.app.reader import Reader
 from fenris.core.figures import GB, GIB
-from fenris.core.sync import SyncRun
 from fenris.drives.machine.linux import Linux
+from fenris.drives.section import DrivesSection
 from fenris.drives.smart import smartctl
+from fenris.engine.reader import Reader
+from fenris.engine.sync import SyncRun
 from tests.hardware import DENIED, ata_report, nvme_report
 from tests.support import NOW, as_nobody, need
 
@@ -219,7 +220,7 @@ def test_the_services_report_is_one_more_source_while_it_is_fresh(machine):
     machine.put("run/fenris/half.json", '{"device": ')
     sources = [machine.collect(minutes=15).samples[0].source.name for _ in range(3)]
     assert sources == ["SERVICE", "SERVICE", "KERNEL"]
-    [drive] = machine.space.report().drives
+    [drive] = machine.space.report()[DrivesSection].ssds
     assert (drive.history.counter, len(drive.readings)) == (777 * UNIT, 2)
 
 
@@ -238,7 +239,7 @@ def test_a_clock_that_steps_back_makes_no_false_reset(machine, back, sampled):
     assert sampled or "the clock is behind" in machine.space.json()["notices"][0]
     machine.now = resumed
     machine.collect()
-    history = machine.space.report().drives[0].history
+    history = machine.space.report()[DrivesSection].ssds[0].history
     assert (history.restarted, history.lifetime_bytes) == (False, 15 * 10**6 * UNIT)
     assert sum(day.bytes for day in history.aggregates) == 14 * 10**6 * UNIT
 

@@ -11,6 +11,7 @@ from fenris.core.times import DAY, HOUR, iso
 from fenris.drives.rules.days import DayRow
 from fenris.drives.rules.merging import merged
 from fenris.drives.rules.readings import Reading
+from fenris.drives.section import DrivesSection
 from tests.hardware import nvme_report
 from tests.support import NOW, ago, tree
 
@@ -25,7 +26,7 @@ def import_totals(space, totals, serial="S1"):
 
 
 def only_drive(space):
-    [drive] = space.report().drives
+    [drive] = space.report()[DrivesSection].ssds
     return drive
 
 

@@ -8,6 +8,7 @@ from fenris.core.figures import GB, TB
 from fenris.core.times import DAY, YEAR_DAYS
 from fenris.drives.rules.peers import Peers
 from fenris.drives.rules.ranges import Range, RangeLevel
+from fenris.drives.section import DrivesSection
 from fenris.drives.views.fan import wear_fan
 from fenris.drives.views.outlook import likely_years, peers_line
 from fenris.ui.layout import plain, rows
@@ -72,7 +73,7 @@ def test_with_no_baseline_the_range_is_of_the_rate_alone(space):
     found = space.drive()["range"]
     assert (found["days_low"], found["days_high"]) == (None, None)
     assert "From here on, likely" in space.run("status").stdout
-    assert list(wear_fan(space.report().drives[0])) == []
+    assert list(wear_fan(space.report()[DrivesSection].ssds[0])) == []
 
 
 @pytest.mark.parametrize(("gigabytes", "is_said"), [(5, True), (200, False)])
@@ -86,7 +87,7 @@ def test_the_fan_rises_from_the_wear_so_far_and_holds_the_headline(space, seed):
     random = Random(seed)
     total = random.randint(50, 500) * TB
     space.days([random.randint(100, 300) for _ in range(40)], total=total)
-    (chart,) = wear_fan(space.report().drives[0])
+    (chart,) = wear_fan(space.report()[DrivesSection].ssds[0])
     points = list(zip(chart.values, chart.spreads, strict=True))
     past = [value for value, spread in points if spread is None]
     assert past == sorted(past)

@@ -16,6 +16,7 @@ from fenris.core.times import HOUR, seconds
 from fenris.drives.importers import formats
 from fenris.drives.importers.document import Document, Options
 from fenris.drives.rules.identity import is_unnamed
+from fenris.drives.section import DrivesSection
 from tests.hardware import nvme_report
 from tests.support import ago, mangled
 
@@ -35,7 +36,7 @@ def pasted(name):
 
 def figures(space):
     """Each drive's serial, and its newest bytes, percent used and hours."""
-    newest = ((drive.serial, drive.readings[-1]) for drive in space.report().drives)
+    newest = ((drive.serial, drive.readings[-1]) for drive in space.report()[DrivesSection].ssds)
     found = [(serial, r.counter, r.percent_used, r.power_on_hours) for serial, r in newest]
     return sorted(found, key=lambda each: each[1] or 0)
 
@@ -192,7 +193,9 @@ def test_crystaldiskinfo_is_read_in_any_language_with_all_its_drives(space, enco
     text = pasted("crystaldiskinfo.txt") + CRYSTAL_SATA.format(hours=hours, good=good)
     run(space, text.encode(encoding), "--tz", "+02:00")
     assert figures(space) == [("S1", 0x7D05 * 32 * MIB, 9, 300), CASES["crystaldiskinfo.txt"][1][0]]
-    assert {drive.readings[0].at // HOUR % 24 for drive in space.report().drives} == {8}
+    assert {drive.readings[0].at // HOUR % 24 for drive in space.report()[DrivesSection].ssds} == {
+        8
+    }
 
 
 def crystal_folder(space, name="Acme N1 1TBFLD0022A", **logs):
@@ -215,7 +218,7 @@ def test_crystaldiskinfos_folder_is_the_history_of_the_drive_in_its_text(space):
     result = space.json("import", folder, PASTED / "crystaldiskinfo.txt", "--tz", "Europe/Berlin")
     assert ["hard disk" in each["reason"] for each in result["skipped"]] == [True]
     assert "garbled" in result["notes"][0]["note"]
-    [drive] = space.report().drives
+    [drive] = space.report()[DrivesSection].ssds
     found = [(r.counter // GIB, r.percent_used) for r in drive.readings]
     assert found == [(100, 0), (100, 2), (200, 2), (205, 2), (32000, 4)]
     assert [r.health.reallocated for r in drive.readings] == [None] * 5
@@ -229,7 +232,7 @@ def test_a_sata_drives_folder_gives_its_bad_sectors(space):
     logs = {"HostWrites": 5, "05": 100, "ReallocatedSectorsCount": 8, "Temperature": 41}
     logs = {name: [f"01/01 10:00:00,{value}"] for name, value in logs.items()}
     space.run("import", crystal_folder(space, "CT500MX500SSD1E1", **logs))
-    [reading] = space.report().drives[0].readings
+    [reading] = space.report()[DrivesSection].ssds[0].readings
     assert (reading.counter, reading.health.reallocated, reading.temperature) == (5 * GIB, 8, 41)
 
 
@@ -285,7 +288,9 @@ def test_two_drives_under_one_mask_stay_apart_and_each_keeps_its_history(space, 
             report = nvme_report(units=units - day, at=ago(day), serial=mask)
             report["nvme_smart_health_information_log"]["power_on_hours"] = hours - day
             assert "--serial gives one" in run(space, json.dumps(report))
-    drives = sorted([r.counter // UNIT for r in d.readings] for d in space.report().drives)
+    drives = sorted(
+        [r.counter // UNIT for r in d.readings] for d in space.report()[DrivesSection].ssds
+    )
     assert drives == [[units - day for day in (3, 2, 1)] for units in (10**6, 10**8)]
 
 
@@ -340,7 +345,7 @@ def test_what_is_not_read_is_named_with_what_to_do(space, content, name, remedy)
 
 def test_a_pipe_with_no_time_in_it_is_of_now_and_says_so(space):
     assert "of now" in space.run("import", "-", input=pasted("nvme-cli-text.txt")).stdout
-    assert space.report().drives[0].readings[0].at == seconds(space.now)
+    assert space.report()[DrivesSection].ssds[0].readings[0].at == seconds(space.now)
     assert "of now" not in space.run("import", "-", input=pasted("indented.txt")).stdout
     assert "is empty" in space.run("import", "-", input="\n", status=1).stderr
 

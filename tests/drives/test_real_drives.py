@@ -12,6 +12,7 @@ from fenris.core.figures import GIB
 from fenris.core.problems import BadInput
 from fenris.drives.importers import formats
 from fenris.drives.importers.document import Options
+from fenris.drives.section import DrivesSection
 from tests.support import CHECKOUT, shared
 
 
@@ -51,7 +52,7 @@ def test_every_unambiguous_report_is_right_or_an_explained_unknown():
 
 def test_a_wrapping_statistic_still_gives_a_rising_total(space):
     space.run("import", shared("drives/series/bsdhw_raw/mx500_devstat_wraps"))
-    [drive] = space.report().drives
+    [drive] = space.report()[DrivesSection].ssds
     assert len(drive.readings) == 13
     assert all(one.counter < two.counter for one, two in pairwise(drive.readings))
 
@@ -73,7 +74,7 @@ def test_smartd_logs_with_a_repeated_hour_or_a_stepped_clock_have_no_break(space
     path = shared(f"drives/series/attrlog/{name}.ata.csv")
     result = space.json("import", path, "--tz", "America/New_York", "--unit", 512, "--serial", "A")
     assert (result["imported"] == len(path.read_text().splitlines())) is (name == "dst-fallback")
-    assert not space.report().hard_disks[0].history.restarted
+    assert not space.report()[DrivesSection].hard_disks[0].history.restarted
 
 
 def test_the_forecast_beats_the_lifetime_average_on_real_histories(space):

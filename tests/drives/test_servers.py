@@ -10,8 +10,11 @@ import pytest
 
 from fenris.app.diagnosis import diagnose
 from fenris.core.figures import GB, GIB
+from fenris.drives.machine.current import platform_of
+from fenris.drives.section import DrivesSection
 from fenris.drives.smart.unsafe import UNSAFE_MODELS
-from fenris.service.install import SCRIPT, TEMPLATES
+from fenris.service.install import TEMPLATES
+from fenris.service.units import SCRIPT
 from tests.hardware import DENIED, ata_report
 
 ROOTS_SMARTCTL = """#!/bin/sh
@@ -183,7 +186,7 @@ def test_a_drive_with_two_names_is_one_drive_under_the_kernels(server):
     server.behind("mpi3mr,0", "SSD1")
     server.drives["/dev/sdb", "scsi"] = ata_report([WRITTEN], serial="SSD1")
     assert [drive["device"] for drive in server.sync()["drives"]] == ["/dev/sdb"]
-    assert len(server.machine.space.report().drives[0].readings) == 1
+    assert len(server.machine.space.report()[DrivesSection].ssds[0].readings) == 1
 
 
 @pytest.mark.parametrize(
@@ -276,7 +279,7 @@ def test_nothing_asks_a_disk_that_can_lose_data_by_it(server, model, rotates):
     assert [call.split()[-1] for call in server.run_script()] == ["/dev/sdb"]
     assert [sample.path for sample in machine.collect(seconds=1).samples] == ["/dev/sdb"]
     assert not any(call.endswith("/dev/sda") for call in machine.calls())
-    assert "can lose data" in machine.workspace().platform.scan(0).resting["/dev/sda"]
+    assert "can lose data" in platform_of(machine.workspace()).scan(0).resting["/dev/sda"]
 
 
 def test_such_a_disk_is_known_by_udev_where_a_bridge_has_its_own_name(server):
@@ -295,7 +298,7 @@ def test_the_script_asks_such_a_disk_only_once_where_a_controller_hides_its_mode
     assert asked == [1, 0, 0]
     server.machine.collect(seconds=1)
     later = int(server.machine.now.timestamp()) + 3600
-    [why] = server.machine.workspace().platform.scan(later).resting.values()
+    [why] = platform_of(server.machine.workspace()).scan(later).resting.values()
     assert "can lose data" in why
 
 

@@ -7,13 +7,13 @@ from datetime import timedelta
 import pytest
 
 from fenris.alerts import sync as alerting
-from fenris.app.reader import Reader
-from fenris.core.sync import SyncRun
+from fenris.alerts.section import AlertsSection
 from fenris.core.times import DAY, HOUR, seconds
 from fenris.core.workspace import Workspace
 from fenris.drives.machine import sampling
-from fenris.drives.machine.linux import Linux
 from fenris.drives.rules.first_look import Uptime
+from fenris.engine.reader import Reader
+from fenris.engine.sync import SyncRun
 from fenris.linux.disks import Kernel
 from fenris.service import units
 from tests.hardware import nvme_report
@@ -47,7 +47,9 @@ class Host:
 
     def alerts(self, workspace=None):
         report = Reader(workspace or self.machine.workspace()).report()
-        return [found.text for found in report.conditions if found.kind == "stale_drive"]
+        return [
+            found.text for found in report[AlertsSection].holding if found.kind == "stale_drive"
+        ]
 
 
 @pytest.fixture
@@ -103,7 +105,7 @@ def test_where_nothing_should_have_fed_it_there_is_no_alert(host, machine, case)
         host.install(workspace=workspace, days_ago=0 if case == "just installed" else 30)
     if case == "off":
         machine.space.settings("[drives]\nsample = false")
-    past = Workspace(machine.space.root, machine.now, platform=Linux(machine.root))
+    past = Workspace(machine.space.root, machine.now, machine_root=machine.root)
     assert host.alerts(past if case == "--now" else None) == []
 
 

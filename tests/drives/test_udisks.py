@@ -10,6 +10,7 @@ from jeepney.io.blocking import open_dbus_connection
 from fenris.core.times import iso, moment_at
 from fenris.drives.machine.udisks import ATA, CONTROLLER, DRIVE, SERVICE
 from fenris.drives.rules.health import Health
+from fenris.drives.section import DrivesSection
 from tests.hardware import DENIED
 from tests.support import NOW, program
 
@@ -93,7 +94,7 @@ def test_udisks_gives_a_plain_user_the_drives_own_counter(machine, udisks):
     machine.nvme(0, "A", 0, root=False)
     machine.collect()
     machine.collect(minutes=5)
-    [drive] = machine.space.report().drives
+    [drive] = machine.space.report()[DrivesSection].ssds
     assert drive.source == "udisks"
     assert drive.history.counter == 7_593_367_552_000
     assert drive.history.percent_used == 4

@@ -11,6 +11,7 @@ from fenris.core.times import DAY, HOUR, day_of
 from fenris.drives.machine import udisks
 from fenris.drives.machine.linux import Linux
 from fenris.drives.origin import Source
+from fenris.drives.section import DrivesSection
 from fenris.drives.smart.json_report import sample_of
 from fenris.drives.views.panel import drives_panel
 from fenris.linux import disks
@@ -35,7 +36,7 @@ def spaces(monkeypatch):
 
 
 def first_item(space):
-    return drives_panel(space.report(), brief=True, removed=True).items[0]
+    return drives_panel(space.report()[DrivesSection], brief=True, removed=True).items[0]
 
 
 def listed(space, width=72, expanded=True):
@@ -163,7 +164,7 @@ def test_the_detail_has_the_machines_writers_and_a_remedy_for_a_large_blind_spot
     machine.collect()
     with space.workspace().state.writing() as db:
         own = [Writer("Docker", 80 * GB), Writer(UNATTRIBUTED, unattributed), Writer("tiny", 1000)]
-        writers.add(db, day_of(NOW), space.report().drives[0].number, own)
+        writers.add(db, day_of(NOW), space.report()[DrivesSection].ssds[0].number, own)
         writers.add(db, day_of(NOW), writers.WHOLE_MACHINE, [Writer("ingest.py", GB, True)])
         writers.keep_blind_spot(db, BlindSpot("nothing counts", "Turn it on:", ("count --on",)))
     text = detail(space)

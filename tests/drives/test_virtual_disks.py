@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from fenris.drives.section import DrivesSection
 from fenris.drives.smart.virtual import HIDES_WEAR, is_virtual
 from tests.hardware import nvme_report
 from tests.support import NOW
@@ -56,7 +57,10 @@ def test_a_volume_that_is_detached_is_not_a_missing_drive(machine):
     machine.unplug()
     machine.nvme(0, "A", 1000)
     machine.collect()
-    assert [drive.missing_since for drive in machine.space.report().drives] == [None, None]
+    assert [drive.missing_since for drive in machine.space.report()[DrivesSection].ssds] == [
+        None,
+        None,
+    ]
 
 
 @pytest.mark.parametrize("model", ["Amazon Basics SSD", "XENTA 256GB", "LOGICAL VOLUME", None])

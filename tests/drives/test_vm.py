@@ -9,7 +9,8 @@ import tempfile
 import pytest
 
 from fenris.core.figures import MB
-from fenris.service.install import SCRIPT, TEMPLATES
+from fenris.service.install import TEMPLATES
+from fenris.service.units import SCRIPT
 from tests.support import AS_NOBODY, CHECKOUT, FENRIS, program, shared
 
 PRELUDE = f"""

@@ -4,6 +4,7 @@ import pytest
 
 from fenris.core.problems import FenrisError
 from fenris.recs.creating import new_rec, remove_new
+from fenris.recs.section import RecsSection
 from tests.app_tables import App
 from tests.screen import monitor, on_screen
 from tests.support import NO_SAMPLING, ago
@@ -56,7 +57,9 @@ async def test_the_form_asks_for_what_the_table_requires_and_outlives_a_refusal(
 @pytest.mark.parametrize("changed", ["file", "row"])
 def test_a_new_rec_that_has_changed_is_not_removed(space, database, changed):
     app, workspace = App(space, database, "text ids"), space.workspace()
-    made = new_rec(workspace, space.report(), "home", "Fans", "", {"owner_user_id": "u1"})
+    made = new_rec(
+        workspace, space.report()[RecsSection], "home", "Fans", "", {"owner_user_id": "u1"}
+    )
     if changed == "file":
         made.path.write_bytes(made.data + b"More.\n")
     else:

@@ -8,8 +8,8 @@ from datetime import timedelta
 
 import pytest
 
-from fenris.app.reader import Reader
 from fenris.core.problems import FenrisError
+from fenris.engine.reader import Reader
 from fenris.recs.deciding import decide
 from fenris.recs.rules.decision import Decision
 from fenris.recs.store.file import RecFile

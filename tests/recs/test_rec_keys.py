@@ -12,6 +12,7 @@ import pytest
 from fenris.recs.creating import new_rec
 from fenris.recs.markdown import frontmatter
 from fenris.recs.rows.table import RecTable
+from fenris.recs.section import RecsSection
 from tests.app_tables import SHAPES, App
 from tests.servers import Postgres
 from tests.support import CHECKOUT, FENRIS, NOW, Space, ago
@@ -139,7 +140,11 @@ def test_a_writer_in_another_workspace_that_gets_in_first_is_not_repeated(
     def overtaken(*arguments):
         monkeypatch.undo()
         keys = {"owner_user_id": "u1"}
-        theirs.append(new_rec(other.workspace(), other.report(), "home", "F", "", keys, "fans").id)
+        theirs.append(
+            new_rec(
+                other.workspace(), other.report()[RecsSection], "home", "F", "", keys, "fans"
+            ).id
+        )
         insert(*arguments)
 
     monkeypatch.setattr(RecTable, "insert", overtaken)
@@ -172,7 +177,9 @@ def test_workspaces_that_race_on_one_table_make_one_row_for_each_key(space, data
         for key in keys:
             together.wait(30)
             columns = {"owner_user_id": "u1"}
-            made.append(new_rec(own.workspace(), report, "home", key, "", columns, key).id)
+            made.append(
+                new_rec(own.workspace(), report[RecsSection], "home", key, "", columns, key).id
+            )
         return made
 
     with ThreadPoolExecutor(3) as pool:

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fenris.recs.section import RecsSection
 from fenris.recs.text import body_of, text_of
 
 HEAD = "---\nid: a\ntitle: A\nstatus: open\ncreated_at: 2026-06-14\n---\n"
@@ -13,7 +14,7 @@ PIECES = ("word", "é漢", "\n", "\r\n", " ", "    code", "---", "```", "# Title
 def read(space, content):
     path = space.write("recs/home/a.md", content)
     report = space.report()
-    [rec] = report.queue.recs
+    [rec] = report[RecsSection].queue.recs
     return path, report, rec
 
 
@@ -21,7 +22,7 @@ def read(space, content):
 def test_it_is_the_body_that_parsing_gives(space, body, is_fenced):
     content = f"````markdown\n{HEAD}{body}\n````\n" if is_fenced else HEAD + body
     _, report, rec = read(space, content)
-    assert body_of(report, rec) == text_of(report, rec).body
+    assert body_of(report, rec) == text_of(report[RecsSection], rec).body
 
 
 @pytest.mark.parametrize("later", ["New advice.", "Longer. Old advice!", "No.", ""])

@@ -4,6 +4,8 @@ import sqlite3
 
 import pytest
 
+from fenris.value.section import ValueSection
+
 SHAPES = [
     '{"a": true, "b": false, "c": null, "d": "False", "e": 0}',
     '{"a": {"value": 0}, "b": {"fired": false}, "c": {"triggered": null}, "d": {"value": false}}',
@@ -17,7 +19,7 @@ SHAPES = [
 def signals(space):
     report = space.report()
     assert not report.problems
-    return [rec.signals for rec in report.door("home").recs]
+    return [rec.signals for rec in report[ValueSection].door("home").recs]
 
 
 @pytest.mark.parametrize("shape", [*SHAPES, "\n  a: yes\n  b: no\n  c:\n  d: off"])

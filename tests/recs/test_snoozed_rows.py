@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 
+from fenris.recs.section import RecsSection
 from fenris.recs.store.file import RecFile
 from tests.app_tables import App
 from tests.support import NOW, ago, tree
@@ -65,7 +66,7 @@ def test_an_old_row_with_no_file_comes_back_from_a_snooze_unfolded(space, app):
     space.run("rec", "snooze", id_, "--days", 1)
     space.now += timedelta(days=2)
     space.run("sync")
-    assert [rec.id for rec in space.report().queue.recs] == [id_]
+    assert [rec.id for rec in space.report()[RecsSection].queue.recs] == [id_]
 
 
 def test_a_snooze_made_while_the_database_is_down_arrives_unstamped(space, app):

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from fenris.app import tables
 from fenris.core import settings_file
 from fenris.core.problems import BadInput, FenrisError
+from fenris.databases import table_format
 from fenris.databases import urls as database_urls
 from fenris.drift.tables import vectors
 from fenris.drives.fleet import prometheus_url, scrapes
@@ -44,25 +44,25 @@ TABLES = {
         14/11/2026,"1,234.5",50%,21.3 TB,12%,37.5,1224,A""",
     ),
     "trades": (
-        partial(parsed, tables.TRADES),
+        partial(parsed, table_format.TRADES),
         """id,side,qty,entry_price,exit_price,fees,Realized P&L,ccy,exit_date,exit_time
         a,buy,10,$100,"$1,210.25",(5.00),,USD,46376,09:30
         b,sell,3,20.5,21,1,-2.5,,2026-11-14,""",
     ),
     "predictions": (
-        partial(parsed, tables.PREDICTIONS),
+        partial(parsed, table_format.PREDICTIONS),
         """ticker,horizon,model,predicted,actual,baseline,evaluated_at
         A,1,m,101.5,100,99.5,2026-11-03T10:00+02:00
         A,1,m,2%,3%,,Nov 4 2026""",
     ),
     "verdicts": (
-        partial(parsed, tables.VERDICTS),
+        partial(parsed, table_format.VERDICTS),
         """date,asset,verdict,actual_returns,hits,contaminated
         2026-11-03,A,BUY,"{""7d"": 0.025}","{""7d"": true}",no""",
     ),
-    "hypotheses": (partial(parsed, tables.HYPOTHESES), "id,title,status\nh1,Rates fall,open"),
+    "hypotheses": (partial(parsed, table_format.HYPOTHESES), "id,title,status\nh1,Rates fall,open"),
     "prices": (
-        partial(parsed, tables.PRICES),
+        partial(parsed, table_format.PRICES),
         "time,symbol,close,high\n1793700000,A,$100.5,101\n1793786400,A,99,$102",
     ),
     "embeddings": (embeddings, 'at,vector\n2026-11-03,"[0.1, -2]"\n2026-11-04,"[1, 2]"'),
@@ -129,7 +129,7 @@ def test_a_mangled_table_gives_rows_or_problems(name, tmp_path):
 
 
 def test_a_mangled_frame_of_prices_gives_rows_or_problems(tmp_path):
-    survives(partial(parsed, tables.PRICES), tmp_path / "t.csv", FRAME)
+    survives(partial(parsed, table_format.PRICES), tmp_path / "t.csv", FRAME)
 
 
 @pytest.mark.parametrize("export", BROKERS, ids=lambda path: path.stem)

@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from fenris.drift.detectors.model import MODEL
+from fenris.drift.section import DriftSection
 from fenris.drift.tables.prices import COLUMNS, prices
 from fenris.tables.table import Table
 from tests.support import NOW, ago
@@ -144,7 +145,7 @@ def models(space, *names):
     rows += [f"{usual},101,100,{ago(days).date()}\n" for days in range(40, 100)]
     header = "ticker,horizon,model,predicted,actual,evaluated_at\n"
     space.write("predictions.csv", header + "".join(rows))
-    found = space.report().drift[MODEL].models
+    found = space.report()[DriftSection][MODEL].models
     return [(str(model.key), model.state) for model in found]
 
 

@@ -15,11 +15,14 @@ import openpyxl
 import pytest
 
 from fenris.drives import table_cells
+from fenris.drives.section import DrivesSection
+from fenris.recs.doors import door_specs
 from fenris.tables import cells
 from fenris.tables import files as table_files
 from fenris.tables.columns import Column
 from fenris.tables.table import Table
 from fenris.trades.brokers.export import read_export
+from fenris.trades.section import TradesSection
 from tests.support import workbook
 
 COLUMNS = (
@@ -235,7 +238,7 @@ def test_a_plain_file_is_not_displaced(space, plain, other):
     space.write(plain, TRADES_CSV)
     space.write(other, "[]")
     report = space.report()
-    assert ([trade.id for trade in report.trades], report.problems) == (["a"], ())
+    assert ([trade.id for trade in report[TradesSection].all], report.problems) == (["a"], ())
     assert f"{other}: {plain} has the same name" in report.notices[0]
 
 
@@ -250,7 +253,7 @@ def test_a_packed_day_file_is_the_same_drive(space):
 def test_only_a_json_file_of_rows_makes_a_door(space):
     space.write("embeddings/config.json", '{\n"layers": [{}]\n}')
     space.write("embeddings/work.json", "[]")
-    names = {door.name for door in space.workspace().doors(space.report().settings)}
+    names = {door.name for door in door_specs(space.workspace(), space.report().settings)}
     assert names == {"work", "inbox"}
 
 
@@ -261,7 +264,7 @@ def test_readings_are_imported_from_a_workbook_and_from_gzip(space, tmp_path):
     (tmp_path / "b.json.gz").write_bytes(gzip.compress(text))
     said = space.run("import", tmp_path / "a.xlsx", tmp_path / "b.json.gz").output
     assert 'not "Notes"' in said
-    assert {drive.serial for drive in space.report().drives} == {"A1", "B2"}
+    assert {drive.serial for drive in space.report()[DrivesSection].ssds} == {"A1", "B2"}
 
 
 @pytest.mark.parametrize("export", sorted(BROKERS.glob("*.csv")), ids=lambda path: path.stem)

@@ -4,9 +4,11 @@ import json
 
 import pytest
 
-from fenris.app.tables import PRICES, TRADES, VERDICTS
+from fenris.drift.tables.prices import PRICES
+from fenris.drift.tables.verdicts import VERDICTS
 from fenris.drives.store import day_files
 from fenris.tables.table import Table
+from fenris.trades.store.table import TRADES
 
 TRADE = '{"id": "a", "realized_pnl": 5}'
 

@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 import pytest
 
 from fenris.trades.importing import import_trades
+from fenris.trades.section import TradesSection
 from fenris.trades.store import fills as fills_file
 
 T212 = (
@@ -333,7 +334,7 @@ def test_an_export_gives_its_right_trades_once(space, name):
     assert "to look at" not in run(space, path)
     assert results(space) == expected
     assert f"0 new trades, {len(expected)} already there" in run(space, path)
-    assert import_trades(space.workspace(), space.report(), [path]).undo is None
+    assert import_trades(space.workspace(), space.report()[TradesSection], [path]).undo is None
 
 
 @pytest.mark.parametrize("name", AMBIGUOUS)

@@ -10,7 +10,7 @@ from fenris.trades.rules.fills import Fill, FillEffect, UnpairedCause
 from fenris.trades.rules.merging import Merger
 from fenris.trades.rules.pairing import paired
 from fenris.trades.rules.suggestion import suggested_rec
-from fenris.value.rules.value import Trade
+from fenris.trades.rules.trade import Trade
 from tests.support import NOW, ago
 
 

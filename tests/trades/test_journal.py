@@ -1,3 +1,4 @@
+from fenris.trades.section import TradesSection
 from tests.app_tables import APP_TRADES
 from tests.screen import monitor, on_screen
 from tests.support import NO_SAMPLING, ago
@@ -12,7 +13,7 @@ EXPORT = """\
 
 
 def only_trade(space):
-    (trade,) = space.report().trades
+    (trade,) = space.report()[TradesSection].all
     return trade
 
 
@@ -81,7 +82,7 @@ async def test_an_import_shows_what_it_left_and_offers_its_links(space, monkeypa
         await screen.shows("there is no file")
         await screen.press("ctrl+u", *"m*", "enter")
         await screen.shows("dividends", "1 row to look at", "GONE", "Buy ACME", "L link")
-        assert {trade.rec_id for trade in space.report().trades} == {None}
+        assert {trade.rec_id for trade in space.report()[TradesSection].all} == {None}
         await screen.press("L", "enter", "3")
         await screen.shows("linked ACME")
         await screen.press("escape")

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from fenris.trades.importing import import_trades
+from fenris.trades.section import TradesSection
 from tests.support import Space
 
 STORED = Path(__file__).parents[1] / "stored" / "imports-0.2.0"
@@ -67,6 +68,6 @@ def test_a_ticker_that_the_broker_has_renamed_is_not_imported_twice(stored):
 
 
 def test_undoing_the_first_import_gives_back_both_files(stored):
-    import_trades(stored.workspace(), stored.report(), EXPORTS).undo()
+    import_trades(stored.workspace(), stored.report()[TradesSection], EXPORTS).undo()
     for name in ("imported-fills.csv", "trades.csv"):
         assert (stored.root / name).read_bytes() == (STORED / name).read_bytes()

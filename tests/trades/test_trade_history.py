@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from fenris.trades.rules.history import running_totals, total_on
-from fenris.value.rules.value import Trade
+from fenris.trades.rules.trade import Trade
 from tests.support import NOW
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from fenris.trades.importing import import_trades
 from fenris.trades.removing import remove_trade
+from fenris.trades.section import TradesSection
 from tests.support import ago, tree
 
 HEADING = "Date,Action,Symbol,Description,Quantity,Price,Fees & Comm,Amount\n"
@@ -99,7 +100,9 @@ def test_a_sale_with_no_purchase_is_named_and_an_earlier_export_pairs_it(space, 
 def test_an_earlier_export_pairs_everything_anew(journal, export):
     run(journal, export(BUY, SELL_4, SELL_6))
     before = listed(journal, "id", "qty", "pnl")
-    imported = import_trades(journal.workspace(), journal.report(), [export(OLDER_BUY)])
+    imported = import_trades(
+        journal.workspace(), journal.report()[TradesSection], [export(OLDER_BUY)]
+    )
     assert listed(journal, "qty", "pnl") == [(4, 240), (6, 240), (10, None)]
     assert [trade.pnl for trade in imported.removed] == [-60]
     imported.undo()
@@ -143,7 +146,9 @@ def test_the_same_trade_logged_by_hand_is_taken_over_and_follows_later_exports(j
     journal.rec("r1")
     id_ = log(journal, "--rec", "r1", "--influence", "influenced")
     before = journal.json("trade", "list")
-    import_trades(journal.workspace(), journal.report(), [export(BUY, SELL_4)]).undo()
+    import_trades(
+        journal.workspace(), journal.report()[TradesSection], [export(BUY, SELL_4)]
+    ).undo()
     assert journal.json("trade", "list") == before
     assert "1 new trade, 1 matched to what you logged" in run(journal, export(BUY, SELL_4))
     assert "0 new trades, 1 updated, 1 already there" in run(journal, export(BUY, SELL_4, SELL_6))
@@ -192,7 +197,7 @@ def test_a_removed_trade_stays_out_even_when_sold_until_it_is_asked_for(journal,
 def test_a_removal_that_is_undone_leaves_the_trade_to_later_exports(journal, export):
     run(journal, export(BUY))
     report = journal.report()
-    remove_trade(journal.workspace(), report, report.trades[0]).undo()
+    remove_trade(journal.workspace(), report[TradesSection], report[TradesSection].all[0]).undo()
     assert "1 new trade, 1 updated" in run(journal, export(SELL_4))
 
 

@@ -2,12 +2,13 @@ import pytest
 
 from fenris.core.problems import FenrisError
 from fenris.trades.removing import remove_trade
+from fenris.trades.section import TradesSection
 
 
 def remove(space, id_, report=None):
     report = report or space.report()
-    trade = next(each for each in report.trades if each.id == id_)
-    return remove_trade(space.workspace(), report, trade)
+    trade = next(each for each in report[TradesSection].all if each.id == id_)
+    return remove_trade(space.workspace(), report[TradesSection], trade)
 
 
 def use(space, database):

@@ -6,6 +6,7 @@ import pytest
 from fenris.core.problems import FenrisError
 from fenris.core.times import iso
 from fenris.trades.saving import save_trades
+from fenris.trades.section import TradesSection
 from tests.app_tables import APP_TRADES as APP
 from tests.app_tables import Sqlite
 from tests.support import NO_SAMPLING, NOW
@@ -32,7 +33,7 @@ def test_a_trade_names_its_recs_door_only_if_two_doors_have_that_id(space):
     space.rec("twin", door="work")
     space.run("trade", "add", "AAA", "--rec", "ow")
     space.run("trade", "add", "AAA", "--rec", "work/twin")
-    assert [trade.rec_id for trade in space.report().trades] == ["own", "work/twin"]
+    assert [trade.rec_id for trade in space.report()[TradesSection].all] == ["own", "work/twin"]
 
 
 def listed(space):
@@ -80,7 +81,7 @@ def test_the_list_has_every_figure_with_open_trades_first(space):
 def test_a_fault_in_a_date_never_costs_the_trade(space, text):
     space.write("trades.csv", text)
     report = space.report()
-    assert ([trade.pnl for trade in report.trades], report.problems) == ([5], ())
+    assert ([trade.pnl for trade in report[TradesSection].all], report.problems) == ([5], ())
 
 
 def test_an_unreadable_date_is_named_and_survives_an_edit(space):

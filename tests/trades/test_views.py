@@ -4,6 +4,7 @@ import pytest
 
 from fenris.core.text import short_ids
 from fenris.core.times import iso
+from fenris.trades.section import TradesSection
 from fenris.trades.views.journal import journal
 from fenris.ui.layout import plain, rows
 from tests.support import ago
@@ -65,13 +66,17 @@ def test_a_cause_has_one_name_everywhere(traded, command):
     ("width", "words"), [(116, ("caused by", "my own", "cause not")), (76, ("no rec",))]
 )
 def test_the_journals_columns_are_straight(traded, width, words):
-    lines = [line for item in journal(traded.report()).items for line in item.lines(width, False)]
+    lines = [
+        line
+        for item in journal(traded.report()[TradesSection]).items
+        for line in item.lines(width, False)
+    ]
     starts = [row.index(word) for row in drawn(lines, width) for word in words if word in row]
     assert len(starts) > 1
     assert len(set(starts)) == 1
 
 
 def test_the_journals_totals_are_a_table_on_a_small_screen(traded):
-    header, figures = drawn(journal(traded.report()).above, 76)
+    header, figures = drawn(journal(traded.report()[TradesSection]).above, 76)
     assert header.endswith("all time  with a profit")
     assert figures.endswith("3 of 5")

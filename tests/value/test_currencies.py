@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fenris.recs.rules.rec import Rec
-from fenris.value.rules.value import Trade, door_value, signals, trades_by_rec
+from fenris.trades.rules.trade import Trade, trades_by_rec
+from fenris.value.rules.value import door_value, signals
 from tests.support import NOW
 
 

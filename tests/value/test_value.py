@@ -3,7 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fenris.recs.rules.rec import Rec
-from fenris.value.rules.value import Influence, Trade, door_value, signals, trades_by_rec
+from fenris.trades.rules.trade import Influence, Trade, trades_by_rec
+from fenris.trades.section import TradesSection
+from fenris.value.rules.value import door_value, signals
 from tests.support import NOW
 
 HEADER = "id,related_rec_id,rec_influence_kind,realized_pnl,side,qty,entry_price,exit_price,fees\n"
@@ -152,7 +154,9 @@ def test_a_trade_is_added_and_closed_in_the_files_own_dialect(space, name, conte
     id_ = space.run("trade", "add", "ACME", "--rec", "rec", *opening).stdout.strip()
     assert space.door()["value"] is None
     assert "its P&L is +23" in space.run("trade", "close", id_, "--exit", "1.1", "--fees", 2).stdout
-    assert [trade.pnl for trade in space.report().trades] == [1.5] * bool(content) + [23]
+    assert [trade.pnl for trade in space.report()[TradesSection].all] == [1.5] * bool(content) + [
+        23
+    ]
     assert (space.door()["value"], space.problems()) == (23, [])
     assert "closed already" in space.refused("trade", "close", id_, "--pnl", 1)
 

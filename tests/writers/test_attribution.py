@@ -9,6 +9,7 @@ from fenris.writers.linux.names import Names
 from fenris.writers.rules.attribution import attribute
 from fenris.writers.rules.counters import Group, Process, Snapshot
 from fenris.writers.rules.shares import Writer
+from fenris.writers.section import WritersSection
 from tests.support import CHECKOUT, need
 
 DOCKER = "system.slice/docker-0123456789abcdef.scope"
@@ -71,7 +72,9 @@ def test_vanishing_processes_unreadable_files_and_odd_names_cause_no_error(machi
     machine.put("proc/7/io/is-a-folder", "")
     machine.put("proc/self/mountinfo", "9 1 0:9 / /data ro - zfs tank ro\n")
     assert shares(machine) == {"a) (\ufffd[2J": 4, "unattributed": 5}
-    assert machine.space.report().blind_spot.cause == "ZFS writes from kernel threads"
+    assert (
+        machine.space.report()[WritersSection].blind_spot.cause == "ZFS writes from kernel threads"
+    )
 
 
 def test_a_day_keeps_its_top_writers_and_loses_no_bytes(machine):

@@ -2,9 +2,9 @@
 
 import pytest
 
-from fenris.app.reader import Reader
 from fenris.core.figures import GB, MB
 from fenris.core.workspace import Workspace
+from fenris.engine.reader import Reader
 from fenris.writers import ticker
 from fenris.writers.rules.tick import File, ProgramWrites
 from tests.screen import ScriptedMachine, monitor, on_screen

@@ -8,10 +8,8 @@ from typing import NamedTuple
 
 from fenris.advice import sync as storage_recs
 from fenris.alerts import sync as alerting
-from fenris.app.reader import Reader
 from fenris.core.figures import GB, TB
 from fenris.core.state.database import remember
-from fenris.core.sync import SyncRun
 from fenris.core.times import DAY, HOUR, day_of, moment_at, seconds
 from fenris.core.workspace import Workspace
 from fenris.drives.origin import Source
@@ -23,10 +21,14 @@ from fenris.drives.rules.readings import Reading
 from fenris.drives.sample import Sample
 from fenris.drives.store import day_files as day_file
 from fenris.drives.store import drive_records
+from fenris.engine.reader import Reader
+from fenris.engine.sync import SyncRun
 from fenris.linux.disk_space import Space
 from fenris.recs.deciding import decide
 from fenris.recs.rules.decision import Decision
 from fenris.recs.rules.rec import STORAGE_DOOR, Disposition
+from fenris.recs.section import RecsSection
+from fenris.value.section import ValueSection
 from fenris.writers import store as writers
 from fenris.writers.rules.shares import UNATTRIBUTED, Writer
 
@@ -79,10 +81,10 @@ def live_through(random: Random, root: Path, now: datetime) -> None:
 
     storage_recs.advise(on(today - NOTICED_DAYS_AGO))
     fixing = on(today - FIXED_DAYS_AGO)
-    door = fixing.report.door(STORAGE_DOOR)
+    door = fixing.report[ValueSection].door(STORAGE_DOOR)
     note = "a unit was logging in a loop"
     fix = Decision(disposition=Disposition.ACTED_AS_PRESCRIBED, fit=5, note=note)
-    decide(fixing.workspace, fixing.report, door.waiting if door else (), fix)
+    decide(fixing.workspace, fixing.report[RecsSection], door.waiting if door else (), fix)
     latest = SyncRun(Reader(Workspace(root, now)))
     storage_recs.advise(latest)
     alerting.alert(latest)

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import inspect
 import signal
 from collections.abc import Callable, Iterable, Mapping
 from enum import Enum, auto
@@ -23,10 +24,11 @@ from fenris.app.monitor.main_screen import MainScreen
 from fenris.app.monitor.session import Session
 from fenris.app.monitor.upgrades import Installation
 from fenris.core.keymap import KEYS
+from fenris.core.report import Report
 from fenris.core.settings import Settings
 from fenris.core.text import one_line
 from fenris.core.workspace import Workspace
-from fenris.drives.section import Report
+from fenris.drives.machine.current import platform_of
 from fenris.ui import keys
 from fenris.ui.runner import ActionRunner
 from fenris.ui.screens.base import ReportScreen
@@ -84,7 +86,7 @@ class Monitor(TonedApp[Exit]):
 
     def get_default_screen(self) -> MainScreen:
         self.stylesheet.apply(self)  # the screen is drawn in the tones that this gives
-        self.main = MainScreen(self._first, self._runner)
+        self.main = MainScreen(self._first, self._runner, self.session)
         return self.main
 
     def on_mount(self) -> None:
@@ -153,9 +155,19 @@ class Monitor(TonedApp[Exit]):
     ) -> bool:
         """A key, the footer and the palette all come through here."""
         screen = default_namespace
-        if isinstance(screen, ItemScreen) and isinstance(action, str) and not screen.admits(action):
-            return True
+        if isinstance(screen, ItemScreen) and isinstance(action, str):
+            if not screen.admits(action):
+                return True
+            if action in KEYS and (handler := screen.handler_for(action)):
+                return await self._handle(screen, action, handler)
         return await super().run_action(action, default_namespace, namespaces)
+
+    async def _handle(self, screen: ItemScreen, action: str, handler: Callable[[], object]) -> bool:
+        if not screen.check_action(action, ()):
+            return False
+        if inspect.isawaitable(result := handler()):
+            await result
+        return True
 
     def _follow_action(self, select: str | None = None, is_refused: bool = False) -> None:
         self.main.follow_action(select, is_refused)
@@ -174,7 +186,7 @@ class Monitor(TonedApp[Exit]):
             from fenris.app.demo.activity import FEED
 
             return FEED
-        return TickSource(self.session.workspace.platform.watch)
+        return TickSource(platform_of(self.session.workspace).watch)
 
     def action_interrupt(self) -> None:
         self.exit()

@@ -8,15 +8,19 @@ from textual.containers import Container, Vertical
 from textual.events import DescendantFocus
 
 from fenris.app import overview
-from fenris.drives.section import Report
+from fenris.core.report import Report
+from fenris.drives.section import DrivesSection
 from fenris.drives.views.panel import drives_panel
+from fenris.recs.section import RecsSection
 from fenris.recs.views.queue import OlderItem, RecItem, recs_panel
 from fenris.ui.document import line, muted
 from fenris.ui.keys import shown
 from fenris.ui.panel import Item, Panel
 from fenris.ui.widgets.item_list import ItemList
 from fenris.ui.widgets.text import Lines
+from fenris.value.section import ValueSection
 from fenris.writers.screen import LivePanel
+from fenris.writers.section import WritersSection
 
 NOTICES_SHOWN = 2
 ROWS_BESIDE_BARS, TALLEST_BARS = 9, 5
@@ -26,7 +30,7 @@ class Dashboard(Vertical):
     def __init__(self, report: Report) -> None:
         super().__init__()
         self.drives = ItemList("drives", spaced=True).add_class("panel")
-        self.live = LivePanel(report, self._matches)
+        self.live = LivePanel(report[DrivesSection], self._matches)
         self.queue = ItemList("queue", one_line=True)
         self.doors = ItemList("doors").add_class("panel")
         self.drift = ItemList("drift", stays_at_top=True).add_class("panel")
@@ -63,21 +67,21 @@ class Dashboard(Vertical):
     def show(self, report: Report, hidden: Collection[str]) -> None:
         """`hidden` are recs whose decision is on its way to disk."""
         self._report = report
-        has_recs = any(door.recs for door in report.doors)
+        has_recs = any(door.recs for door in report[ValueSection].doors)
         older = self.shows_older or bool(self.filter)
-        recs = recs_panel(report, older=older, decided=self.shows_decided)
+        recs = recs_panel(report[RecsSection], older=older, decided=self.shows_decided)
         recs = recs._replace(items=[item for item in recs.items if item.key not in hidden])
         drives = drives_panel(
-            report,
+            report[DrivesSection],
             removed=self.shows_decided,
             bar_rows=self._bar_rows(has_recs),
-            brief=has_recs or report.is_live,
+            brief=has_recs or report[WritersSection].is_live,
         )
         doors, drift = overview.advice_panels(report)
         self._queue_hint = f"nothing matches “{self.filter}”" if self.filter else recs.hint
 
         self.drives.display = bool(drives.items)
-        self.live.display = report.is_live
+        self.live.display = report[WritersSection].is_live
         self._recs.display = has_recs
         self.doors.display = bool(doors.items)
         self.drift.display = bool(drift.items)
@@ -88,7 +92,7 @@ class Dashboard(Vertical):
         self._entitle(
             self.live.writers, overview.live_title(report, self.is_paused, bool(self.filter))
         )
-        self.live.show_report(report)
+        self.live.show_report(report[DrivesSection])
         self._show_around()
         self._preview_later()
 
@@ -100,10 +104,10 @@ class Dashboard(Vertical):
 
     def _bar_rows(self, has_recs: bool) -> int:
         """Where the drives have room to spare, their bars grow into it."""
-        if self.screen.has_class("-narrow") or self._report.is_live:
+        if self.screen.has_class("-narrow") or self._report[WritersSection].is_live:
             return 1
         room = self.app.size.height // 2 if has_recs else self.app.size.height
-        spare = room // max(1, len(self._report.drives)) - ROWS_BESIDE_BARS
+        spare = room // max(1, len(self._report[DrivesSection].ssds)) - ROWS_BESIDE_BARS
         return max(1, min(TALLEST_BARS, spare))
 
     def _fill(self, items: ItemList, panel: Panel) -> None:
@@ -141,7 +145,8 @@ class Dashboard(Vertical):
             {
                 "-empty": not self.lists,
                 "-two-columns": self.doors.display or self.drift.display,
-                "-drives-alone": not self._recs.display and not self._report.is_live,
+                "-drives-alone": not self._recs.display
+                and not self._report[WritersSection].is_live,
                 "-no-drift": not self.drift.display,
                 "-live-first": self.live.display and in_use is self.live.writers,
                 "-recs-first": self.live.display and in_use is self.queue,
@@ -161,7 +166,7 @@ class Dashboard(Vertical):
     def _show_preview(self) -> None:
         item, preview = self.queue.selected, self._lines("preview")
         if isinstance(item, RecItem | OlderItem):
-            preview.show(item.preview(self._report, *preview.size))
+            preview.show(item.preview(self._report[RecsSection], *preview.size))
         else:
             preview.show([line(muted(self._queue_hint))])
 

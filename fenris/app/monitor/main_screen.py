@@ -10,18 +10,23 @@ from textual.binding import Binding, BindingType
 
 from fenris.app import overview
 from fenris.app.monitor.dashboard import Dashboard
-from fenris.app.monitor.item_keys import ITEM_ACTIONS, ItemKeys
+from fenris.app.monitor.session import Session
 from fenris.core.keymap import KEYS
-from fenris.drives.section import Report
+from fenris.core.report import Report
 from fenris.recs.views.queue import DECIDING, OlderItem, RecItem
+from fenris.trades.section import TradesSection
 from fenris.trades.views.annex import trade_keys
 from fenris.ui import keys
+from fenris.ui.copying import ItemKeys
 from fenris.ui.hold import SelectionChange
 from fenris.ui.panel import Item
 from fenris.ui.runner import ActionRunner
 from fenris.ui.screens.prompts import Field, Form
+from fenris.ui.selection import ITEM_ACTIONS
 from fenris.ui.widgets.item_list import ALL_THE_WAY, ItemList
+from fenris.value.section import ValueSection
 from fenris.writers.rules.pace import Pace
+from fenris.writers.section import WritersSection
 from fenris.writers.ticker import RESTING_SECONDS
 
 # The journal's key for removing a trade is, here, the one that dismisses a rec.
@@ -37,8 +42,9 @@ class MainScreen(ItemKeys):
     VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]  # noqa: RUF012
     AUTO_FOCUS = ""
 
-    def __init__(self, report: Report, runner: ActionRunner) -> None:
+    def __init__(self, report: Report, runner: ActionRunner, session: Session) -> None:
         super().__init__(report, runner)
+        self._session = session
         self.dashboard = Dashboard(report)
         self.is_untouched = True  # by any key or click
         self._awaited: ItemList | None = None  # a panel that went while it had the focus
@@ -62,8 +68,8 @@ class MainScreen(ItemKeys):
         super().show(report)
         self.redraw()
         seconds = RESTING_SECONDS if report.as_of else report.settings.drives.live_seconds
-        is_ticking = report.is_live and not self.dashboard.is_paused
-        self.runner.session.tick_every(seconds if is_ticking else None)
+        is_ticking = report[WritersSection].is_live and not self.dashboard.is_paused
+        self._session.tick_every(seconds if is_ticking else None)
 
     def show_pace(self, pace: Pace) -> None:
         if not self.dashboard.is_paused:  # one may have been on its way
@@ -136,7 +142,9 @@ class MainScreen(ItemKeys):
     def _offer_keys(self) -> None:
         item, report, dashboard = self.selected, self.report, self.dashboard
         offered = ["back"] if dashboard.filter else []
-        trading = trade_keys(report, item.rec)[:1] if isinstance(item, RecItem) else []
+        trading = (
+            trade_keys(report[TradesSection], item.rec)[:1] if isinstance(item, RecItem) else []
+        )
         if trading:
             trading.append("trades")
         if isinstance(item, RecItem) and item.rec.state.disposition:
@@ -149,12 +157,16 @@ class MainScreen(ItemKeys):
         elif self.focused is dashboard.queue:
             offered += ["new_rec", "undo", "decided"]
         if item and not isinstance(item, RecItem):
-            offered += ["detail", *item.actions(report)]
-        if report.trades and not trading and self.focused in (dashboard.queue, dashboard.doors):
+            offered += ["detail", *item.actions(report[item.reads])]
+        if (
+            report[TradesSection].all
+            and not trading
+            and self.focused in (dashboard.queue, dashboard.doors)
+        ):
             offered.append("trades")
         if self.focused is dashboard.live.writers:
             offered += ["sort", "pause"]
-        if not isinstance(item, RecItem) and any(door.recs for door in report.doors):
+        if not isinstance(item, RecItem) and any(door.recs for door in report[ValueSection].doors):
             offered.append("review")
         if len(dashboard.lists) > 1:
             offered.append("panel")
@@ -228,11 +240,11 @@ class MainScreen(ItemKeys):
         from fenris.ui.screens.details import DetailScreen
 
         self.runner.just_decided = None
-        item = ReviewItem(self.runner.session.past_reader())
+        item = ReviewItem(self._session.past_reader())
         await self.app.push_screen(DetailScreen(self.report, self.runner, item))
 
     async def action_alerts(self) -> None:
-        from fenris.ui.screens.lists import AlertScreen
+        from fenris.alerts.screen import AlertScreen
 
         await self.app.push_screen(AlertScreen(self.report, self.runner))
 

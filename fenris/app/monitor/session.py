@@ -5,20 +5,24 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
 
+from fenris.alerts.section import AlertsSection
 from fenris.app.monitor.watcher import Watcher
 from fenris.app.monitor.worker import Worker
-from fenris.app.reader import PastReader, Reader
 from fenris.core import files
+from fenris.core.context import PATIENT_SECONDS
 from fenris.core.locks import Busy
 from fenris.core.problems import FenrisError
+from fenris.core.report import Report
 from fenris.core.workspace import Workspace
-from fenris.databases.results import PATIENT_SECONDS
 from fenris.databases.shared_value import SharedValue
-from fenris.drives.section import Report
+from fenris.engine.reader import PastReader, Reader
+from fenris.engine.sync import SAMPLE_EVERY
+from fenris.recs.doors import input_folders
 from fenris.writers.ticker import Ticker
 
 T = TypeVar("T")
@@ -134,7 +138,7 @@ class Session:
             trouble = str(_explained(name, error))
             self._set_troubles(name, [trouble])
             if name == "reports" and self._latest:
-                self._post(self._latest._replace(notices=(trouble,)))
+                self._post(replace(self._latest, notices=(trouble,)))
             return None
         self._set_troubles(name, [])
         return result
@@ -155,7 +159,7 @@ class Session:
                 own.append(LOOKING_AHEAD)
             if not self._watcher.is_watching:
                 own.append(UNWATCHED)
-            report = report._replace(notices=tuple(dict.fromkeys((*report.notices, *own))))
+            report = replace(report, notices=tuple(dict.fromkeys((*report.notices, *own))))
             self._latest = report
             if before is None or not report.says_the_same(before):
                 self._post(report)
@@ -183,13 +187,11 @@ class Session:
 
     def _folders(self) -> set[Path]:
         settings = self._reader.settings().settings
-        return self.workspace.folders(settings) | self.workspace.table_paths(settings)
+        return input_folders(self.workspace, settings) | self.workspace.table_paths(settings)
 
     def _ask_databases(self) -> float:
         if self._reader.settings().settings.has_databases:
-            from fenris.app import reader_state
-
-            reader_state.ask_databases(self._reader)
+            self._reader.retry_databases()
             self._builder.wake()
             if answers := self._reader.answers_to_share():
                 self._shared.share(answers)  # so that a status bar need not connect
@@ -197,7 +199,7 @@ class Session:
 
     def _sync(self) -> float:
         from fenris.app import sync as steps
-        from fenris.core.sync import SyncRun
+        from fenris.engine.sync import SyncRun
 
         if self._is_root_gone() or self._is_looking_ahead():
             self._ran.clear()
@@ -217,12 +219,12 @@ class Session:
             self._builder.wake()
         for sending in run.sendings:
             sending.add_done_callback(self._show_sent)
-        will_retry = any(not unsent.given_up for unsent in run.report.unsent)
+        will_retry = any(not unsent.given_up for unsent in run.report[AlertsSection].unsent)
         may_owe_alerts = will_retry or "notify" not in failures  # as it was not due
         if run.failures or run.outages or may_owe_alerts:
             return AGAIN_SECONDS
         # Any change to the Report brings the next sync forward.
-        return max(1, steps.SAMPLE_EVERY - (now - self._ran.get("sample", now)).total_seconds())
+        return max(1, SAMPLE_EVERY - (now - self._ran.get("sample", now)).total_seconds())
 
     def _show_sent(self, sending: Future[T]) -> None:
         self._guarded("sending alerts", sending.result)

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from fenris.app.monitor import file_events
+from fenris.core.file_names import SUFFIXES, UNREAD
 from fenris.recs.store import subfolders
-from fenris.tables.files import SUFFIXES, UNREAD
 
 BEAT_MS = 2000
 BEATS_A_RECHECK = 15

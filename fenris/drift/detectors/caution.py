@@ -5,26 +5,34 @@ from typing import TYPE_CHECKING
 from fenris.core.context import Context
 from fenris.core.result import Result, combined
 from fenris.core.times import day_of
-from fenris.drift.detectors.detector import Detector, Inputs
+from fenris.drift.detectors.detector import Detector
 
 if TYPE_CHECKING:
     from fenris.drift.rules.lift import Lift
 
 
-def _measure(context: Context, inputs: Inputs) -> "Result[Lift | None]":
-    table, settings, today = inputs.tables.verdicts, context.settings.lift, day_of(context.now)
-    verdicts = table.value
-    if not (verdicts or table.problems or context.settings.tables):
+def _measure(context: Context) -> "Result[Lift | None]":
+    if not (context.has_table("verdicts") or context.settings.tables):
         return Result(None)
+    from fenris.databases.table_reader import read_table
     from fenris.drift.price_reader import read_prices
     from fenris.drift.rules.lift import Lift, lift
     from fenris.drift.rules.market import Market, Unscored
+    from fenris.drift.tables.verdicts import VERDICTS
 
+    table, settings, today = (
+        read_table(context, VERDICTS),
+        context.settings.lift,
+        day_of(context.now),
+    )
+    verdicts = table.value
     prices = read_prices(context, sorted({verdict.asset for verdict in verdicts or ()}))
     if not verdicts:
         is_awaited = verdicts is None and "verdicts" in context.settings.tables
         is_unread = is_awaited or table.problems
-        return combined(Lift(0, (), {}, has_unread_input=True) if is_unread else None, [prices])
+        return combined(
+            Lift(0, (), {}, has_unread_input=True) if is_unread else None, [table, prices]
+        )
 
     def build() -> Lift:
         markets = {
@@ -36,8 +44,8 @@ def _measure(context: Context, inputs: Inputs) -> "Result[Lift | None]":
         lacks_prices = Unscored.NO_PRICES in found.left_out
         return found._replace(has_unread_input=lacks_prices and prices.value.has_unread)
 
-    found = context.section("caution", (verdicts, prices, settings, today), build)
-    return combined(found, [prices])
+    found = context.memoized("caution", (verdicts, prices, settings, today), build)
+    return combined(found, [table, prices])
 
 
 CAUTION = Detector("caution", _measure, conditions=lambda _found, _alerts: ())

@@ -3,21 +3,23 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from fenris.alerts.store import OpenAlerts
+from fenris.core.conditions import AlertKind, Condition, door_condition, door_subject
 from fenris.core.context import Context
 from fenris.core.result import Result
 from fenris.core.times import day_in_words
 from fenris.core.workspace import tables_in
-from fenris.drift.detectors.detector import Detector, Inputs, OpenAlerts, undecided
+from fenris.drift.detectors.detector import Detector, undecided
 from fenris.drift.rules.states import Drift
-from fenris.drives.section import AlertKind, Condition, door_condition, door_subject
+from fenris.recs.section import RecsSection
 
 if TYPE_CHECKING:
     from fenris.drift.rules.embedding import CorpusShift
 
 
-def _measure(context: Context, inputs: Inputs) -> "Result[dict[str, CorpusShift]]":
+def _measure(context: Context) -> "Result[dict[str, CorpusShift]]":
     files = tables_in(context.workspace.embeddings)
-    specs = (door.spec for door in inputs.doors)
+    specs = (door.spec for door in context[RecsSection].doors)
     with_vectors = [spec for spec in specs if spec.settings.corpus or spec.name in files]
     if not with_vectors:
         return Result({})

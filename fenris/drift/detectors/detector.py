@@ -1,40 +1,23 @@
 """What a detector is, what it is given, and where its findings are kept."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from datetime import timedelta
-from typing import Generic, NamedTuple, cast
+from typing import Generic, NamedTuple
 
-from fenris.alerts.store import StoredAlert
-from fenris.app.own_tables import Tables
+from fenris.alerts.store import OpenAlerts
+from fenris.core.conditions import AlertKind, Condition
 from fenris.core.context import Context
-from fenris.core.records import Record
 from fenris.core.result import Result, T
 from fenris.core.times import DAY, day_in_words
-from fenris.drives.section import AlertKind, Condition
-from fenris.recs.reading import DoorRecs
 
 # How late a window of many days may be.
 SLOW_SLIDE = timedelta(minutes=15)
 
-OpenAlerts = Mapping[tuple[str, str], StoredAlert]  # by kind and subject
-
-
-class Inputs(NamedTuple):
-    doors: Sequence[DoorRecs]
-    tables: Tables
-
 
 class Detector(NamedTuple, Generic[T]):
     name: str  # as on the screen
-    measure: Callable[[Context, Inputs], Result[T]]
+    measure: Callable[[Context], Result[T]]
     conditions: Callable[[T, OpenAlerts], Iterable[Condition]]
-
-
-class DriftFindings(Record):
-    by_name: dict[str, object]
-
-    def __getitem__(self, detector: Detector[T]) -> T:
-        return cast(T, self.by_name[detector.name])
 
 
 def undecided(open_alerts: OpenAlerts, kind: AlertKind, subject: str) -> Iterator[Condition]:
@@ -44,3 +27,7 @@ def undecided(open_alerts: OpenAlerts, kind: AlertKind, subject: str) -> Iterato
     if alert and alert.acknowledged_at is None:
         then = f"{alert.text}, as of {day_in_words(alert.at // DAY)}"
         yield Condition(kind, subject, f"{then}; there is too little new data to tell if it ended")
+
+
+class StoredCorpora(NamedTuple):
+    fingerprints: object  # only compared: it changes when embedded chunks do

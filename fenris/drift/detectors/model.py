@@ -4,28 +4,35 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
+from fenris.alerts.store import OpenAlerts
+from fenris.core.conditions import MODEL_SUBJECTS, AlertKind, Condition
 from fenris.core.context import Context
 from fenris.core.figures import count
-from fenris.core.result import Result
+from fenris.core.result import Result, combined
 from fenris.core.times import date_of, day_in_words
-from fenris.drift.detectors.detector import SLOW_SLIDE, Detector, Inputs, OpenAlerts, undecided
+from fenris.drift.detectors.detector import SLOW_SLIDE, Detector, undecided
 from fenris.drift.rules.states import Drift
-from fenris.drives.section import MODEL_SUBJECTS, AlertKind, Condition
 
 if TYPE_CHECKING:
     from fenris.drift.rules.predictions import Accuracy
 
 
-def _measure(context: Context, inputs: Inputs) -> "Result[Accuracy | None]":
-    predictions, now = inputs.tables.predictions.value, context.now
-    if predictions is None:
+def _measure(context: Context) -> "Result[Accuracy | None]":
+    if not context.has_table("predictions"):
         return Result(None)
-    if not predictions.series:
-        return Result(None, unreadable=(MODEL_SUBJECTS,))  # an emptied table is no recovery
+    from fenris.databases.table_reader import read_table
     from fenris.drift.rules.accuracy import accuracy
+    from fenris.drift.tables.predictions import PREDICTIONS
+
+    table, now = read_table(context, PREDICTIONS), context.now
+    if (predictions := table.value) is None:
+        return combined(None, [table])
+    if not predictions.series:  # an emptied table is no recovery
+        return combined(None, [table, Result(None, unreadable=(MODEL_SUBJECTS,))])
 
     score = partial(accuracy, predictions, now.timestamp())
-    return Result(context.section("model", (predictions,), score, lambda _: now + SLOW_SLIDE))
+    found = context.memoized("model", (predictions,), score, lambda _: now + SLOW_SLIDE)
+    return combined(found, [table])
 
 
 def _conditions(accuracy: "Accuracy | None", open_alerts: OpenAlerts) -> Iterator[Condition]:

@@ -4,26 +4,28 @@ from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
 
+from fenris.alerts.store import OpenAlerts
+from fenris.core.conditions import AlertKind, Condition, door_condition, door_subject
 from fenris.core.context import Context
 from fenris.core.result import Result
-from fenris.drift.detectors.detector import Detector, Inputs, OpenAlerts, undecided
+from fenris.drift.detectors.detector import Detector, undecided
 from fenris.drift.rules.preference import PERIOD, PERIODS, Preference, preference
 from fenris.drift.rules.states import Drift
-from fenris.drives.section import AlertKind, Condition, door_condition, door_subject
-from fenris.recs.reading import SLIDE, DoorRecs
+from fenris.recs.reading import SLIDE
 from fenris.recs.rules.action_rate import decided_within
 from fenris.recs.rules.rec import ACTED, Disposition
+from fenris.recs.section import Door, RecsSection
 
 
-def _measure(context: Context, inputs: Inputs) -> Result[dict[str, Preference]]:
-    def of(door: DoorRecs) -> Preference:
+def _measure(context: Context) -> Result[dict[str, Preference]]:
+    def of(door: Door) -> Preference:
         key, build = ("preference", door.spec.name), partial(_preference, door, context.now)
-        return context.section(key, (door,), build, lambda _: context.now + SLIDE)
+        return context.memoized(key, (door.recs,), build, lambda _: context.now + SLIDE)
 
-    return Result({door.spec.name: of(door) for door in inputs.doors})
+    return Result({door.spec.name: of(door) for door in context[RecsSection].doors})
 
 
-def _preference(door: DoorRecs, now: datetime) -> Preference:
+def _preference(door: Door, now: datetime) -> Preference:
     decided = decided_within(door.recs, now, PERIODS * PERIOD.days)
     answered = [rec for rec in decided if rec.state.disposition is not Disposition.DISMISSED]
     actions = [(rec.moment, rec.state.disposition in ACTED) for rec in answered]

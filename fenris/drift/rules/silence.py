@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from itertools import pairwise
 
+from fenris.core.conditions import GAPS_MISSED, SHORTEST_SILENCE_DAYS
+
 DAYS_NEEDED = 3
 NEWEST_DAYS = 30
-SHORTEST_SILENCE_DAYS = 10  # longer than a market's holidays
-GAPS_MISSED = 3
 
 
 def stopped_on(days: Iterable[int], today: int) -> int | None:

@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
+from fenris.core.conditions import MODEL_SUBJECTS
 from fenris.core.numbers import parse_number
+from fenris.databases.table_format import TableFormat
 from fenris.drift.rules.predictions import ModelKey, Predictions, PredictionSeries
 from fenris.tables import cells
 from fenris.tables.accounts import RowReason
@@ -100,3 +102,6 @@ def _respelt(series: Collection[PredictionSeries]) -> Iterable[PredictionSeries]
         else:
             joined[key, interval] = each._replace(key=key, interval=interval)
     return joined.values()
+
+
+PREDICTIONS = TableFormat("predictions", COLUMNS, predictions, (MODEL_SUBJECTS,))

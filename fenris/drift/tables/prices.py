@@ -16,8 +16,9 @@ from fenris.core.numbers import refuse_percentage
 from fenris.core.problems import BadInput
 from fenris.core.text import quoted
 from fenris.core.times import day_of, moment_at
+from fenris.databases.table_format import TableFormat
 from fenris.drift.rules.market import Bar
-from fenris.drift.tables.frames import HEADER_WITHIN, frame_of
+from fenris.drift.tables.frames import HEADER_WITHIN, frame_of, frame_or_grid
 from fenris.tables import cells
 from fenris.tables.columns import Column, Near, column_under, headings
 from fenris.tables.files import is_packed
@@ -190,3 +191,6 @@ def names_tickers(path: Path, columns: Sequence[Column]) -> bool:
     names = headings([column for column in columns if column.name == "ticker"])
     is_frame = frame_of(start, headings(columns)) is not None
     return is_frame or any(column_under(cell, names) for cell in _CELLS.split(start[:HEADER_SIZE]))
+
+
+PRICES = TableFormat("prices", COLUMNS, prices, layout=frame_or_grid)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from fenris.core.text import word
 from fenris.core.times import day_of
+from fenris.databases.table_format import TableFormat
 from fenris.drift.rules.verdicts import PriceMove, Verdict
 from fenris.tables import cells
 from fenris.tables.columns import Column, Near
@@ -85,3 +86,6 @@ def _shares(returns: Mapping[str, Return] | None) -> dict[str, float] | None:
 
 def _regime(cell: str | None) -> str | None:
     return None if cell is None or cells.is_blank(cell) else word(cell)
+
+
+VERDICTS = TableFormat("verdicts", VERDICT_COLUMNS, verdicts)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from fenris.core.conditions import SILENT, AlertKind, door_subject
 from fenris.core.figures import count
 from fenris.core.times import day_in_words
 from fenris.drift.rules.embedding import (
@@ -11,8 +12,7 @@ from fenris.drift.rules.embedding import (
     CorpusShift,
 )
 from fenris.drift.rules.states import Drift
-from fenris.drift.views.view import CANT_TELL, SILENT, STOPPED, Summary, Wording
-from fenris.drives.section import AlertKind, door_subject
+from fenris.drift.views.view import CANT_TELL, STOPPED, Summary, Wording
 from fenris.ui.document import Block, Grid, Heading, Meaning, Span, Tone, line, muted
 
 LIMITS = (

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from fenris.core.conditions import MODEL_SUBJECTS, SILENT, AlertKind
 from fenris.core.figures import count, percent, percent_range, significant
 from fenris.core.times import date_of, day_in_words
 from fenris.drift.rules import predictions
@@ -14,8 +15,7 @@ from fenris.drift.rules.predictions import (
     ModelKey,
 )
 from fenris.drift.rules.states import Drift
-from fenris.drift.views.view import QUIET, SILENT, STOPPED, Summary, Wording, quiet_summary
-from fenris.drives.section import MODEL_SUBJECTS, AlertKind
+from fenris.drift.views.view import QUIET, STOPPED, Summary, Wording, quiet_summary
 from fenris.ui.document import Block, Chart, Grid, Heading, Meaning, Span, Tone, line, muted
 
 NEEDS = f"{predictions.RECENT_NEEDED} results in 30 days, and {predictions.TOTAL_NEEDED} in all"

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from fenris.core.conditions import AlertKind, door_subject
 from fenris.core.figures import count
 from fenris.drift.rules.preference import PERIODS, Preference, Trend
 from fenris.drift.rules.states import Drift
 from fenris.drift.views.view import QUIET, Summary, Wording, quiet_summary
-from fenris.drives.section import AlertKind, door_subject
 from fenris.recs.rules.rec import FITS
-from fenris.recs.views.meanings import ACTION_RATE, FIT
+from fenris.recs.views.meanings import FIT
 from fenris.ui.document import (
     Block,
     Chart,
@@ -21,6 +21,7 @@ from fenris.ui.document import (
     muted,
     sparkline,
 )
+from fenris.value.views.meanings import ACTION_RATE
 
 STATES = {Drift.DECLINING: "falling", Drift.IMPROVING: "rising", Drift.STABLE: "stable"}
 NOISE = "With so few recs, chance alone gives such trends. They raise no alert."

@@ -4,8 +4,8 @@ from fenris.drift.detectors.caution import CAUTION
 from fenris.drift.detectors.corpus import CORPUS
 from fenris.drift.detectors.model import MODEL
 from fenris.drift.detectors.preference import PREFERENCE
+from fenris.drift.section import DriftSection
 from fenris.drift.views.view import DetectorView
-from fenris.drives.section import Report
 from fenris.ui.document import Block
 
 TOO_CAUTIOUS = "Is the adviser too cautious?"
@@ -17,5 +17,5 @@ VIEWS = (
 )
 
 
-def analysis_blocks(report: Report) -> list[Block]:
-    return [block for view in VIEWS for block in view.wording.blocks(report.drift[view.detector])]
+def analysis_blocks(section: DriftSection) -> list[Block]:
+    return [block for view in VIEWS for block in view.wording.blocks(section[view.detector])]

@@ -4,20 +4,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
 from typing import Any, Generic, NamedTuple
 
+from fenris.core.conditions import AlertKind
 from fenris.core.figures import count
 from fenris.core.result import T
 from fenris.drift.detectors.detector import Detector
-from fenris.drift.rules.silence import GAPS_MISSED, SHORTEST_SILENCE_DAYS
 from fenris.drift.rules.states import Drift
-from fenris.drives.section import AlertKind
 from fenris.ui.document import Block, Chart, Meaning, Span, Tone, muted
 
 QUIET = (Drift.STABLE, Drift.INSUFFICIENT_DATA)
 STOPPED = Span("stopped", Tone.BAD)
 CANT_TELL = muted("can't tell")
-SILENT = (
-    f"Nothing came for over {SHORTEST_SILENCE_DAYS} days, and {GAPS_MISSED} times the usual gap."
-)
 
 
 class Summary(NamedTuple):

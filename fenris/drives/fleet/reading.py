@@ -7,7 +7,6 @@ from fenris.core.figures import count
 from fenris.core.problems import FenrisError
 from fenris.core.secret_settings import secret
 from fenris.core.state.database import recall, remember
-from fenris.core.sync import SyncRun
 from fenris.core.text import one_line, some
 from fenris.core.times import seconds
 from fenris.drives.fleet import prometheus_url, scrapes
@@ -16,6 +15,7 @@ from fenris.drives.fleet.prometheus_url import PrometheusUrl
 from fenris.drives.fleet.recording import FleetRecorder
 from fenris.drives.fleet.samples import samples_of
 from fenris.drives.recording import recording
+from fenris.engine.sync import SyncRun
 
 NO_SERIES = (
     "Prometheus at {} has no smartctl_device series from the last hour; check on its Targets page "

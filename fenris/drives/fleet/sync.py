@@ -7,9 +7,10 @@ from pathlib import Path
 from fenris.core import notices
 from fenris.core.problems import Unreachable
 from fenris.core.settings import resolve
-from fenris.core.sync import SyncRun
 from fenris.core.times import day_of
-from fenris.drives.section import Drive
+from fenris.drives.drive import Drive
+from fenris.drives.section import DrivesSection
+from fenris.engine.sync import SyncRun
 
 
 def read_prometheus(run: SyncRun) -> None:
@@ -32,16 +33,16 @@ def read_prometheus(run: SyncRun) -> None:
 
 def export_own(run: SyncRun) -> None:
     """Not the day files that other hosts sent: two hosts would pass them back and forth."""
-    report = run.report
-    if report.settings.drives.export_to and not run.dry_run:
+    section = run.report[DrivesSection]
+    if section.settings.drives.export_to and not run.dry_run:
         from fenris.drives.exporting import export
 
-        folder = resolve(report.settings.drives.export_to, run.workspace.root)
+        folder = resolve(section.settings.drives.export_to, run.workspace.root)
         with run.workspace.state.lock():
-            own = [drive for drive in report.drives if drive.readings and not drive.retired]
+            own = [drive for drive in section.ssds if drive.readings and not drive.retired]
             # As of the past, a file that other machines rely on must not be cut back to then.
-            if report.as_of:
-                own = [drive for drive in own if not _reaches_past(folder, drive, report.now)]
+            if section.as_of:
+                own = [drive for drive in own if not _reaches_past(folder, drive, section.now)]
             run.done += [f"wrote {path}" for path, changed in export(own, folder) if changed]
 
 

@@ -11,8 +11,6 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from fenris.app.reader import Reader
-from fenris.app.reader_state import save_cache
 from fenris.core.problems import BadInput
 from fenris.core.progress import Progress
 from fenris.core.state.database import Connection
@@ -29,6 +27,7 @@ from fenris.drives.sata.recorder import Units
 from fenris.drives.store import readings
 from fenris.drives.store.drive_records import DriveRecord
 from fenris.drives.store.readings import Known
+from fenris.engine.reader import Reader
 
 STDIN, STDIN_NAME = Path("-"), "standard input"
 NO_UNIT = (
@@ -144,7 +143,8 @@ def import_history(
                 for remark in recorder.pins.remarks(recorder.records[id_]):
                     _note(result, file, remark)
         # Fill the cache, so that the next `status` need not derive years of readings again.
-        save_cache(reader, reader.report())
+        reader.report()
+        reader.save_cache()
     return result
 
 

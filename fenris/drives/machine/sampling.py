@@ -9,6 +9,7 @@ from fenris.core.settings import Settings
 from fenris.core.state.database import Connection, recall, remember
 from fenris.core.times import DAY, moment_at, seconds
 from fenris.core.workspace import Workspace
+from fenris.drives.machine.current import platform_of
 from fenris.drives.machine.feeds import note_feeds
 from fenris.drives.machine.known_models import known_models
 from fenris.drives.machine.platform import Platform, Scan
@@ -41,9 +42,9 @@ def collect(workspace: Workspace, settings: Settings) -> Collected:
         raise FenrisError("nothing is sampled under --now, or in the demo; run it without")
     with workspace.state.writing() as db:
         attached = [record for record in drive_records.load(db) if record.attached]
-        before = snapshots.last_snapshot(db, workspace.platform.boot_id())
+        before = snapshots.last_snapshot(db, platform_of(workspace).boot_id())
     known_ssds = [r.path or "" for r in attached if r.source == Source.SMARTCTL and not r.spins]
-    now, platform = seconds(workspace.now()), workspace.platform
+    now, platform = seconds(workspace.now()), platform_of(workspace)
     scan = platform.scan(now, known_ssds, known_models(attached, platform, now))
     activity = platform.activity(before)
     spaces = platform.space()

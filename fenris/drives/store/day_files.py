@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from fenris.core.csv_output import to_csv
+from fenris.core.file_names import stem_of
 from fenris.core.problems import Problem
 from fenris.core.times import DAY, date_of, day_of
 from fenris.drives import table_cells
@@ -18,7 +19,6 @@ from fenris.drives.rules.identity import identity_key, letters
 from fenris.tables import cells
 from fenris.tables.accounts import Account
 from fenris.tables.columns import Column, Near
-from fenris.tables.files import stem_of
 from fenris.tables.table import Table
 
 _HEALTH: dict[str, cells.Parser] = {

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 from fenris.core.state.damage import met_by, or_else, sound
 from fenris.core.state.database import Connection, insert, recall, remember
 from fenris.core.state.soundness import LARGEST_INTEGER
-from fenris.core.tuples import maker
 from fenris.drives.rules.health import Health
 from fenris.drives.rules.readings import Reading, settled, thin
 from fenris.drives.store import raw_values
@@ -55,7 +54,7 @@ class Thinned(NamedTuple):
 
 
 def from_columns(epoch: str, last: RowMark, columns: dict[int, list[tuple[Any, ...]]]) -> Thinned:
-    make = maker(Reading)
+    make = Reading._make
     by_drive = {drive: list(map(make, zip(*own, strict=True))) for drive, own in columns.items()}
     return Thinned(epoch, last, by_drive)
 

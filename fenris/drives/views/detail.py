@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from fenris.advice import views as outcomes
 from fenris.core import figures
 from fenris.core.figures import GB, daily, size
 from fenris.core.times import date_of, day_of
+from fenris.drives.drive import Drive
 from fenris.drives.origin import Source
 from fenris.drives.rules.confidence import Fact
-from fenris.drives.section import Drive, Report
+from fenris.drives.section import DrivesSection
 from fenris.drives.store.temperatures import TemperatureRange
 from fenris.drives.views import outlook, summary
 from fenris.drives.views.facts import field_source
@@ -46,7 +46,7 @@ WEEK_DAYS = 7
 
 def drive_page(
     drive: Drive,
-    report: Report,
+    section: DrivesSection,
     writers: Mapping[int, Sequence[Writer]],
     record: "Sequence[Score]",
     temperatures: Mapping[int, TemperatureRange],
@@ -59,19 +59,17 @@ def drive_page(
         *outlook.outlook_sections(drive),
         *_scenarios(drive),
         *health_sections(drive, temperatures),
-        *_writers(drive, report),
+        *_writers(drive, section),
     ]
-    if drive.is_local and report.writers.top:
-        title = f"Writers to any of this machine's drives, {_period(report.writers)}"
-        blocks.append(PageSection(title, list(_writer_blocks(report.writers.top))))
+    if drive.is_local and section.writers.unplaced.top:
+        title = f"Writers to any of this machine's drives, {_period(section.writers.unplaced)}"
+        blocks.append(PageSection(title, list(_writer_blocks(section.writers.unplaced.top))))
     blocks.append(PageSection("About", [labelled(_about(drive))]))
-    for outcome in report.outcomes:
-        if outcome.drive.id == drive.id:
-            blocks.append(PageSection(f"After “{outcome.rec.title}”", list(outcomes.full(outcome))))
+    blocks += [block for annex in section.annexes for block in annex.blocks(drive)]
     if record:
         blocks.append(PageSection("How this drive's forecasts have done", score_blocks(record)))
     if drive.writers.top:
-        blocks += _writers_by_day(writers, day_of(report.now))
+        blocks += _writers_by_day(writers, day_of(section.now))
     blocks += health_charts(drive, temperatures, CHART_DAYS)
     return Page(drive.title, blocks)
 
@@ -122,14 +120,14 @@ def _scenarios(drive: Drive) -> Iterator[PageSection]:
         yield PageSection("Scenarios", [Grid(header, rows)])
 
 
-def _writers(drive: Drive, report: Report) -> Iterator[PageSection]:
+def _writers(drive: Drive, section: DrivesSection) -> Iterator[PageSection]:
     top = drive.writers.top
     if not top:
         return
     blocks = list(_writer_blocks(top))
-    if report.blind_spot and any(writer.name == UNATTRIBUTED for writer in top):
-        blocks.append(line(muted(f"Unattributed: {report.blind_spot.cause}.")))
-    if (blind_spot := summary.blind_spot_of(drive, report)) and blind_spot.remedy:
+    if section.writers.blind_spot and any(writer.name == UNATTRIBUTED for writer in top):
+        blocks.append(line(muted(f"Unattributed: {section.writers.blind_spot.cause}.")))
+    if (blind_spot := summary.blind_spot_of(drive, section)) and blind_spot.remedy:
         blocks.append(line(blind_spot.remedy))
         blocks += [line("  ", Span(each, Tone.ACCENT), hang=4) for each in blind_spot.commands]
     yield PageSection(f"Writers {_period(drive.writers)}", blocks)

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from fenris.core.figures import count, daily, percent, significant, size
 from fenris.core.times import DAY, HOUR, date_of
+from fenris.drives.drive import Drive
 from fenris.drives.rules.baseline import BaselineKind, FieldEndurance, Scope, implied_remaining
 from fenris.drives.rules.confidence import LONG_HORIZON, YOUNG_DAYS, ConfidenceEvidence, Fact
 from fenris.drives.rules.history import WARM_DAYS
-from fenris.drives.section import Drive
 
 RATE_IT = "give its rated TBW with `fenris baseline`"
 FIELD_SOURCES = {

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from fenris.core.figures import LONGEST_YEARS
 from fenris.core.times import DAY, DAY_HOURS, YEAR_DAYS, date_of
+from fenris.drives.drive import Drive
 from fenris.drives.rules.baseline import BaselineKind
-from fenris.drives.section import Drive
 from fenris.ui.document import Chart, ChartRange
 
 POINTS = 240  # more than a screen has columns

@@ -1,10 +1,12 @@
 """A hard disk: one quiet line of health and temperature. It has no write endurance to project."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from fenris.core.times import DAY, moment_at
 from fenris.core.workspace import Workspace
-from fenris.drives.section import Drive, Report
+from fenris.drives.drive import Drive
+from fenris.drives.section import DrivesSection
 from fenris.drives.views import health, summary
 from fenris.drives.views.known import origin, time_on
 from fenris.drives.views.meanings import hard_disk_meanings
@@ -13,7 +15,9 @@ from fenris.ui.document import Block, Line, Page, glossary, joined, labelled, li
 from fenris.ui.panel import Item
 
 
+@dataclass(frozen=True)
 class HardDiskItem(Item):
+    reads = DrivesSection
     disk: Drive
 
     @property
@@ -27,18 +31,18 @@ class HardDiskItem(Item):
         yield from summary.health_lines(disk)
         yield from health.old_error_lines(disk)
 
-    def explain(self, report: Report) -> list[Block]:
+    def explain(self, section: DrivesSection) -> list[Block]:
         return [glossary(hard_disk_meanings(self.disk))]
 
-    def page(self, workspace: Workspace, report: Report) -> Page | None:
+    def page(self, workspace: Workspace, section: DrivesSection) -> Page | None:
+        from fenris.drives import details
         from fenris.drives.views.detail import CHART_DAYS, OPENING_WIDTH
-        from fenris.recs import details
 
-        disk = next((disk for disk in report.hard_disks if disk.id == self.key), None)
+        disk = next((disk for disk in section.hard_disks if disk.id == self.key), None)
         if disk is None:
             return None
         about = ["A hard disk", _verdict(disk), time_on(disk)]
-        heat = details.temperatures_by_day(workspace, report, disk, CHART_DAYS)
+        heat = details.temperatures_by_day(workspace, section, disk, CHART_DAYS)
         blocks: list[Block] = [
             line(*joined(about)),
             *summary.health_lines(disk),

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from fenris.core.figures import count
 from fenris.core.times import DAY, date_of
+from fenris.drives.drive import Drive
 from fenris.drives.rules.health import ERROR_COUNTS, Health, Symptom
-from fenris.drives.section import Drive
 from fenris.ui.document import (
     Chart,
     Grid,

@@ -7,8 +7,8 @@ from rich.cells import cell_len
 
 from fenris.core.figures import daily, duration, percent, size
 from fenris.core.times import HOUR, date_of, moment_at
+from fenris.drives.drive import Drive
 from fenris.drives.origin import Source
-from fenris.drives.section import Drive
 from fenris.drives.views.health import healthy, temperature
 from fenris.drives.views.names import places
 from fenris.drives.views.outlook import first_look_years

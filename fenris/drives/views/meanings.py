@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from fenris.core.figures import daily, duration, lifespan, size
+from fenris.drives.drive import Drive
 from fenris.drives.rules.confidence import Confidence
-from fenris.drives.section import Drive
 from fenris.drives.views import health, outlook, summary
 from fenris.drives.views.missing import missing
 from fenris.ui.document import Meaning

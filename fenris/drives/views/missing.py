@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from fenris.core.shell import runnable
 from fenris.core.text import shell_word
+from fenris.drives.drive import Drive
 from fenris.drives.rules.confidence import Fact
-from fenris.drives.section import Drive
 from fenris.drives.views.facts import fact_text
 
 COMMAND = re.compile(r"`([^`]+)`")

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len
 
+from fenris.drives.drive import Drive
 from fenris.drives.origin import Source, is_behind_controller
-from fenris.drives.section import Drive
 from fenris.ui.document import Line, Part, Span, Tone, line, muted
 from fenris.ui.layout import cut, length, plain
 

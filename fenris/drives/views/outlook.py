@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from fenris.core.figures import LONGEST_YEARS, count, significant, size
 from fenris.core.times import YEAR_DAYS
+from fenris.drives.drive import Drive
 from fenris.drives.rules.first_look import FirstLook
 from fenris.drives.rules.peers import Peers
 from fenris.drives.rules.ranges import Range, RangeLevel
-from fenris.drives.section import Drive
 from fenris.ui.document import Line, PageSection, Part, Span, Tone, joined, line, muted, strong
 
 NO_WORRY_YEARS = 20  # at the low end

@@ -1,9 +1,12 @@
 """The drives panel."""
 
-from collections.abc import Iterator, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 from fenris.core.workspace import Workspace
-from fenris.drives.section import AdviceOutcome, Drive, Report
+from fenris.drives.drive import Drive
+from fenris.drives.section import DrivesSection
 from fenris.drives.views import health, outlook, summary
 from fenris.drives.views.known import chief_figure, known_lines, last_read, origin
 from fenris.drives.views.missing import Missing, missing
@@ -15,9 +18,11 @@ from fenris.ui.panel import Item, Panel
 DAYS_SCORED = 120
 
 
+@dataclass(frozen=True)
 class DriveItem(Item):
+    reads = DrivesSection
     drive: Drive
-    outcome: AdviceOutcome | None
+    added: tuple[Line, ...]  # by other subjects
     bar_rows: int
     brief: bool  # with no lifespan, one line stands for the level and the facts
 
@@ -55,10 +60,7 @@ class DriveItem(Item):
             yield peers
         if summary.names_a_writer(drive):
             yield summary.writer_line(drive, width)
-        if self.outcome:
-            from fenris.advice import views as outcomes
-
-            yield outcomes.brief(self.outcome)
+        yield from self.added
         if not is_origin_first:
             yield line(muted(last_read(drive) if says_where(first, drive) else read))
 
@@ -75,43 +77,43 @@ class DriveItem(Item):
             yield line(muted("Lifespan: "), summary.LEVELS[self.drive.projection.confidence])
         yield from summary.fact_lines(self.drive, facts)
 
-    def explain(self, report: Report) -> list[Block]:
+    def explain(self, section: DrivesSection) -> list[Block]:
         from fenris.drives.views.meanings import drive_meanings
 
         return [glossary(drive_meanings(self.drive))]
 
-    def current(self, report: Report) -> Drive | None:
-        return next((drive for drive in report.drives if drive.id == self.key), None)
+    def current(self, section: DrivesSection) -> Drive | None:
+        return next((drive for drive in section.ssds if drive.id == self.key), None)
 
-    def page(self, workspace: Workspace, report: Report) -> Page | None:
+    def page(self, workspace: Workspace, section: DrivesSection) -> Page | None:
+        from fenris.drives import details
         from fenris.drives.backtest import replay, scores
         from fenris.drives.views.detail import CHART_DAYS, drive_page
-        from fenris.recs import details
 
-        if (drive := self.current(report)) is None:
+        if (drive := self.current(section)) is None:
             return None
-        writers = details.writers_by_day(workspace, report, drive)
-        temperatures = details.temperatures_by_day(workspace, report, drive, CHART_DAYS)
-        return drive_page(drive, report, writers, scores(replay(drive, DAYS_SCORED)), temperatures)
+        writers = details.writers_by_day(workspace, section, drive)
+        temperatures = details.temperatures_by_day(workspace, section, drive, CHART_DAYS)
+        return drive_page(drive, section, writers, scores(replay(drive, DAYS_SCORED)), temperatures)
 
-    def actions(self, report: Report) -> Sequence[str]:
-        if (drive := self.current(report)) is None:
+    def actions(self, section: DrivesSection) -> Sequence[str]:
+        if (drive := self.current(section)) is None:
             return []
         actions = ["baseline"]
-        if self.copyable(report):
+        if self.copyable(section):
             actions.append("copy")
-        settings = report.settings
-        if drive.is_local and settings.drives.sample and not (settings.demo or report.as_of):
+        settings = section.settings
+        if drive.is_local and settings.drives.sample and not (settings.demo or section.as_of):
             actions.append("read")
         return actions
 
-    def copyable(self, report: Report) -> Sequence[str]:
-        if (drive := self.current(report)) is None:
+    def copyable(self, section: DrivesSection) -> Sequence[str]:
+        if (drive := self.current(section)) is None:
             return []
         commands = []
         if (lack := missing(drive)) and lack.command:
             commands.append(lack.command)
-        if blind_spot := summary.blind_spot_of(drive, report):
+        if blind_spot := summary.blind_spot_of(drive, section):
             commands += blind_spot.commands
         return commands
 
@@ -122,19 +124,34 @@ class DriveItem(Item):
 
 
 def drives_panel(
-    report: Report, *, removed: bool = False, bar_rows: int = 1, brief: bool = False
+    section: DrivesSection, *, removed: bool = False, bar_rows: int = 1, brief: bool = False
 ) -> Panel:
-    latest = {outcome.drive.id: outcome for outcome in reversed(report.outcomes)}
-    shown = [drive for drive in report.drives if removed or not drive.retired]
-    if not report.settings.drives.sample:
+    shown = [drive for drive in section.ssds if removed or not drive.retired]
+    if not section.settings.drives.sample:
         hint = "sampling is off; `fenris import` or a file in days/ adds one"
-    elif report.sampled_at:
+    elif section.sampled_at:
         hint = "no SSD found here; `fenris doctor` says why"
     else:
         hint = "none read yet; `fenris collect` takes a reading"
-    items: list[Item] = [DriveItem(d, latest.get(d.id), bar_rows, brief) for d in shown]
-    if disks := [disk for disk in report.hard_disks if removed or not disk.retired]:
+    items: list[Item] = [DriveItem(d, _added_lines(section, d), bar_rows, brief) for d in shown]
+    if disks := [disk for disk in section.hard_disks if removed or not disk.retired]:
         from fenris.drives.views.hard_disks import HardDiskItem
 
         items += map(HardDiskItem, disks)
     return Panel("Drives", items, hint)
+
+
+def _added_lines(section: DrivesSection, drive: Drive) -> tuple[Line, ...]:
+    return tuple(each for annex in section.annexes for each in annex.lines(drive))
+
+
+class DriveAnnex(ABC):
+    """What another subject adds to a drive's row and detail."""
+
+    host = DrivesSection
+
+    @abstractmethod
+    def lines(self, drive: Drive) -> Iterable[Line]: ...
+
+    @abstractmethod
+    def blocks(self, drive: Drive) -> Iterable[Block]: ...

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from fenris.core.figures import percent, significant
+from fenris.core.figures import count, percent, significant
 from fenris.drives.rules.backtest import BacktestQuestion
-from fenris.ui.document import Grid, Line, line, muted
+from fenris.ui.document import Block, Grid, Heading, Line, line, muted
 
 if TYPE_CHECKING:
     from fenris.drives.backtest import Score
@@ -39,3 +39,15 @@ def _row(score: "Score") -> tuple[str | None, ...]:
 
 def _error(share: float) -> str:
     return f">{percent(LARGEST_ERROR_SHOWN)}" if share > LARGEST_ERROR_SHOWN else percent(share)
+
+
+def backtest_blocks(scores: "Sequence[Score]", scored_drives: int) -> list[Block]:
+    if not scores:
+        return [line("nothing to score yet: it needs a drive with over a week of history")]
+    method = (
+        "For each past day with a reading: what Fenris would have said, against what followed. "
+        "An error is a share of what followed. The lifetime average, totals over power-on hours, "
+        "is the usual shortcut; it is scored on the same days, where a drive reports its hours."
+    )
+    heading = Heading(f"Backtest on {count(scored_drives, 'drive')}")
+    return [heading, *score_blocks(scores), line(), line(muted(method))]

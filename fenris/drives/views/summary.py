@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from fenris.core import figures
 from fenris.core.figures import daily, percent
 from fenris.core.times import DAY
+from fenris.drives.drive import Drive
 from fenris.drives.rules.confidence import RULES, Confidence, Fact, FactEffect
 from fenris.drives.rules.regime import between, last_whole_day
-from fenris.drives.section import Drive, Report
+from fenris.drives.section import DrivesSection
 from fenris.drives.views.facts import fact_text
 from fenris.drives.views.names import first_line
 from fenris.ui.document import Line, Part, Span, Tone, bullet, joined, line, muted, sparkline
@@ -130,9 +131,9 @@ def share(writer: Writer, total: int) -> str:
     return ("~" if writer.estimated else "") + percent(writer.bytes / total)
 
 
-def blind_spot_of(drive: Drive, report: Report) -> BlindSpot | None:
+def blind_spot_of(drive: Drive, section: DrivesSection) -> BlindSpot | None:
     """Only where enough of the drive's writes have no writer to be worth a remedy."""
     top = drive.writers.top
     unattributed = sum(writer.bytes for writer in top if writer.name == UNATTRIBUTED)
     is_large = unattributed > LARGE_SHARE * sum(writer.bytes for writer in top)
-    return report.blind_spot if is_large else None
+    return section.writers.blind_spot if is_large else None

@@ -5,15 +5,15 @@ from functools import partial
 from typing import NamedTuple
 
 from fenris.core.problems import FenrisError
-from fenris.drives.section import Report
 from fenris.recs.keys.deciding import said_of
 from fenris.recs.keys.seen import form_check
+from fenris.recs.keys.selected import RecKeys
 from fenris.recs.rules.rec import STORAGE_DOOR, Outcome, Rec
+from fenris.recs.section import RecsSection
 from fenris.recs.views.queue import RecItem
 from fenris.ui.document import Span, Tone, line, muted, words
 from fenris.ui.runner import Action, ActionResult
 from fenris.ui.screens.prompts import Field, Form
-from fenris.ui.selection import ItemScreen
 from fenris.value.views.panel import DoorItem
 
 FIRST_DOOR = "home"
@@ -33,7 +33,7 @@ class Draft(NamedTuple):
     columns: Mapping[str, str] = {}
 
 
-class AuthoringKeys(ItemScreen):
+class AuthoringKeys(RecKeys):
     async def action_new_rec(self) -> None:
         await self._ask_for_rec(Draft("", self._likely_door()))
 
@@ -50,8 +50,8 @@ class AuthoringKeys(ItemScreen):
 
             changed = {key: new for key, new in zip(held, typed, strict=True) if new != held[key]}
             if outcome := parse_outcome(changed):
-                check(self.report)
-                self.runner.perform(self._with_rows(rec.door, partial(self._record, rec, outcome)))
+                check(self.section)
+                self.perform(self._with_rows(rec.door, partial(self._record, rec, outcome)))
 
         fields = [Field(label(key), value, OUTCOME_EXAMPLES[key]) for key, value in held.items()]
         question = "What came of it?"
@@ -59,14 +59,14 @@ class AuthoringKeys(ItemScreen):
             question += f" Its drift score was {figure(rec.drift_score)}."
         await self.app.push_screen(Form(rec.title, fields, answer, above=[line(question)]))
 
-    def _record(self, rec: Rec, outcome: Outcome, report: Report) -> ActionResult:
+    def _record(self, rec: Rec, outcome: Outcome, section: RecsSection) -> ActionResult:
         from fenris.recs.deciding import record_outcome
 
         workspace, actor = self.runner.workspace, self.runner.session.actor
-        return said_of(workspace, record_outcome(workspace, report, rec, outcome, actor))
+        return said_of(workspace, record_outcome(workspace, section, rec, outcome, actor))
 
     def _likely_door(self) -> str:
-        item, doors = self.selected, self.report.doors
+        item, doors = self.selected, self.section.doors
         usable = [d.name for d in doors if d.name != STORAGE_DOOR and not d.spec.settings.read_only]
         if isinstance(item, RecItem) and item.rec.door in usable:
             return item.rec.door
@@ -77,11 +77,11 @@ class AuthoringKeys(ItemScreen):
     async def _ask_for_rec(self, draft: Draft, refusal: str = "") -> None:
         from fenris.recs.creating import check_names, columns_to_ask
 
-        asked = columns_to_ask(self.report, draft.door)
+        asked = columns_to_ask(self.section, draft.door)
 
         def answer(title: str, door: str, body: str, signals: str, *values: str) -> None:
             check_names(door, title)
-            needed = columns_to_ask(self.report, door)
+            needed = columns_to_ask(self.section, door)
             columns = {k: v for k, v in zip(asked, values, strict=True) if k in needed}
             typed = Draft(title, door, body, signals, columns)
             if unasked := [words(name) for name in needed if name not in asked]:
@@ -101,7 +101,7 @@ class AuthoringKeys(ItemScreen):
         for name, usual in asked.items():
             fields.append(Field(words(name), draft.columns.get(name, usual), "the table needs it"))
         above = [line(Span(refusal, Tone.WARN))] if refusal else []
-        if not refusal and (names := [door.name for door in self.report.doors]):
+        if not refusal and (names := [door.name for door in self.section.doors]):
             above = [line(muted(f"areas so far: {', '.join(names)}"))]
         await self.app.push_screen(Form("New rec", fields, answer, above=above))
 
@@ -112,18 +112,18 @@ class AuthoringKeys(ItemScreen):
         if signals := [name.strip() for name in draft.signals.split(",") if name.strip()]:
             keys["signals_fired"] = signals
 
-        def make(report: Report) -> ActionResult:
+        def make(section: RecsSection) -> ActionResult:
             from fenris.recs.creating import new_rec, remove_new
 
             try:
-                made = new_rec(workspace, report, draft.door, draft.title, draft.body, keys)
+                made = new_rec(workspace, section, draft.door, draft.title, draft.body, keys)
             except FenrisError as error:
                 # The form comes back, so that nothing has to be typed again.
                 self.app.call_later(self._ask_for_rec, draft, str(error))
                 raise
 
-            def remove(report: Report) -> ActionResult:
-                remove_new(workspace, report, draft.door, made)
+            def remove(section: RecsSection) -> ActionResult:
+                remove_new(workspace, section, draft.door, made)
                 return ActionResult("removed the new rec", draft.title)
 
             key = f"{draft.door}/{made.id}"
@@ -131,16 +131,16 @@ class AuthoringKeys(ItemScreen):
 
         def finished(said: ActionResult | None) -> None:
             if said:
-                self.after_making()
+                self.screen.after_making()
 
-        self.runner.perform(self._with_rows(draft.door, make), finished)
+        self.perform(self._with_rows(draft.door, make), finished)
 
     def _with_rows(self, door: str, action: Action) -> Action:
         """The action, after which the door's rows are read again. So they are after its undo."""
         session = self.runner.session
 
-        def run(report: Report) -> ActionResult:
-            said = action(report)
+        def run(section: RecsSection) -> ActionResult:
+            said = action(section)
             session.ask_rows(door)
             return said._replace(undo=said.undo and self._with_rows(door, said.undo))
 

@@ -10,23 +10,23 @@ from textual.app import SuspendNotSupported
 
 from fenris.core.problems import FenrisError
 from fenris.core.workspace import Workspace
-from fenris.drives.section import Report
 from fenris.recs.keys import older
 from fenris.recs.keys.seen import as_seen, form_check, still_there
+from fenris.recs.keys.selected import RecKeys
 from fenris.recs.rules.rec import FITS, SNOOZE_DAYS, Disposition, Rec
+from fenris.recs.section import RecsSection
 from fenris.recs.views.done import MEANINGS, done_subject, done_text
 from fenris.recs.views.marks import rec_key
 from fenris.recs.views.queue import OlderItem
 from fenris.ui.document import Line, Span, Tone, line, muted
 from fenris.ui.runner import ActionResult
 from fenris.ui.screens.prompts import ChoicePrompt, Field, Form
-from fenris.ui.selection import ItemScreen
 
 if TYPE_CHECKING:
     from fenris.recs.deciding import Done
 
 
-class DecidingKeys(ItemScreen):
+class DecidingKeys(RecKeys):
     async def action_act(self) -> None:
         await self._ask_fit(Disposition.ACTED_AS_PRESCRIBED)
 
@@ -37,7 +37,7 @@ class DecidingKeys(ItemScreen):
         if rec := self._rec_to_decide():
             self._decide(rec, disposition=Disposition.SKIPPED)
 
-    async def action_dismiss(self) -> None:  # type: ignore[override]
+    async def action_dismiss(self) -> None:
         if isinstance(item := self.selected, OlderItem):
             await self.app.push_screen(older.confirmation(self.runner, item.recs))
         elif rec := self._rec_to_decide():
@@ -67,13 +67,13 @@ class DecidingKeys(ItemScreen):
             new_note = None if note.split() == old_note.split() else note
             new_fit = parse_fit(fit) if fit and fit != old_fit else None
             if new_note is not None or new_fit:
-                check(self.report)
+                check(self.section)
                 self._decide(rec, note=new_note, fit=new_fit)
 
         fields = Field("note", old_note), Field("fit", old_fit, "1 to 5")
         await self.app.push_screen(Form(rec.title, fields, amend))
 
-    def edit_rec(self) -> None:
+    def action_edit(self) -> None:
         if (rec := self.selected_rec()) is None:
             return
         if rec.path is None:
@@ -104,13 +104,13 @@ class DecidingKeys(ItemScreen):
         runner = self.runner
         is_decision = "disposition" in fields or "days" in fields
 
-        def action(report: Report) -> ActionResult:
+        def action(section: RecsSection) -> ActionResult:
             from fenris.recs.deciding import decide
             from fenris.recs.rules.decision import checked
 
-            found = as_seen(report, rec) if is_decision else still_there(report, rec)
+            found = as_seen(section, rec) if is_decision else still_there(section, rec)
             how = checked(**fields)
-            done = decide(runner.workspace, report, [found], how, runner.session.actor)
+            done = decide(runner.workspace, section, [found], how, runner.session.actor)
             return said_of(runner.workspace, done)
 
         def finished(said: ActionResult | None) -> None:
@@ -121,7 +121,7 @@ class DecidingKeys(ItemScreen):
             runner.just_decided = rec
             runner.pending.add(rec_key(rec))
             runner.redraw()
-        runner.perform(action, finished)
+        self.perform(action, finished)
 
     def _rec_to_decide(self) -> Rec | None:
         rec = self.selected_rec()
@@ -129,17 +129,17 @@ class DecidingKeys(ItemScreen):
             self.runner.toast("already decided; undo is the way back", rec.title, "warning")
             return None
         if rec:
-            self.before_deciding()
+            self.screen.before_deciding()
         return rec
 
 
 def said_of(workspace: Workspace, done: "Done") -> ActionResult:
     """How a write to recs ended, with the undo that the journal gives it."""
 
-    def take_back(report: Report) -> ActionResult:
+    def take_back(section: RecsSection) -> ActionResult:
         from fenris.recs.deciding import undo
 
-        undone = undo(workspace, report, done.batch)
+        undone = undo(workspace, section, done.batch)
         return ActionResult(done_text(undone), done_subject(undone), rec_key(undone.recs[0]))
 
     return ActionResult(done_text(done), done_subject(done), undo=take_back)

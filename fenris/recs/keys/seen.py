@@ -4,22 +4,22 @@ file may be newer than the Report."""
 from collections.abc import Callable
 
 from fenris.core.problems import FenrisError
-from fenris.drives.section import Report
 from fenris.recs.rules.rec import Rec
+from fenris.recs.section import RecsSection
 from fenris.recs.views.queue import current
 
 
-def still_there(report: Report, rec: Rec) -> Rec:
-    if (found := current(report, rec)) is None:
+def still_there(section: RecsSection, rec: Rec) -> Rec:
+    if (found := current(section, rec)) is None:
         raise FenrisError(f"{rec.id} is gone or can't be read; nothing was written")
     return found
 
 
-def as_seen(report: Report, rec: Rec) -> Rec:
+def as_seen(section: RecsSection, rec: Rec) -> Rec:
     """The rec as this Report has it, if it still gives the same advice. It reads the file."""
     from fenris.recs.store.file import RecFile
 
-    found, door = still_there(report, rec), report.door(rec.door)
+    found, door = still_there(section, rec), section.door(rec.door)
     is_same = _advice(found) == _advice(rec)
     if is_same and door and found.path:
         saved = RecFile.of(found, door.spec.settings.statuses).rec
@@ -31,12 +31,12 @@ def as_seen(report: Report, rec: Rec) -> Rec:
     return found
 
 
-def form_check(rec: Rec) -> Callable[[Report], None]:
+def form_check(rec: Rec) -> Callable[[RecsSection], None]:
     """For a form's answer. It refuses each change once, and the form keeps what was typed."""
 
-    def check(report: Report) -> None:
+    def check(section: RecsSection) -> None:
         nonlocal rec
-        seen, rec = rec, still_there(report, rec)
+        seen, rec = rec, still_there(section, rec)
         if _advice(seen) != _advice(rec):
             raise FenrisError("the rec's text has changed meanwhile; enter again saves this")
         if _remarks(seen) != _remarks(rec):

@@ -6,11 +6,11 @@ from functools import cache
 
 from fenris.core.problems import FenrisError, Unreachable
 from fenris.core.workspace import Workspace
-from fenris.databases.polling import rec_table
-from fenris.drives.section import Door
+from fenris.recs.questions import rec_table
 from fenris.recs.rows.rows import RecRow
 from fenris.recs.rules.merge import for_row
 from fenris.recs.rules.rec import Outcome, State
+from fenris.recs.section import Door
 
 DOWN = "the database is down"
 SEVERAL_OWNERS = "its rows span several owners"

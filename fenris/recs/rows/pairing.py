@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from fenris.databases.results import DatabaseResult, DoorRows
-from fenris.drives.section import Pair, Pairing
-from fenris.recs.rows.rows import RecRow, paired
+from fenris.core.context import DatabaseResult
+from fenris.recs.rows.rows import DoorRows, RecRow, paired
 from fenris.recs.rules.merge import Agreement, merge, restamped, unstamped
 from fenris.recs.rules.rec import Rec
+from fenris.recs.section import Pair, Pairing
 
 ROW_FILLS = (
     "signals",

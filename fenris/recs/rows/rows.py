@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from fenris.core.problems import Problem
+from fenris.core.settings import DoorSettings
+from fenris.recs.rules.merge import Agreement
 from fenris.recs.rules.rec import Rec
 
 
@@ -43,3 +45,12 @@ def paired(files: Iterable[Rec], rows: Iterable[RecRow]) -> list[tuple[Rec | Non
 
 def _file_name(rec: Rec) -> str:
     return (rec.path or "").rpartition("/")[2]
+
+
+class DoorRows(NamedTuple):
+    rows: Rows
+    agreed: dict[str, Agreement]  # as they were before the rows were read
+
+
+def door_key(name: str, settings: DoorSettings) -> str:
+    return repr((name, settings))

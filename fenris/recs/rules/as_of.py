@@ -4,18 +4,12 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from fenris.recs.rules.rec import Rec, State
-from fenris.value.rules.value import Trade
+from fenris.trades.rules.trade import Trade
 
 
 def recs_as_of(recs: Iterable[Rec], moment: datetime) -> tuple[Rec, ...]:
     """Without later recs, and with later decisions and snoozes not yet made."""
     return tuple(_rec_as_of(rec, moment) for rec in recs if _existed(rec, moment))
-
-
-def trades_as_of(trades: Iterable[Trade], moment: datetime) -> tuple[Trade, ...]:
-    """Without later trades, and with those that were closed later still open."""
-    entered = (trade for trade in trades if not _is_after(trade.entry_at, moment))
-    return tuple(_trade_as_of(trade, moment) for trade in entered)
 
 
 def is_decided_after(state: State, moment: datetime) -> bool:

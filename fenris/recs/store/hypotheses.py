@@ -1,5 +1,6 @@
 """The table of hypotheses."""
 
+from fenris.databases.table_format import TableFormat
 from fenris.recs.rules.hypotheses import Hypothesis
 from fenris.tables.columns import Column, Near
 from fenris.tables.table import Table
@@ -13,3 +14,6 @@ COLUMNS = (
 
 def hypotheses(table: Table) -> dict[str, Hypothesis]:
     return {id_: Hypothesis(row["title"], row["status"]) for id_, row in table.by("id").items()}
+
+
+HYPOTHESES = TableFormat("hypotheses", COLUMNS, hypotheses, other_names=("hypothesis",))

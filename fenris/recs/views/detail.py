@@ -2,37 +2,34 @@
 
 from collections.abc import Iterator, Sequence
 
-from fenris.advice import views as outcomes
 from fenris.core.times import iso
-from fenris.drives.section import Report
 from fenris.recs.details import RecDetail
 from fenris.recs.rules.rec import State
+from fenris.recs.section import RecsSection
 from fenris.recs.store.journal import JournalEntry
 from fenris.recs.views import facts
-from fenris.recs.views.marks import mark, rec_key
-from fenris.trades.views import trade
+from fenris.recs.views.marks import mark
 from fenris.ui.document import Block, Grid, Heading, Page, Part, Prose, joined, line, muted, words
 
 
-def rec_page(found: RecDetail, report: Report) -> Page:
-    return Page(found.rec.title, list(_blocks(found, report)))
+def rec_page(found: RecDetail, section: RecsSection) -> Page:
+    return Page(found.rec.title, list(_blocks(found, section)))
 
 
-def _blocks(found: RecDetail, report: Report) -> Iterator[Block]:
+def _blocks(found: RecDetail, section: RecsSection) -> Iterator[Block]:
     rec = found.rec
-    state = mark(rec, report.now) or "open"
+    state = mark(rec, section.now) or "open"
     yield line(*joined([rec.door, state, f"created {rec.created_at:%Y-%m-%d}"]))
     if rec.state.note:
         yield line(muted("note: "), rec.state.note, hang=2)
     if found.text.body:
         yield from (line(), Prose(found.text.body), line())
-    for outcome in report.outcomes:
-        if rec_key(outcome.rec) == rec_key(rec):
-            yield Heading("What it bought")
-            yield from outcomes.full(outcome)
+    for annex in section.annexes:
+        yield from annex.results(rec)
     yield from facts.hypotheses(found)
     yield from facts.evidence(found)
-    yield from trade.of_rec(found.trades)
+    for annex in section.annexes:
+        yield from annex.records(rec)
     yield from facts.record(found)
     if found.journal:
         yield Heading("Journal")

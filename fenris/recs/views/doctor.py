@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from fenris.core.figures import count
 from fenris.core.text import one_line
-from fenris.drives.section import Door, Pair
 from fenris.recs.door_files import PassedOver
+from fenris.recs.section import Door, Pair
 from fenris.recs.store.passed_over import FileReason
 from fenris.ui.document import Line, Span, Tone, bullet, line, muted, strong
 

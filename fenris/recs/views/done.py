@@ -1,12 +1,13 @@
 """What an action on a rec meant."""
 
 from datetime import datetime
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from fenris.core.figures import count
+from fenris.recs.rules.action_rate import DISPOSITIONS_NEEDED, GREEN_FROM, YELLOW_FROM, ActionRate
 from fenris.recs.rules.rec import Disposition, Rec
 from fenris.recs.rules.repeats import free_from
-from fenris.value.views.gauge import effect
 
 if TYPE_CHECKING:
     from fenris.recs.deciding import Done
@@ -54,3 +55,29 @@ def why_not_repeated(earlier: Rec, now: datetime) -> str:
 
 def done_subject(done: "Done") -> str:
     return done.recs[0].title if len(done.recs) == 1 else count(len(done.recs), "rec")
+
+
+def effect(door: str, before: ActionRate, after: ActionRate) -> str:
+    if after.rate is None:
+        return f"{door} has {insufficient(after)}"
+    if before.rate is None:
+        return f"{door}: its first action rate is {rate_text(after.rate)}"
+    old, new = rate_text(before.rate), rate_text(after.rate)
+    change = f"stays at {new}" if old == new else f"{old} → {new}"
+    return f"{door}: action rate {change}"
+
+
+def rate_text(rate: Fraction) -> str:
+    """Never rounded up into a band that it has not reached: 29.6% is 29%."""
+    points = round(100 * rate)
+    reached = Fraction(points, 100)
+    if reached in (YELLOW_FROM, GREEN_FROM) and rate < reached:
+        points -= 1
+    return f"{points}%"
+
+
+def insufficient(rate: ActionRate, *, short: bool = False) -> str:
+    cause = f"{rate.dispositioned} decided, needs {DISPOSITIONS_NEEDED}"
+    if rate.dispositioned >= DISPOSITIONS_NEEDED:
+        cause = "only dismissals"
+    return cause if short else f"no rate yet: {cause}"

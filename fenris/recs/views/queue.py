@@ -2,14 +2,15 @@
 
 import shlex
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import date, datetime
 
 from fenris.core.figures import count
 from fenris.core.text import one_line
 from fenris.core.workspace import Workspace
-from fenris.drives.section import Report
 from fenris.recs.rules.queue import is_back_from_snooze, is_overdue, must_decide
-from fenris.recs.rules.rec import STORAGE_DOOR, Rec
+from fenris.recs.rules.rec import Rec
+from fenris.recs.section import RecsSection
 from fenris.recs.text import body_of
 from fenris.recs.views.marks import BACK, OVERDUE, mark, rec_key
 from fenris.recs.views.meanings import OLDER, age, rec_meanings, why_first
@@ -39,7 +40,9 @@ DECIDING = ("act", "modified", "skip", "dismiss", "snooze")
 HINT = 'none yet; try `fenris rec new home "Back up the NAS"`'
 
 
+@dataclass(frozen=True)
 class RecItem(Item):
+    reads = RecsSection
     rec: Rec
     mark: Span | None
     today: date
@@ -48,9 +51,9 @@ class RecItem(Item):
     why_first: str | None = None  # only the first of the queue has it
 
     @classmethod
-    def alone(cls, rec: Rec, report: Report) -> "RecItem":
+    def alone(cls, rec: Rec, section: RecsSection) -> "RecItem":
         """For opening a rec from elsewhere than the queue."""
-        return cls(rec, mark(rec, report.now), report.now.date(), DOOR_WIDTH)
+        return cls(rec, mark(rec, section.now), section.now.date(), DOOR_WIDTH)
 
     @property
     def key(self) -> str:
@@ -78,43 +81,36 @@ class RecItem(Item):
         text = age(self.rec, self.today)
         return Span(text.rjust(AGE_WIDTH), Tone.WARN if self.is_late else Tone.MUTED)
 
-    def explain(self, report: Report) -> list[Block]:
-        return [glossary(rec_meanings(self.rec, report.now, self.why_first))]
+    def explain(self, section: RecsSection) -> list[Block]:
+        return [glossary(rec_meanings(self.rec, section.now, self.why_first))]
 
-    def page(self, workspace: Workspace, report: Report) -> Page | None:
+    def page(self, workspace: Workspace, section: RecsSection) -> Page | None:
         from fenris.recs.details import rec_detail
         from fenris.recs.views.detail import rec_page
 
-        rec = current(report, self.rec)
-        return rec_page(rec_detail(workspace, report, rec), report) if rec else None
+        rec = current(section, self.rec)
+        return rec_page(rec_detail(workspace, section, rec), section) if rec else None
 
-    def actions(self, report: Report) -> Sequence[str]:
-        from fenris.trades.views.annex import trade_keys
-
-        if (rec := current(report, self.rec)) is None:
+    def actions(self, section: RecsSection) -> Sequence[str]:
+        if (rec := current(section, self.rec)) is None:
             return []
         return [
             *(() if rec.state.disposition else DECIDING),
-            *trade_keys(report, rec),
+            *(action for annex in section.annexes for action in annex.actions(rec)),
             "note",
             "outcome",
             "edit",
             "copy",
         ]
 
-    def gist(self, report: Report) -> SelectionState | None:
-        if (rec := current(report, self.rec)) is None:
+    def gist(self, section: RecsSection) -> SelectionState | None:
+        if (rec := current(section, self.rec)) is None:
             return None
         return SelectionState(rec.title, (rec.title, rec.body_checksum, rec.state.disposition))
 
-    def copyable(self, report: Report) -> Sequence[str]:
-        """Only Fenris's own recs offer commands: it can't vouch for others' code spans."""
-        from fenris.writers.rules.next_steps import commands_in
-
+    def copyable(self, section: RecsSection) -> Sequence[str]:
         path = [shlex.quote(one_line(self.rec.path))] if self.rec.path else []
-        if self.rec.door != STORAGE_DOOR:
-            return path
-        return [*commands_in(body_of(report, self.rec)), *path]
+        return [*(text for annex in section.annexes for text in annex.copyable(self.rec)), *path]
 
     def search_text(self) -> str:
         rec, state = self.rec, self.rec.state
@@ -123,9 +119,9 @@ class RecItem(Item):
             (rec.door, rec.title, *names, state.disposition or state.status, *rec.signals)
         )
 
-    def preview(self, report: Report, width: int, height: int) -> list[Block]:
-        title, body = self.rec.title, body_of(report, self.rec)
-        standing = joined(map(muted, self._standing(report.now)))
+    def preview(self, section: RecsSection, width: int, height: int) -> list[Block]:
+        title, body = self.rec.title, body_of(section, self.rec)
+        standing = joined(map(muted, self._standing(section.now)))
         above = [line(*standing, crop=height <= SHORT_PREVIEW)] if standing else []
         if not body:
             return [*above, line(strong(title))]
@@ -145,9 +141,11 @@ class RecItem(Item):
             yield BACK.text
 
 
+@dataclass(frozen=True)
 class OlderItem(Item):
     """The one row for the open recs that are older than their door's window."""
 
+    reads = RecsSection
     recs: tuple[Rec, ...]
     is_open: bool
     key = "/older"
@@ -156,22 +154,22 @@ class OlderItem(Item):
         older = count(len(self.recs), "older rec")
         return [line(muted(f"{'−' if self.is_open else '+'} {older} left unanswered"), crop=True)]
 
-    def explain(self, report: Report) -> list[Block]:
+    def explain(self, section: RecsSection) -> list[Block]:
         return [glossary([(count(len(self.recs), "older rec"), OLDER)])]
 
-    def preview(self, report: Report, width: int, height: int) -> list[Block]:
+    def preview(self, section: RecsSection, width: int, height: int) -> list[Block]:
         from fenris.core.keymap import bound
 
-        keys = bound(report.settings.keys)
+        keys = bound(section.settings.keys)
         said = f"{' or '.join(keys['detail'])} lists them."
         if keys["dismiss"]:
             said += f" {keys['dismiss'][0]} dismisses them all, after asking; that can be undone."
         return [line(said)]
 
-    def actions(self, report: Report) -> Sequence[str]:
+    def actions(self, section: RecsSection) -> Sequence[str]:
         return ["dismiss"]
 
-    def gist(self, report: Report) -> SelectionState:
+    def gist(self, section: RecsSection) -> SelectionState:
         return SelectionState("the older recs", {rec_key(rec) for rec in self.recs})
 
 
@@ -183,15 +181,15 @@ def _cut(text: str, width: int) -> str:
     return text if len(text) <= width else f"{text[: width - 1]}…"
 
 
-def current(report: Report, rec: Rec) -> Rec | None:
+def current(section: RecsSection, rec: Rec) -> Rec | None:
     """The rec as this Report has it."""
-    door = report.door(rec.door)
+    door = section.door(rec.door)
     return next((each for each in door.recs if each.id == rec.id), None) if door else None
 
 
-def recs_panel(report: Report, *, older: bool = False, decided: bool = False) -> Panel:
-    queue, now = report.queue, report.now
-    doors = [door for door in report.doors if door.recs]
+def recs_panel(section: RecsSection, *, older: bool = False, decided: bool = False) -> Panel:
+    queue, now = section.queue, section.now
+    doors = [door for door in section.doors if door.recs]
     door_width = min(DOOR_WIDTH, max((len(door.name) for door in doors), default=0))
 
     today = now.date()

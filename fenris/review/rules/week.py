@@ -8,7 +8,7 @@ from typing import NamedTuple
 from fenris.core.figures import GB
 from fenris.recs.rules.action_rate import WEEK_DAYS, ActionRate, decided_within
 from fenris.recs.rules.rec import ACTED, Rec
-from fenris.value.rules.value import Trade
+from fenris.trades.rules.trade import Trade
 
 WEEK = timedelta(days=WEEK_DAYS)
 RATE_MOVE = Fraction(5, 100)

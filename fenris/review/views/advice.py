@@ -1,9 +1,10 @@
 """Cross-door advice in words: what it is, why, and what is missing while it is locked."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from fenris.core.figures import percent
-from fenris.drives.section import Report
+from fenris.core.workspace import Workspace
 from fenris.recs.rules.action_rate import (
     DISPOSITIONS_NEEDED,
     GREEN_FROM,
@@ -11,8 +12,8 @@ from fenris.recs.rules.action_rate import (
     Unlock,
 )
 from fenris.recs.views.marks import mark
-from fenris.review.section import made_rec
-from fenris.ui.document import Line, Span, Tone, bullet, line, muted, strong
+from fenris.review.section import CrossDoor, ReviewSection, made_rec
+from fenris.ui.document import Block, Line, Page, Span, Tone, bullet, glossary, line, muted, strong
 from fenris.ui.panel import Item, SelectionState
 
 ALL_WELL = "no area needs attention"
@@ -24,14 +25,17 @@ RULE = (
 )
 
 
+@dataclass(frozen=True)
 class AdviceItem(Item):
     """An item whose page gives the advice."""
 
-    def actions(self, report: Report) -> Sequence[str]:
-        return ["make_rec"] if report.advice and not made_rec(report) else []
+    reads = ReviewSection
 
-    def gist(self, report: Report) -> SelectionState:
-        return SelectionState("the overall advice", report.advice and report.advice.advice.key)
+    def actions(self, section: ReviewSection) -> Sequence[str]:
+        return ["make_rec"] if section.advice and not made_rec(section) else []
+
+    def gist(self, section: ReviewSection) -> SelectionState:
+        return SelectionState("the overall advice", section.advice and section.advice.advice.key)
 
 
 def missing(unlock: Unlock) -> list[str]:
@@ -46,14 +50,14 @@ def missing(unlock: Unlock) -> list[str]:
     return causes
 
 
-def advice_lines(report: Report) -> Iterator[Line]:
-    if not report.unlock.unlocked:
-        yield line(muted(f"overall advice is locked: {'; '.join(missing(report.unlock))}"))
+def advice_lines(section: ReviewSection) -> Iterator[Line]:
+    if not section.unlock.unlocked:
+        yield line(muted(f"overall advice is locked: {'; '.join(missing(section.unlock))}"))
         return
-    if report.advice is None:
+    if section.advice is None:
         yield line(Span(ALL_WELL, Tone.GOOD), muted(": none is losing, drifting or left waiting"))
         return
-    advice, evidence = report.advice
+    advice, evidence = section.advice
     others = muted(f", then {', '.join(advice.others)}") if advice.others else None
     yield line(strong(advice.door), Span(" needs attention most", Tone.WARN), others, hang=2)
     yield from map(bullet, evidence)
@@ -62,6 +66,49 @@ def advice_lines(report: Report) -> Iterator[Line]:
     else:
         door = muted(f" ({advice.rec.door})") if advice.rec.door != advice.door else None
         yield line("decide first: ", strong(advice.rec.title), door, hang=2)
-    if made := made_rec(report):
-        state = mark(made, report.now) or "open"
+    if made := made_rec(section):
+        state = mark(made, section.now) or "open"
         yield line(muted(f"this advice is a rec in the area {made.door}: "), state, hang=2)
+
+
+UNLOCK_RULE = (
+    "Overall advice compares the areas, so it waits until each one's own is followed: some area "
+    f"has a rate, every rate is {percent(GREEN_FROM)} or more, and {UNLOCK_DISPOSITIONS} recs "
+    "have been decided. Generators read this as meta_unlocked in `fenris status --json`."
+)
+
+
+@dataclass(frozen=True)
+class UnlockItem(AdviceItem):
+    unlock: Unlock
+    advice: CrossDoor | None
+    key = "/unlock"
+
+    def lines(self, width: int, expanded: bool) -> Iterator[Line]:
+        yield _unlock_line(self.unlock)
+        if self.advice:
+            advice, evidence = self.advice
+            why = muted(f": {evidence[0]}") if expanded else None
+            yield line("  ", Span(f"see to {advice.door} first", Tone.WARN), why, hang=2)
+        elif self.unlock.unlocked and expanded:
+            yield line("  ", muted(ALL_WELL), hang=2)
+
+    def explain(self, section: ReviewSection) -> list[Block]:
+        return [glossary([("unlocked", UNLOCK_RULE), ("the advice", RULE)])]
+
+    def page(self, workspace: Workspace, section: ReviewSection) -> Page:
+        rules = [line(), line(muted(RULE)), line(), line(muted(UNLOCK_RULE))]
+        return Page("Overall advice", [*advice_lines(section), *rules])
+
+
+def _unlock_line(unlock: Unlock) -> Line:
+    if unlock.unlocked:
+        return line(Span("overall advice unlocked", Tone.GOOD))
+    causes = []
+    if not unlock.rated:
+        causes.append("no area has a rate yet")
+    if unlock.below_green:
+        causes.append(f"{', '.join(unlock.below_green)} under {percent(GREEN_FROM)}")
+    if unlock.dispositioned < UNLOCK_DISPOSITIONS:
+        causes.append(f"{unlock.dispositioned} decided, needs {UNLOCK_DISPOSITIONS}")
+    return line(muted(f"overall advice locked: {'; '.join(causes)}"), hang=2)

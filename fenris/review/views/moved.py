@@ -5,14 +5,15 @@ from collections.abc import Iterator, Mapping
 from fenris.alerts.views import plain_texts
 from fenris.core.figures import count, daily, money, significant
 from fenris.drift.rules.states import Drift
-from fenris.drives.section import Report
 from fenris.recs.rules.action_rate import ActionRate
+from fenris.recs.views.done import rate_text
 from fenris.review.moves import QUIET, AlertMove, RateMove, StateMove, ValueMove, WritesMove
 from fenris.review.rules.week import Period
+from fenris.review.section import ReviewSection
 from fenris.review.week import Moved, Review
 from fenris.ui.document import Line, Span, Tone, bullet, joined, muted, words
 from fenris.value.rules.answers import ProposalAnswer
-from fenris.value.views.gauge import TONES, rate_text
+from fenris.value.views.gauge import TONES
 
 MOST_ALERTS = 2
 DETECTED = {
@@ -23,12 +24,12 @@ DETECTED = {
 }
 
 
-def moved_lines(review: Review, report: Report) -> Iterator[Line]:
+def moved_lines(review: Review, section: ReviewSection) -> Iterator[Line]:
     moved = review.moved
     if len(moved.alerts) > MOST_ALERTS:
         yield _alert_counts(review)
     else:
-        yield from _alerts(review, report)
+        yield from _alerts(review, section)
     yield from map(_state, _untold_states(moved))
     yield from map(_rate, moved.rates)
     yield from map(_value, moved.values)
@@ -36,13 +37,13 @@ def moved_lines(review: Review, report: Report) -> Iterator[Line]:
     yield from map(_writes, moved.writes)
 
 
-def folded_alerts(review: Review, report: Report) -> list[Line]:
+def folded_alerts(review: Review, section: ReviewSection) -> list[Line]:
     """Many alerts would crowd out all else that moved, so they are counted, and listed apart."""
-    return _alerts(review, report) if len(review.moved.alerts) > MOST_ALERTS else []
+    return _alerts(review, section) if len(review.moved.alerts) > MOST_ALERTS else []
 
 
-def _alerts(review: Review, report: Report) -> list[Line]:
-    texts = plain_texts(report)
+def _alerts(review: Review, section: ReviewSection) -> list[Line]:
+    texts = plain_texts(section.alerts)
     return [_alert(move, review.week, texts) for move in review.moved.alerts]
 
 

@@ -2,21 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 
 from fenris.advice.rules.fixes import is_real
-from fenris.app.lookup import recs_by_name
-from fenris.app.reader import PastReader
+from fenris.advice.section import AdviceOutcome
 from fenris.core.figures import count, daily, money, monies, significant
 from fenris.core.text import short_ids
 from fenris.core.workspace import Workspace
-from fenris.drives.section import AdviceOutcome, Report
+from fenris.engine.reader import PastReader
 from fenris.recs.rules.action_rate import tally
 from fenris.recs.rules.rec import Rec
 from fenris.recs.views.marks import mark
+from fenris.review.section import ReviewSection
 from fenris.review.views.advice import RULE, AdviceItem, advice_lines
 from fenris.review.views.moved import folded_alerts, moved_lines, tone_of
 from fenris.review.week import Earned, Review, review
+from fenris.trades.links import recs_by_name
+from fenris.trades.rules.trade import Trade, by_currency
 from fenris.ui.document import (
     Block,
     Grid,
@@ -33,7 +35,6 @@ from fenris.ui.document import (
     muted,
     spans,
 )
-from fenris.value.rules.value import Trade, by_currency
 
 LABEL_WIDTH = len("Decided  ")
 MOST_MOVES, MOST_RESULTS, MOST_NAMED = 5, 2, 3
@@ -54,6 +55,7 @@ MEANINGS = (
 )
 
 
+@dataclass(frozen=True)
 class ReviewItem(AdviceItem):
     past: PastReader = field(compare=False)
     key = "/review"
@@ -61,27 +63,27 @@ class ReviewItem(AdviceItem):
     def lines(self, width: int, expanded: bool) -> list[Line]:
         return [line("the weekly review")]
 
-    def page(self, workspace: Workspace, report: Report) -> Page:
-        return review_page(review(workspace, report, self.past), report)
+    def page(self, workspace: Workspace, section: ReviewSection) -> Page:
+        return review_page(review(workspace, section, self.past), section)
 
-    def explain(self, report: Report) -> Sequence[Block]:
+    def explain(self, section: ReviewSection) -> Sequence[Block]:
         return [glossary(MEANINGS)]
 
 
-def review_page(found: Review, report: Report) -> Page:
-    moved, results = list(moved_lines(found, report)), _results(found.earned)
-    has_advice = report.unlock.unlocked or report.unlock.applies
-    advice = _labelled("Advice", advice_lines(report))
+def review_page(found: Review, section: ReviewSection) -> Page:
+    moved, results = list(moved_lines(found, section)), _results(found.earned)
+    has_advice = section.unlock.unlocked or section.unlock.applies
+    advice = _labelled("Advice", advice_lines(section))
     blocks = [
         *([*advice, line()] if has_advice else []),
         *_labelled("Decided", _decided(found.decided)),
         *_labelled("Earned", _earned(found.earned, results)),
         *_labelled("Moved", _first(moved, MOST_MOVES) or [line(muted("nothing of note"))]),
-        *_labelled("Waits", list(_waits(found, report)) or [line(muted("nothing"))]),
-        *_under("The week's alerts", folded_alerts(found, report)),
+        *_labelled("Waits", list(_waits(found, section)) or [line(muted("nothing"))]),
+        *_under("The week's alerts", folded_alerts(found, section)),
         *_under("Also moved", _rest(moved, MOST_MOVES)),
         *_under("Also earned", _rest(results, MOST_RESULTS)),
-        *_lists(found, report),
+        *_lists(found, section),
     ]
     start, end = found.week
     return Page(f"Weekly review · {start:%a %b %d} to {end:%a %b %d, %Y}", blocks)
@@ -177,13 +179,13 @@ def _about(rec: Rec, *said: Part) -> Line:
     return bullet(*said, muted(f": {rec.title}"))._replace(crop=True)
 
 
-def _waits(found: Review, report: Report) -> Iterator[Line]:
-    waiting, queue = found.waiting, report.queue
+def _waits(found: Review, section: ReviewSection) -> Iterator[Line]:
+    waiting, queue = found.waiting, section.recs.queue
     if queue.open:
         yield line(f"{count(queue.open, 'rec')} to decide", ", first:" if waiting.first else None)
     for rec in waiting.first:
         title = bullet(rec.title, muted(f" ({rec.door})"))
-        yield title._replace(right=spans(mark(rec, report.now)), crop=True)
+        yield title._replace(right=spans(mark(rec, section.now)), crop=True)
     if waiting.snoozes:
         first = waiting.snoozes[0]
         ending = count(len(waiting.snoozes), "snooze ends", "snoozes end")
@@ -215,16 +217,16 @@ def _named(names: Sequence[str]) -> str:
     return ", ".join(names[:MOST_NAMED]) + more
 
 
-def _lists(found: Review, report: Report) -> Iterator[Block]:
+def _lists(found: Review, section: ReviewSection) -> Iterator[Block]:
     if found.decided:
         rows = [
-            (muted(f"{rec.moment:%a %d}"), rec.door, mark(rec, report.now), rec.title)
+            (muted(f"{rec.moment:%a %d}"), rec.door, mark(rec, section.now), rec.title)
             for rec in found.decided
         ]
         yield from (Heading("The week's decisions"), Grid((), rows, text_columns=4))
     if found.earned.trades:
         yield Heading("The week's closed trades")
-        recs = recs_by_name(report)
+        recs = recs_by_name(section.trades)
         trades = [_trade_row(trade, recs.get(trade.rec_id)) for trade in found.earned.trades]
         yield Grid((), trades, text_columns=3)
 

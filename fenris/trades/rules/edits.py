@@ -7,7 +7,7 @@ from math import isclose
 from typing import NamedTuple
 
 from fenris.trades.rules.fills import PLACES, TradePart
-from fenris.value.rules.value import Side, Trade
+from fenris.trades.rules.trade import Side, Trade
 
 LABELS = ("ticker", "currency", "entry_at")  # no figure follows from these
 FIGURES = ("side", "qty", "entry_price", "exit_price", "exit_at", "fees")

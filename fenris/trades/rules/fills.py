@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from fenris.core.text import slug
-from fenris.value.rules.value import Trade
+from fenris.trades.rules.trade import Trade
 
 PLACES = 6  # of money that is shared out
 ID_DIGITS = 10

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Mapping
 
-from fenris.value.rules.value import Side
+from fenris.trades.rules.trade import Side
 
 TICKER_KEYS = ("ticker", "symbol", "asset", "tickers", "symbols")
 SIDE_KEYS = ("side", "direction", "action")

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import date
+from datetime import date, datetime
 from itertools import accumulate
 from math import fsum
 
 from fenris.core.intervals import decimal
-from fenris.value.rules.value import Trade
+from fenris.recs.rules.as_of import _is_after, _trade_as_of
+from fenris.trades.rules.trade import Trade
 
 
 def newest_first(trades: Sequence[Trade]) -> list[Trade]:
@@ -38,3 +39,9 @@ def running_totals(trades: Iterable[Trade]) -> dict[str | None, dict[date, float
 
 def total_on(totals: Mapping[date, float], day: date) -> float:
     return next((totals[each] for each in reversed(list(totals)) if each <= day), 0.0)
+
+
+def trades_as_of(trades: Iterable[Trade], moment: datetime) -> tuple[Trade, ...]:
+    """Without later trades, and with those that were closed later still open."""
+    entered = (trade for trade in trades if not _is_after(trade.entry_at, moment))
+    return tuple(_trade_as_of(trade, moment) for trade in entered)

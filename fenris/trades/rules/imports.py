@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from itertools import product
 
 from fenris.trades.rules.fills import TradePart, underlying
-from fenris.value.rules.value import Trade
+from fenris.trades.rules.trade import Trade
 
 LOGGED_WITHIN_DAYS = 3
 

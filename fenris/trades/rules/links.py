@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from fenris.core.text import SHORT_ID
 from fenris.recs.rules.rec import Rec
-from fenris.value.rules.value import names_of
+from fenris.trades.rules.trade import names_of
 
 # The start of a random id is sure. That of another is not: r1 may be gone, and r12 remain.
 _RANDOM_ID = re.compile(r"[0-9a-f-]{32,}")

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from fenris.trades.rules.fills import PLACES, Fill, FillEffect, TradePart, Unpaired, UnpairedCause
-from fenris.value.rules.value import Side, Trade
+from fenris.trades.rules.trade import Side, Trade
 
 
 @dataclass

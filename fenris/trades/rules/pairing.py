@@ -20,7 +20,7 @@ from fenris.trades.rules.fills import (
 )
 from fenris.trades.rules.lots import Lot, PartIds, Sale, Stated, settled, stated_pnl
 from fenris.trades.rules.positions import PositionKey, in_no_account, position_keys
-from fenris.value.rules.value import Side
+from fenris.trades.rules.trade import Side
 
 SHARE_PLACES = 10
 COST_SLACK = Fraction(2, 100)  # by which a broker's cost may differ and still be that of our lots

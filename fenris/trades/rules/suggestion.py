@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from fenris.recs.rules.rec import STORAGE_DOOR, Disposition, Rec
 from fenris.trades.rules.fills import underlying
-from fenris.value.rules.value import Trade
+from fenris.trades.rules.trade import Trade
 
 RECENT = timedelta(days=30)
 

@@ -1,17 +1,19 @@
 """The forms and questions with which a trade is logged, changed, linked or removed."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from fenris.core.figures import money
 from fenris.core.problems import FenrisError
-from fenris.drives.section import Report
 from fenris.recs.keys.seen import as_seen, form_check
+from fenris.recs.keys.selected import RecKeys
 from fenris.recs.rules.rec import ACTED, Rec
 from fenris.recs.views.marks import rec_key
 from fenris.recs.views.queue import current
 from fenris.trades.links import hinted, last_currency, trades_of
+from fenris.trades.rules.trade import Influence, Trade, names_of
 from fenris.trades.screens.forms import TradeForm, as_typed, changing_trades, parsed, undoable
+from fenris.trades.section import TradesSection
 from fenris.trades.views import choices
 from fenris.trades.views.journal import TradeItem
 from fenris.trades.views.trade import CAUSES, name, position
@@ -19,31 +21,34 @@ from fenris.ui.document import line, muted
 from fenris.ui.runner import Action, ActionResult
 from fenris.ui.screens.picker import Picker
 from fenris.ui.screens.prompts import ChoicePrompt
-from fenris.ui.selection import ItemScreen
-from fenris.value.rules.value import Influence, Trade, names_of
+from fenris.ui.selection import Keys
 
 CAUSE = "rec_influence_kind"
 DATES_ARE_NOW = line(muted("A date that you leave empty is now."))
 
 
-class TradeDialogs:
-    def __init__(self, screen: ItemScreen) -> None:
-        self.screen = screen
-        self.app = screen.app
-        self.runner = screen.runner
+class TradeDialogs(Keys[TradesSection]):
+    """The keys that log, close, link and edit a trade, from its rec or in the journal."""
 
-    @property
-    def report(self) -> Report:
-        return self.screen.report
+    reads = TradesSection
+
+    def handler_for(self, action: str) -> Callable[[], object] | None:
+        if action == "edit" and not isinstance(self.selected, TradeItem):
+            return None
+        return super().handler_for(action)
+
+    async def action_log_trade(self) -> None:
+        if rec := self.traded_rec():
+            await self.log_trade(rec)
 
     async def log_trade(self, rec: Rec | None) -> None:
         from fenris.trades.editing import add_trade, check
 
         check_rec = form_check(rec) if rec else None
-        ticker, side = hinted(self.report, rec) if rec else (None, None)
+        ticker, side = hinted(self.section, rec) if rec else (None, None)
         texts = {"ticker": ticker or "", "side": side or "", "qty": "", "entry_price": ""}
         texts |= {CAUSE: ""} if rec else {}
-        texts |= {"currency": last_currency(self.report, ticker) or "", "entry_at": "", "fees": ""}
+        texts |= {"currency": last_currency(self.section, ticker) or "", "entry_at": "", "fees": ""}
 
         def prepare(typed: Mapping[str, str]) -> Action:
             values = {column: value for column, value in parsed(typed).items() if value is not None}
@@ -53,10 +58,10 @@ class TradeDialogs:
                 raise FenrisError("say whether the rec caused the trade: yes, no or unsure")
             check(values, values.keys(), self.runner.workspace.now())
             if check_rec:
-                check_rec(self.report)
+                check_rec(self.section.recs)
 
-            def action(report: Report) -> ActionResult:
-                saved = add_trade(self.runner.workspace, report, values, rec)
+            def action(section: TradesSection) -> ActionResult:
+                saved = add_trade(self.runner.workspace, section, values, rec)
                 text = f"logged a trade in {values['ticker']}"
                 return undoable(text, rec.title if rec else "", saved.undo)
 
@@ -65,11 +70,11 @@ class TradeDialogs:
         title = f"Log a trade for: {rec.title}" if rec else "Log a trade"
         await TradeForm(self.app, self.runner, title, texts, prepare, [DATES_ARE_NOW]).open()
 
-    async def close_trade(self) -> None:
+    async def action_close_trade(self) -> None:
         if trade := self.selected_trade():
             still_open = [trade] if trade.pnl is None else []
         elif rec := self.traded_rec():
-            still_open = [trade for trade in trades_of(self.report, rec) if trade.pnl is None]
+            still_open = [trade for trade in trades_of(self.section, rec) if trade.pnl is None]
         else:
             return
         if len(still_open) > 1:
@@ -84,7 +89,7 @@ class TradeDialogs:
         texts = {"exit_price": "", "fees": as_typed(trade.fees or None), "exit_at": ""}
         await self._change(trade, texts | {"realized_pnl": ""}, closes=True)
 
-    async def edit_trade(self) -> None:
+    async def action_edit(self) -> None:
         from fenris.trades.editing import columns_of
 
         if trade := self.selected_trade():
@@ -105,10 +110,10 @@ class TradeDialogs:
             currency = values.get("currency", trade.currency)
             outcome = "open" if pnl is None else f"P&L {money(pnl, currency)}"
 
-            def action(report: Report) -> ActionResult:
-                if trade not in report.trades:
+            def action(section: TradesSection) -> ActionResult:
+                if trade not in section.all:
                     raise FenrisError("the trade has just changed; cancel, and look at it again")
-                saved = edit_trade(self.runner.workspace, report, trade, values)
+                saved = edit_trade(self.runner.workspace, section, trade, values)
                 text = f"{'closed' if closes else 'changed'} {name(trade)}: {outcome}"
                 return undoable(text, "", saved.undo)
 
@@ -119,12 +124,12 @@ class TradeDialogs:
         form = TradeForm(self.app, self.runner, title, texts, prepare, above)
         await form.open(start=next(iter(texts)))
 
-    async def link_trade(self) -> None:
+    async def action_link_trade(self) -> None:
         if trade := self.selected_trade():
-            about, recs = f"Which rec? {position(trade)}", choices.recs_for(self.report, trade)
+            about, recs = f"Which rec? {position(trade)}", choices.recs_for(self.section, trade)
             picker = Picker(about, recs, partial(self.ask_cause, trade)) if recs else None
         elif rec := self.traded_rec():
-            about, trades = f"Which trade? {rec.title}", choices.trades_for(self.report, rec)
+            about, trades = f"Which trade? {rec.title}", choices.trades_for(self.section, rec)
             picker = Picker(about, trades, partial(self.ask_cause, rec=rec)) if trades else None
         else:
             return
@@ -152,44 +157,44 @@ class TradeDialogs:
         )
 
     def _link(self, trade: Trade, rec: Rec | None, influence: Influence | None) -> None:
-        def action(report: Report) -> ActionResult:
+        def action(section: TradesSection) -> ActionResult:
             from fenris.trades.editing import link_trade
 
-            if trade not in report.trades:
+            if trade not in section.all:
                 raise FenrisError("the trade has just changed or gone; look, and try again")
             if rec:
-                as_seen(report, rec)
-            saved = link_trade(self.runner.workspace, report, trade, rec, influence)
+                as_seen(section.recs, rec)
+            saved = link_trade(self.runner.workspace, section, trade, rec, influence)
             if rec is None:
                 return undoable(f"unlinked {name(trade)}", "", saved.undo)
             return undoable(f"linked {name(trade)}: {CAUSES[influence]}", rec.title, saved.undo)
 
-        self.runner.perform(changing_trades(self.runner, action))
+        self.perform(changing_trades(self.runner, action))
 
     async def ask_to_remove(self, trade: Trade) -> None:
-        def action(report: Report) -> ActionResult:
+        def action(section: TradesSection) -> ActionResult:
             from fenris.trades.removing import remove_trade
 
-            if trade not in report.trades:
+            if trade not in section.all:
                 raise FenrisError("the trade has just changed; look at it, and try again")
-            saved = remove_trade(self.runner.workspace, report, trade)
+            saved = remove_trade(self.runner.workspace, section, trade)
             return undoable(f"removed the trade: {position(trade)}", "", saved.undo)
 
         def chosen(number: int) -> None:
             if number == 1:
-                self.runner.perform(changing_trades(self.runner, action))
+                self.perform(changing_trades(self.runner, action))
 
         question = choices.removal_question(trade)
         await self.app.push_screen(ChoicePrompt("Remove this trade?", question, (1, 2), chosen))
 
     def selected_trade(self) -> Trade | None:
         item = self.screen.selected
-        return item.current(self.report) if isinstance(item, TradeItem) else None
+        return item.current(self.section) if isinstance(item, TradeItem) else None
 
     def traded_rec(self) -> Rec | None:
         """A rec leaves the queue as it is decided, which is just when its trade is logged."""
         decided = self.runner.just_decided
-        rec = current(self.report, decided) if decided else None
+        rec = current(self.section.recs, decided) if decided else None
         if rec and (rec.state.disposition in ACTED or rec_key(rec) in self.runner.pending):
             return rec
-        return self.screen.selected_rec()
+        return RecKeys(self.screen).selected_rec()

@@ -11,14 +11,14 @@ from fenris.core.dates import parse_time
 from fenris.core.numbers import as_decimal, parse_decimal
 from fenris.core.problems import BadInput, FenrisError
 from fenris.core.text import printable, quoted, word
-from fenris.drives.section import Report
 from fenris.tables import cells
+from fenris.trades.rules.trade import Influence
+from fenris.trades.section import TradesSection
 from fenris.trades.store.changes import ColumnsNeeded
 from fenris.trades.store.table import SIDES, parse_currency, parse_money
 from fenris.ui.document import Block, Span, Tone, line
 from fenris.ui.runner import Action, ActionResult, ActionRunner
 from fenris.ui.screens.prompts import Field, Form
-from fenris.value.rules.value import Influence
 
 if TYPE_CHECKING:
     from textual.widget import AwaitMount
@@ -128,9 +128,9 @@ class TradeForm(NamedTuple):
             return
         refusals: list[FenrisError] = []
 
-        def attempt(report: Report) -> ActionResult:
+        def attempt(section: TradesSection) -> ActionResult:
             try:
-                return action(report)
+                return action(section)
             except FenrisError as error:
                 refusals.append(error)
                 raise
@@ -144,15 +144,15 @@ class TradeForm(NamedTuple):
             elif refusals:
                 self._replace(texts=texts).open(str(refusals[0]))
 
-        self.runner.perform(changing_trades(self.runner, attempt), finished)
+        self.runner.perform(TradesSection, changing_trades(self.runner, attempt), finished)
 
 
 def changing_trades(runner: ActionRunner, action: Action) -> Action:
     """A database is asked again at once, so that the next Report shows the change or its undo."""
 
-    def run(report: Report) -> ActionResult:
+    def run(section: TradesSection) -> ActionResult:
         try:
-            said = action(report)
+            said = action(section)
         finally:
             runner.session.ask_table("trades")
         return said._replace(undo=said.undo and changing_trades(runner, said.undo))
@@ -161,7 +161,7 @@ def changing_trades(runner: ActionRunner, action: Action) -> Action:
 
 
 def undoable(text: str, title: str, undo: Callable[[], None]) -> ActionResult:
-    def take_back(report: Report) -> ActionResult:
+    def take_back(section: TradesSection) -> ActionResult:
         undo()
         return ActionResult(f"undone: {text}", title)
 

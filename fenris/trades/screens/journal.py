@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, ClassVar
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 
-from fenris.drives.section import Report
+from fenris.core.report import Report
 from fenris.recs.rules.rec import Rec
+from fenris.trades.rules.trade import Trade
+from fenris.trades.screens.dialogs import TradeDialogs
 from fenris.trades.screens.forms import TradeForm, undoable
-from fenris.trades.screens.keys import TradeKeys
+from fenris.trades.section import TradesSection
 from fenris.trades.views import choices
 from fenris.trades.views.imported import import_blocks, import_summary
 from fenris.trades.views.journal import charts, journal
@@ -19,8 +21,8 @@ from fenris.ui.runner import Action, ActionResult, ActionRunner
 from fenris.ui.screens.details import PageScreen
 from fenris.ui.screens.lists import ListScreen
 from fenris.ui.screens.picker import Picker
+from fenris.ui.selection import TRADE_ACTIONS, ItemScreen
 from fenris.ui.widgets.text import Lines
-from fenris.value.rules.value import Trade
 
 if TYPE_CHECKING:
     from fenris.trades.importing import ImportedTrades
@@ -33,12 +35,12 @@ class JournalScreen(ListScreen):
     VERTICAL_BREAKPOINTS = [(0, "-short"), (24, "-low-charts"), (34, "-tall")]  # noqa: RUF012
 
     def __init__(self, report: Report, runner: ActionRunner) -> None:
-        super().__init__(report, runner, journal)
+        super().__init__(report, runner, lambda now: journal(now[TradesSection]))
         self._charts: Sequence[Chart] = []
 
     def show(self, report: Report) -> None:
         super().show(report)
-        if (wanted := charts(report)) != self._charts:
+        if (wanted := charts(report[TradesSection])) != self._charts:
             self._charts = wanted
             self.call_later(self._draw_charts)
 
@@ -52,11 +54,11 @@ class JournalScreen(ListScreen):
                 await self._frame.mount(Horizontal(*plots, id="plots"), before=self._list)
 
     async def action_log_trade(self) -> None:
-        await self.trade_dialogs.log_trade(None)
+        await TradeDialogs(self).log_trade(None)
 
     async def action_remove_trade(self) -> None:
-        if trade := self.trade_dialogs.selected_trade():
-            await self.trade_dialogs.ask_to_remove(trade)
+        if trade := TradeDialogs(self).selected_trade():
+            await TradeDialogs(self).ask_to_remove(trade)
 
     async def action_import_trades(self) -> None:
         from fenris.core.typed_paths import typed_paths
@@ -68,8 +70,8 @@ class JournalScreen(ListScreen):
             paths = typed_paths(typed["paths"])
             others = {column: text for column, text in typed.items() if text and column != "paths"}
 
-            def action(report: Report) -> ActionResult:
-                imported = import_trades(self.runner.workspace, report, paths, others=others)
+            def action(section: TradesSection) -> ActionResult:
+                imported = import_trades(self.runner.workspace, section, paths, others=others)
                 results.append(imported)
                 text = import_summary(imported)
                 return (
@@ -86,10 +88,10 @@ class JournalScreen(ListScreen):
         await form.open()
 
 
-class ImportedScreen(PageScreen, TradeKeys):
+class ImportedScreen(PageScreen, ItemScreen):
     """What an import did. Its suggested links can be made from here."""
 
-    BINDINGS: ClassVar[list[BindingType]] = bindings("remove_trade")
+    BINDINGS: ClassVar[list[BindingType]] = bindings("remove_trade", *TRADE_ACTIONS)
 
     def __init__(self, report: Report, runner: ActionRunner, imported: "ImportedTrades") -> None:
         super().__init__(report, runner, lambda _: Page("Imported", import_blocks(imported)))
@@ -113,25 +115,25 @@ class ImportedScreen(PageScreen, TradeKeys):
     async def action_remove_trade(self) -> None:
         if options := [(choices.trade_row(t, self._marks[t.id]), t) for t in self._named()]:
             await self.app.push_screen(
-                Picker("Remove which trade?", options, self.trade_dialogs.ask_to_remove)
+                Picker("Remove which trade?", options, TradeDialogs(self).ask_to_remove)
             )
         else:
             self.runner.toast("none of this import's trades is in the journal")
 
     def _named(self) -> list[Trade]:
         """Those that the page names, the likeliest to be removed first."""
-        by_id = {trade.id: trade for trade in self.report.trades}
+        by_id = {trade.id: trade for trade in self.report[TradesSection].all}
         return [by_id[id_] for id_ in self._marks if id_ in by_id]
 
     async def action_link_trade(self) -> None:
         if options := [(choices.pair_row(*pair), pair) for pair in self._unlinked()]:
             picker = Picker(
-                "Link which trade?", options, lambda pair: self.trade_dialogs.ask_cause(*pair)
+                "Link which trade?", options, lambda pair: TradeDialogs(self).ask_cause(*pair)
             )
             await self.app.push_screen(picker)
         else:
             self.runner.toast("no suggested link is left; link any other from the journal")
 
     def _unlinked(self) -> list[tuple[Trade, Rec]]:
-        free = (trade for trade in self.report.trades if not trade.rec_id)
+        free = (trade for trade in self.report[TradesSection].all if not trade.rec_id)
         return [(trade, rec) for trade in free if (rec := self._suggested.get(trade.id))]

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from fenris.core.problems import FenrisError
-from fenris.value.rules.value import Trade
+from fenris.trades.rules.trade import Trade
 
 # By column. None empties a cell.
 Row = Mapping[str, str | Decimal | datetime | None]

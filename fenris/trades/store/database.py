@@ -21,9 +21,9 @@ from fenris.tables.columns import Column
 from fenris.tables.completion import as_cells
 from fenris.tables.matching import Matcher
 from fenris.tables.table import Table
+from fenris.trades.rules.trade import Trade
 from fenris.trades.store.changes import ColumnsNeeded, Row, SavedTrades, check_unchanged, unreadable
 from fenris.trades.store.table import SIDES, trades
-from fenris.value.rules.value import Trade
 
 PRICING = ("side", "qty", "entry_price", "exit_price", "fees")
 DATES = ("entry_at", "exit_at")

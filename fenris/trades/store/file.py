@@ -16,9 +16,9 @@ from fenris.tables.files import TABLE_LIMIT, is_packed
 from fenris.tables.json_rows import is_array
 from fenris.tables.table import Table
 from fenris.tables.writing import Cell, with_rows, without_rows
+from fenris.trades.rules.trade import Trade
 from fenris.trades.store.changes import Row, SavedTrades, check_unchanged, unreadable
 from fenris.trades.store.table import trades
-from fenris.value.rules.value import Trade
 
 
 def save(

@@ -7,15 +7,17 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from fenris.core import currencies
+from fenris.core.conditions import DOOR_SUBJECTS
 from fenris.core.numbers import parse_decimal
 from fenris.core.problems import BadInput
 from fenris.core.text import quoted, word
+from fenris.databases.table_format import TableFormat
 from fenris.tables import cells
 from fenris.tables.columns import Column, Near
 from fenris.tables.completion import CellPart
 from fenris.tables.matching import without_currency
 from fenris.tables.table import Table
-from fenris.value.rules.value import Influence, Side, Trade, pnl
+from fenris.trades.rules.trade import Influence, Side, Trade, pnl
 
 SIDES = {"buy": Side.BUY, "long": Side.BUY, "sell": Side.SELL, "short": Side.SELL}
 ENTRY_DATES = ("entry_date", "entered_at", "opened_at", "open_date", "date_opened")
@@ -243,3 +245,6 @@ def result(row: Mapping[str, Any]) -> float | None:
         raise BadInput("qty is below zero; write it as positive, with the side `sell`")
     fees = row["fees"] or Fraction(0)
     return pnl(row["side"], row["qty"], row["entry_price"], row["exit_price"], fees)
+
+
+TRADES = TableFormat("trades", TRADE_COLUMNS, trades, (DOOR_SUBJECTS,))

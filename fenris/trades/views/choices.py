@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 
-from fenris.app.lookup import recs_by_name
-from fenris.drives.section import Report
 from fenris.recs.rules.rec import STORAGE_DOOR, Rec
 from fenris.recs.text import title_and_body
-from fenris.trades.links import hinted, trading_doors
+from fenris.trades.links import hinted, recs_by_name, trading_doors
 from fenris.trades.rules.history import newest_first
 from fenris.trades.rules.suggestion import suggested_rec
+from fenris.trades.rules.trade import Influence, Trade, names_of
+from fenris.trades.section import TradesSection
 from fenris.trades.views.trade import day, position, result
 from fenris.ui.document import Block, Line, Span, Tone, line, muted
-from fenris.value.rules.value import Influence, Trade, names_of
 
 ANSWERS = {
     Influence.INFLUENCED: "Yes: the rec caused it",
@@ -28,10 +27,10 @@ MARKS = {
 }
 
 
-def recs_for(report: Report, trade: Trade) -> list[tuple[Line, Rec]]:
-    recs = [rec for door in report.doors if door.name != STORAGE_DOOR for rec in door.recs]
-    its_own = recs_by_name(report).get(trade.rec_id)
-    suggested = suggested_rec(trade, recs, lambda rec: title_and_body(report, rec))
+def recs_for(section: TradesSection, trade: Trade) -> list[tuple[Line, Rec]]:
+    recs = [rec for door in section.recs.doors if door.name != STORAGE_DOOR for rec in door.recs]
+    its_own = recs_by_name(section).get(trade.rec_id)
+    suggested = suggested_rec(trade, recs, lambda rec: title_and_body(section.recs, rec))
     if its_own and its_own.door == STORAGE_DOOR:
         recs.append(its_own)
 
@@ -42,20 +41,20 @@ def recs_for(report: Report, trade: Trade) -> list[tuple[Line, Rec]]:
         right = MARKS.get(rank(rec)), muted(rec.door)
         return line(muted(f"{day(rec.created_at)}  "), rec.title, right=right, crop=True)
 
-    trading = trading_doors(report)
+    trading = trading_doors(section)
     newest = sorted(recs, key=lambda rec: (rec.door in trading, rec.created_at), reverse=True)
     return [(row(rec), rec) for rec in sorted(newest, key=rank)]
 
 
-def trades_for(report: Report, rec: Rec) -> list[tuple[Line, Trade]]:
-    names, ticker = names_of(rec), (hinted(report, rec)[0] or "").upper()
+def trades_for(section: TradesSection, rec: Rec) -> list[tuple[Line, Trade]]:
+    names, ticker = names_of(rec), (hinted(section, rec)[0] or "").upper()
 
     def rank(trade: Trade) -> int:
         if trade.rec_id:
             return LINKED if trade.rec_id in names else TAKEN
         return SUGGESTED if ticker and (trade.ticker or "").upper() == ticker else FREE
 
-    ranked = sorted(newest_first(report.trades), key=rank)
+    ranked = sorted(newest_first(section.all), key=rank)
     return [(trade_row(trade, MARKS.get(rank(trade))), trade) for trade in ranked]
 
 

@@ -10,9 +10,9 @@ from fenris.core.text import short_ids
 from fenris.trades.rules.edits import Overwritten
 from fenris.trades.rules.fills import Unpaired, UnpairedCause
 from fenris.trades.rules.pairing import Carried
+from fenris.trades.rules.trade import Side, Trade, by_currency
 from fenris.trades.views.trade import day, number, position
 from fenris.ui.document import Block, Grid, Heading, Part, Tone, bullet, line, muted, strong
-from fenris.value.rules.value import Side, Trade, by_currency
 
 if TYPE_CHECKING:
     from fenris.trades.brokers.export import Export

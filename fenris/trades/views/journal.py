@@ -1,17 +1,19 @@
 """The trade journal: the P&L over time in each currency, and every trade."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date, timedelta
 from math import ceil
 
-from fenris.app.lookup import recs_by_name
 from fenris.core.figures import count, money
 from fenris.core.keymap import bound
 from fenris.core.workspace import Workspace
-from fenris.drives.section import Report
 from fenris.recs.rules.rec import Rec
 from fenris.recs.views.queue import RecItem
+from fenris.trades.links import recs_by_name
 from fenris.trades.rules.history import newest_first, running_totals, total_on
+from fenris.trades.rules.trade import Trade, by_currency
+from fenris.trades.section import TradesSection
 from fenris.trades.views.trade import CAUSES, amount, day, name, number, position, result
 from fenris.ui.document import (
     Block,
@@ -27,7 +29,6 @@ from fenris.ui.document import (
     muted,
 )
 from fenris.ui.panel import Item, ListPage, SelectionState
-from fenris.value.rules.value import Trade, by_currency
 
 PERIODS = (7, 30, 90)
 CHARTS = 3
@@ -46,7 +47,9 @@ MEANINGS = [
 ]
 
 
+@dataclass(frozen=True)
 class TradeItem(Item):
+    reads = TradesSection
     trade: Trade
     rec: Rec | None
 
@@ -74,20 +77,20 @@ class TradeItem(Item):
             return Span(f"no rec is called {self.trade.rec_id}", Tone.WARN)
         return muted("no rec")
 
-    def current(self, report: Report) -> Trade | None:
-        return next((trade for trade in report.trades if trade.id == self.trade.id), None)
+    def current(self, section: TradesSection) -> Trade | None:
+        return next((trade for trade in section.all if trade.id == self.trade.id), None)
 
-    def gist(self, report: Report) -> SelectionState | None:
-        trade = self.current(report)
+    def gist(self, section: TradesSection) -> SelectionState | None:
+        trade = self.current(section)
         return SelectionState(position(trade), trade) if trade else None
 
-    def opens(self, report: Report) -> Item:
-        return RecItem.alone(self.rec, report) if self.rec else self
+    def opens(self, section: TradesSection) -> Item:
+        return RecItem.alone(self.rec, section.recs) if self.rec else self
 
-    def page(self, workspace: Workspace, report: Report) -> Page | None:
-        if (trade := self.current(report)) is None:
+    def page(self, workspace: Workspace, section: TradesSection) -> Page | None:
+        if (trade := self.current(section)) is None:
             return None
-        rec = recs_by_name(report).get(trade.rec_id)
+        rec = recs_by_name(section).get(trade.rec_id)
         facts: list[tuple[str, Part]] = [
             ("trade", position(trade)),
             ("opened", day(trade.entry_at)),
@@ -100,29 +103,29 @@ class TradeItem(Item):
         ]
         return Page(name(trade), [labelled(facts)])
 
-    def actions(self, report: Report) -> Sequence[str]:
-        if (trade := self.current(report)) is None:
+    def actions(self, section: TradesSection) -> Sequence[str]:
+        if (trade := self.current(section)) is None:
             return []
         return [*(["close_trade"] if trade.pnl is None else []), "link_trade", "edit"]
 
-    def explain(self, report: Report) -> Sequence[Block]:
+    def explain(self, section: TradesSection) -> Sequence[Block]:
         return [labelled(MEANINGS)]
 
 
-def journal(report: Report) -> ListPage:
-    trades, recs = newest_first(report.trades), recs_by_name(report)
+def journal(section: TradesSection) -> ListPage:
+    trades, recs = newest_first(section.all), recs_by_name(section)
     still_open = sum(trade.pnl is None for trade in trades)
     title = f"Trades · {still_open:,} open · {len(trades) - still_open:,} closed"
     items = [TradeItem(trade, recs.get(trade.rec_id)) for trade in trades]
     always = ("log_trade", "import_trades", "undo")
     actions = ("remove_trade", *always, "detail") if trades else always
-    return ListPage(title, list(_above(report)), items, actions)
+    return ListPage(title, list(_above(section)), items, actions)
 
 
-def charts(report: Report) -> list[Chart]:
+def charts(section: TradesSection) -> list[Chart]:
     """One for each of the most traded currencies."""
-    today = report.now.date()
-    totals = running_totals(report.trades)
+    today = section.now.date()
+    totals = running_totals(section.all)
     most_traded = sorted(totals, key=lambda currency: -len(totals[currency]))[:CHARTS]
     return [_chart(currency, totals[currency], today) for currency in most_traded]
 
@@ -138,18 +141,18 @@ def _chart(currency: str | None, totals: Mapping[date, float], today: date) -> C
     return Chart(title, labels, [total_on(totals, each) for each in days], bars=False)
 
 
-def _above(report: Report) -> Iterator[Block]:
-    for trouble in _troubles(report):
-        yield line(Span(trouble, Tone.WARN), crop=bool(report.trades))  # their rows come first
-    closed = [trade for trade in report.trades if trade.pnl is not None]
-    if not report.trades:
-        keys = {id_: " or ".join(keys) for id_, keys in bound(report.settings.keys).items()}
+def _above(section: TradesSection) -> Iterator[Block]:
+    for trouble in _troubles(section):
+        yield line(Span(trouble, Tone.WARN), crop=bool(section.all))  # their rows come first
+    closed = [trade for trade in section.all if trade.pnl is not None]
+    if not section.all:
+        keys = {id_: " or ".join(keys) for id_, keys in bound(section.settings.keys).items()}
         how = f"{keys['log_trade']} logs one, and {keys['import_trades']} imports a broker's export"
         yield line(muted(f"No trades to show. {how}."))
     elif not closed:
         yield line(muted("No trade is closed yet, so there is no profit or loss (P&L) to show."))
     else:
-        yield _totals(closed, report.now.date())
+        yield _totals(closed, section.now.date())
     if undated := sum(trade.exit_at is None for trade in closed):
         yield line(
             muted(f"In “all time” only, for want of an exit date: {count(undated, 'trade')}")
@@ -181,9 +184,9 @@ def _totals(closed: Sequence[Trade], today: date) -> Grid:
     return Grid(header, rows)
 
 
-def _troubles(report: Report) -> list[str]:
+def _troubles(section: TradesSection) -> list[str]:
     """The first problem or notice about the table, which may be why a trade is missing."""
-    source = report.settings.tables.get("trades")
+    source = section.settings.tables.get("trades")
     names = ["trades", *filter(None, (source.path, source.table) if source else ())]
-    texts = (*map(str, report.problems), *report.notices)
+    texts = (*map(str, section.problems), *section.notices)
     return [text for text in texts if any(name.lstrip("~.") in text for name in names)][:1]

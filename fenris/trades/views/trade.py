@@ -7,8 +7,8 @@ from fractions import Fraction
 from fenris.core.figures import money
 from fenris.core.numbers import as_decimal
 from fenris.core.text import distinct_length, short_ids
+from fenris.trades.rules.trade import Influence, Side, Trade
 from fenris.ui.document import Block, Grid, Heading, Span, Tone, bullet, joined, line, muted
-from fenris.value.rules.value import Influence, Side, Trade
 
 OPENED = {Side.BUY: "bought", Side.SELL: "sold"}
 CAUSES = {

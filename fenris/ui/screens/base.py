@@ -6,7 +6,7 @@ from textual import events
 from textual.binding import ActiveBinding
 from textual.widgets import Footer
 
-from fenris.drives.section import Report
+from fenris.core.report import Report
 from fenris.ui.keys import NO_KEY
 from fenris.ui.panel import Item
 from fenris.ui.runner import ActionRunner

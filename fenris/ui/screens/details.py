@@ -11,9 +11,9 @@ from textual.containers import Grid, VerticalScroll
 from textual.content import Content
 from textual.widget import Widget
 
-from fenris.app.monitor.item_keys import ITEM_ACTIONS, ItemKeys
+from fenris.core.report import Report
 from fenris.core.text import one_line
-from fenris.drives.section import Report
+from fenris.ui.copying import ItemKeys
 from fenris.ui.document import Chart, Page, PageSection, line, muted
 from fenris.ui.help import explanation, help_page
 from fenris.ui.hold import SelectionChange
@@ -22,7 +22,7 @@ from fenris.ui.layout import runs
 from fenris.ui.panel import Item
 from fenris.ui.runner import ActionRunner
 from fenris.ui.screens.base import ReportScreen
-from fenris.ui.selection import ItemScreen
+from fenris.ui.selection import ITEM_ACTIONS, ItemScreen
 from fenris.ui.widgets.text import Lines
 
 GONE = Page("Gone", [line(muted("This is no longer there."))])
@@ -101,7 +101,7 @@ class HelpScreen(PageScreen):
     """It explains the item as it stood when `?` was pressed."""
 
     def __init__(self, report: Report, runner: ActionRunner, item: Item | None) -> None:
-        actions = item.actions(report) if item else ()
+        actions = item.actions(report[item.reads]) if item else ()
         super().__init__(report, runner, partial(help_page, explanation(item, report), actions))
 
     def show(self, report: Report) -> None:
@@ -116,7 +116,7 @@ class DetailScreen(PageScreen, ItemKeys):
     """Its keys act on its own item, whatever is selected under it by then."""
 
     def __init__(self, report: Report, runner: ActionRunner, item: Item) -> None:
-        super().__init__(report, runner, partial(item.page, runner.workspace))
+        super().__init__(report, runner, lambda now: item.page(runner.workspace, now[item.reads]))
         self._item = item
 
     @classmethod
@@ -133,10 +133,12 @@ class DetailScreen(PageScreen, ItemKeys):
 
     def show(self, report: Report) -> None:
         super().show(report)
-        self.offer(["back", *self._item.actions(report), "help"])
+        self.offer(["back", *self._item.actions(report[self._item.reads]), "help"])
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action not in ITEM_ACTIONS or action in self._item.actions(self.report)
+        return action not in ITEM_ACTIONS or action in self._item.actions(
+            self.report[self._item.reads]
+        )
 
     def before_deciding(self) -> None:
         self.dismiss()

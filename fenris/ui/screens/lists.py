@@ -1,7 +1,6 @@
 """The lists that open over the main screen. They stay live."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -9,16 +8,15 @@ from textual.binding import BindingType
 from textual.containers import Vertical
 from textual.content import Content
 
-from fenris.alerts.keys import acknowledge
-from fenris.alerts.views import AlertItem, alerts_panel
-from fenris.app.monitor.item_keys import ITEM_ACTIONS, ItemKeys
+from fenris.core.report import Report
 from fenris.core.text import one_line
-from fenris.drives.section import Report
-from fenris.ui.document import line, muted
+from fenris.ui.copying import ItemKeys
+from fenris.ui.document import line
 from fenris.ui.keys import bindings
 from fenris.ui.panel import Item, ListPage
 from fenris.ui.runner import ActionRunner
 from fenris.ui.screens.details import DetailScreen, Overlay
+from fenris.ui.selection import ITEM_ACTIONS
 from fenris.ui.widgets.item_list import ALL_THE_WAY, ItemList
 from fenris.ui.widgets.text import Lines
 
@@ -75,29 +73,12 @@ class ListScreen(Overlay, ItemKeys):
     async def action_detail(self) -> None:
         self.runner.just_decided = None
         if self.selected:
-            opened = self.selected.opens(self.report)
+            opened = self.selected.opens(self.report[self.selected.reads])
             await self.app.push_screen(DetailScreen.over(self, opened))
 
     async def on_item_list_opened(self) -> None:
         await self.run_action("detail")
 
     def _actions(self) -> list[str]:
-        own = self.selected.actions(self.report) if self.selected else ()
+        own = self.selected.actions(self.report[self.selected.reads]) if self.selected else ()
         return [*own, *self._shown.actions]
-
-
-class AlertScreen(ListScreen):
-    CHANGING = ("detail",)
-
-    def __init__(self, report: Report, runner: ActionRunner) -> None:
-        super().__init__(report, runner, _alerts)
-
-    async def action_detail(self) -> None:
-        item = self.selected
-        if isinstance(item, AlertItem) and not item.condition.acknowledged:
-            self.runner.perform(partial(acknowledge, self.runner.workspace, item.condition))
-
-
-def _alerts(report: Report) -> ListPage:
-    panel = alerts_panel(report)
-    return ListPage("Alerts", [line(muted(panel.hint))], panel.items)

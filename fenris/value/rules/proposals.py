@@ -8,6 +8,7 @@ from typing import NamedTuple
 from fenris.core.intervals import decimal
 from fenris.recs.rules.action_rate import DISPOSITIONS_NEEDED, ActionRate
 from fenris.recs.rules.rec import Rec
+from fenris.trades.rules.trade import Trade
 from fenris.value.rules import value
 from fenris.value.rules.answers import (
     Counted,
@@ -19,7 +20,7 @@ from fenris.value.rules.answers import (
     standing,
     weights_from,
 )
-from fenris.value.rules.value import Signal, Trade
+from fenris.value.rules.value import Signal
 
 STEP = 0.2
 RATINGS_NEEDED = 5

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from fenris.alerts.section import amount
 from fenris.core.figures import monies, points, significant
 from fenris.drift.rules.composite import DRIFT_ALERTS, Composite
-from fenris.drives.section import Door, Report
 from fenris.recs.rules.action_rate import GREEN_FROM, ActionRate, Week, tally, weeks
 from fenris.recs.rules.rec import STORAGE_DOOR, Rec
-from fenris.recs.views.meanings import VALUES
+from fenris.recs.views.done import rate_text
+from fenris.trades.rules.trade import Influence
 from fenris.trades.views.trade import CAUSES
 from fenris.ui.document import (
     Block,
@@ -23,8 +22,10 @@ from fenris.ui.document import (
     muted,
     words,
 )
-from fenris.value.rules.value import Influence, Signal
-from fenris.value.views.gauge import TONES, door_lines, rate_text
+from fenris.value.rules.value import Signal
+from fenris.value.section import ValuedDoor, ValueSection, amount
+from fenris.value.views.gauge import TONES, door_lines
+from fenris.value.views.meanings import VALUES
 from fenris.value.views.proposals import history_blocks, proposal_blocks
 
 INFLUENCES = CAUSES | {
@@ -41,8 +42,8 @@ WEEKS_SHOWN = 12
 RECS_SHOWN = 15
 
 
-def door_page(door: Door, report: Report) -> Page:
-    past = weeks(door.recs, report.now, door.spec.window_days, WEEKS_SHOWN)
+def door_page(door: ValuedDoor, section: ValueSection) -> Page:
+    past = weeks(door.recs, section.now, door.spec.window_days, WEEKS_SHOWN)
     blocks: list[Block] = [*door_lines(door, len(door.name), width=44, expanded=True)]
     rates = [None if week.window.rate is None else 100 * float(week.window.rate) for week in past]
     if sum(rate is not None for rate in rates) > 1:
@@ -51,12 +52,14 @@ def door_page(door: Door, report: Report) -> Page:
         blocks.append(Chart(title, labels, rates, 100 * float(GREEN_FROM), bars=False))
     return Page(
         door.name,
-        [*blocks, *analysis(door), *history_blocks(door), *history(door, report, WEEKS_SHOWN)],
+        [*blocks, *analysis(door), *history_blocks(door), *history(door, section, WEEKS_SHOWN)],
     )
 
 
-def history(door: Door, report: Report, most: int, *, listed: bool = False) -> Iterator[Block]:
-    past = weeks(door.recs, report.now, door.spec.window_days, most)
+def history(
+    door: ValuedDoor, section: ValueSection, most: int, *, listed: bool = False
+) -> Iterator[Block]:
+    past = weeks(door.recs, section.now, door.spec.window_days, most)
     yield Heading(f"{door.name}, week by week")
     if not past:
         yield line(muted(f"no decisions in the last {most} weeks"))
@@ -86,7 +89,7 @@ def _banded(rate: ActionRate) -> Span:
     return Span(f"{rate_text(rate.rate)} {rate.band.upper()}", TONES[rate.band])
 
 
-def analysis(door: Door) -> Iterator[Block]:
+def analysis(door: ValuedDoor) -> Iterator[Block]:
     yield from proposal_blocks(door)
     yield from _value(door)
     if door.signals:
@@ -105,7 +108,7 @@ def _composite(composite: Composite) -> Grid:
     return Grid(("the weighted mean of", "score", "weight"), rows)
 
 
-def _value(door: Door) -> Iterator[Block]:
+def _value(door: ValuedDoor) -> Iterator[Block]:
     if (value := door.value) is None:
         yield Heading(f"{door.name}: no value yet")
         hint = "it comes from closed trades linked to its recs, or from the outcomes you give them"
@@ -130,7 +133,7 @@ def _value(door: Door) -> Iterator[Block]:
     yield Grid((heading, "value"), shown)
 
 
-def _signals(door: Door) -> list[Block]:
+def _signals(door: ValuedDoor) -> list[Block]:
     rated = [_rated(signal, door.weights.get(signal.name, 1)) for signal in door.signals]
     if not any(signal.trades for signal in door.signals):
         return [Grid(RATED, rated)]

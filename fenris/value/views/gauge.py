@@ -1,22 +1,14 @@
 """A door: whether its advice is followed, and whether following it pays."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 
-from fenris.alerts.section import amount
 from fenris.core.figures import count, percent_range
-from fenris.drives.section import Door
-from fenris.recs.rules.action_rate import (
-    DISPOSITIONS_NEEDED,
-    GREEN_FROM,
-    WINDOW_DAYS,
-    YELLOW_FROM,
-    ActionRate,
-    RateBand,
-)
+from fenris.recs.rules.action_rate import GREEN_FROM, WINDOW_DAYS, RateBand
 from fenris.recs.rules.rec import STORAGE_DOOR
+from fenris.recs.views.done import insufficient, rate_text
 from fenris.ui.document import Line, Part, Span, Tone, joined, line, muted, strong
 from fenris.value.rules.value import Value, ValueKind
+from fenris.value.section import ValuedDoor, amount
 
 TONES = {RateBand.GREEN: Tone.GOOD, RateBand.YELLOW: Tone.WARN, RateBand.RED: Tone.BAD}
 SUMS = {ValueKind.PNL: "P&L", ValueKind.OUTCOME: "outcomes", ValueKind.DRIFT: "drift removed"}
@@ -26,7 +18,7 @@ INDENT = "  "
 NARROW, ROOMY = 30, 44
 
 
-def door_lines(door: Door, name_width: int, width: int, expanded: bool) -> Iterator[Line]:
+def door_lines(door: ValuedDoor, name_width: int, width: int, expanded: bool) -> Iterator[Line]:
     yield _gauge(door, name_width, width)
     if door.diverges and door.value:
         yield _note(Span(_divergence(door.value, door.name, width), Tone.BAD))
@@ -48,7 +40,7 @@ def _note(*parts: Part) -> Line:
     return line(INDENT, *parts, hang=len(INDENT))
 
 
-def _gauge(door: Door, pad: int, width: int) -> Line:
+def _gauge(door: ValuedDoor, pad: int, width: int) -> Line:
     name, rate = strong(f"{door.name:<{pad}} "), door.rate.rate
     if rate is None:
         is_tight = pad + 1 + len(insufficient(door.rate)) > width
@@ -64,13 +56,6 @@ def _gauge(door: Door, pad: int, width: int) -> Line:
     return line(name, *bar[:tick], strong("┃"), *bar[tick:], Span(verdict, tone), hang=2)
 
 
-def insufficient(rate: ActionRate, *, short: bool = False) -> str:
-    cause = f"{rate.dispositioned} decided, needs {DISPOSITIONS_NEEDED}"
-    if rate.dispositioned >= DISPOSITIONS_NEEDED:
-        cause = "only dismissals"
-    return cause if short else f"no rate yet: {cause}"
-
-
 def worth(value: Value, door: str, *, short: bool = False) -> str:
     """A door's value, with what it is a sum of."""
     total = amount(value, door)
@@ -82,7 +67,7 @@ def worth(value: Value, door: str, *, short: bool = False) -> str:
     return f"{SUMS[value.kind]} {total}" + ("" if short else f" on {summed}")
 
 
-def _counts(door: Door, width: int) -> Iterator[str]:
+def _counts(door: ValuedDoor, width: int) -> Iterator[str]:
     rate, window = door.rate, door.spec.window_days
     if rate.interval:
         yield f"acted on {rate.acted} of {rate.answered}"
@@ -101,22 +86,3 @@ def _counts(door: Door, width: int) -> Iterator[str]:
         yield count(len(door.proposals), "proposed weight")
     if door.value and not door.diverges:
         yield worth(door.value, door.name, short=width <= NARROW)
-
-
-def effect(door: str, before: ActionRate, after: ActionRate) -> str:
-    if after.rate is None:
-        return f"{door} has {insufficient(after)}"
-    if before.rate is None:
-        return f"{door}: its first action rate is {rate_text(after.rate)}"
-    old, new = rate_text(before.rate), rate_text(after.rate)
-    change = f"stays at {new}" if old == new else f"{old} → {new}"
-    return f"{door}: action rate {change}"
-
-
-def rate_text(rate: Fraction) -> str:
-    """Never rounded up into a band that it has not reached: 29.6% is 29%."""
-    points = round(100 * rate)
-    reached = Fraction(points, 100)
-    if reached in (YELLOW_FROM, GREEN_FROM) and rate < reached:
-        points -= 1
-    return f"{points}%"

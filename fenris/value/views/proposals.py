@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from fenris.core.figures import count, significant
-from fenris.drives.section import Door
 from fenris.recs.rules.action_rate import DISPOSITIONS_NEEDED
 from fenris.ui.document import Block, Heading, Line, Part, bullet, line, muted, strong
 from fenris.value.rules.answers import AnswerKind, Grounds, ProposalAnswer, WeightMove
 from fenris.value.rules.proposals import RATINGS_NEEDED, TRADES_NEEDED, Proposal, Revert
+from fenris.value.section import ValuedDoor
 
 WHAT_A_WEIGHT_DOES = (
     "A signal is what prompted a rec. Its weight tells the programs that write recs how much to "
@@ -17,12 +17,12 @@ IN_THE_COMPOSITE = ", and sets its share of the drift score"
 NEW_EVIDENCE = f"{RATINGS_NEEDED} new ratings or {TRADES_NEEDED} new closed trades"
 
 
-def weight_actions(door: Door) -> list[str]:
+def weight_actions(door: ValuedDoor) -> list[str]:
     answering = ["approve", "reject"] if door.proposals else []
     return [*answering, "revert"] if door.reverts else answering
 
 
-def proposal_blocks(door: Door) -> Iterator[Block]:
+def proposal_blocks(door: ValuedDoor) -> Iterator[Block]:
     if (decided := door.rate.dispositioned) < DISPOSITIONS_NEEDED:
         needed = f"{DISPOSITIONS_NEEDED} recs are decided within {door.spec.window_days} days"
         yield Heading(f"{door.name}: no proposals until {needed} ({decided} so far)")
@@ -34,7 +34,7 @@ def proposal_blocks(door: Door) -> Iterator[Block]:
         yield from approval_lines(proposal)
 
 
-def history_blocks(door: Door) -> Iterator[Block]:
+def history_blocks(door: ValuedDoor) -> Iterator[Block]:
     if door.answers:
         yield Heading(f"{door.name}: your answers to proposals")
     for answer in door.answers:
@@ -46,7 +46,7 @@ def history_blocks(door: Door) -> Iterator[Block]:
         yield from _others(answer.others, "moved")
 
 
-def meaning(door: Door) -> Line:
+def meaning(door: ValuedDoor) -> Line:
     names = [proposal.move.signal for proposal in door.proposals]
     names += [revert.move.signal for revert in door.reverts]
     is_component = any(name in door.composite.components for name in names)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from fenris.app.lookup import drive_at
 from fenris.core.figures import count, daily, duration, lifespan, per_second, significant, size
 from fenris.core.times import DAY, date_of
 from fenris.core.workspace import Workspace
-from fenris.drives.section import Report
+from fenris.drives.lookup import drive_at
+from fenris.drives.machine.current import platform_of
+from fenris.drives.section import DrivesSection
 from fenris.ui import layout
 from fenris.ui.document import (
     Block,
@@ -33,10 +34,10 @@ LIKELY = (
 NO_FILES = "none seen: it writes nothing just now, or its files can't be seen without root"
 
 
-def preview(writer: WriterPace, report: Report, width: int, height: int) -> list[Line]:
+def preview(writer: WriterPace, section: DrivesSection, width: int, height: int) -> list[Line]:
     """A sentence or a command that is cut off says so."""
     shown: list[Line] = []
-    for said in _preview(writer, report, width):
+    for said in _preview(writer, section, width):
         wrapped = [Line(row, crop=True) for row in layout.rows([said], width)]
         room = height - len(shown)
         if 0 < room < len(wrapped):
@@ -46,11 +47,11 @@ def preview(writer: WriterPace, report: Report, width: int, height: int) -> list
     return shown
 
 
-def _preview(writer: WriterPace, report: Report, width: int) -> Iterator[Line]:
+def _preview(writer: WriterPace, section: DrivesSection, width: int) -> Iterator[Line]:
     if writer.name == UNATTRIBUTED:
-        yield from unattributed_lines(report.blind_spot)
+        yield from unattributed_lines(section.writers.blind_spot)
         return
-    yield line(_doing(writer), _cost(writer, report))
+    yield line(_doing(writer), _cost(writer, section))
     if not writer.bytes:
         return
     yield line(muted("Next step: "), next_step(writer.name, writer.files).text)
@@ -62,13 +63,15 @@ def _preview(writer: WriterPace, report: Report, width: int) -> Iterator[Line]:
             )
 
 
-def writer_page(workspace: Workspace, report: Report, writer: WriterPace) -> Page:
-    figures = PageSection("Its writes", [_figures(writer, report)])
-    days = _days(workspace, report, writer)
+def writer_page(workspace: Workspace, section: DrivesSection, writer: WriterPace) -> Page:
+    figures = PageSection("Its writes", [_figures(writer, section)])
+    days = _days(workspace, section, writer)
     if writer.name == UNATTRIBUTED:
-        return Page("Writes with no name", [*unattributed_lines(report.blind_spot), figures, days])
+        return Page(
+            "Writes with no name", [*unattributed_lines(section.writers.blind_spot), figures, days]
+        )
     blocks: list[Block] = [
-        line(_doing(writer), _cost(writer, report)),
+        line(_doing(writer), _cost(writer, section)),
         figures,
         PageSection("Next step", [line(next_step(writer.name, writer.files).text)]),
         PageSection("Files", list(_files(writer))),
@@ -103,18 +106,18 @@ def _doing(writer: WriterPace) -> str:
     return f"{writer.name} {', and '.join(said)}."
 
 
-def _cost(writer: WriterPace, report: Report) -> str | None:
+def _cost(writer: WriterPace, section: DrivesSection) -> str | None:
     if writer.is_early:
         return " That may be a one-off: it is too early for a daily pace."
-    drive = drive_at(report, writer.drive)
+    drive = drive_at(section, writer.drive)
     days = drive.projection.lifespan_if(writer.kept_up * DAY) if drive else None
     if drive is None or not days:
         return None
     return f" Kept up, it alone would use the rest of the drive's endurance in {lifespan(days)}."
 
 
-def _figures(writer: WriterPace, report: Report) -> Grid:
-    drive = drive_at(report, writer.drive)
+def _figures(writer: WriterPace, section: DrivesSection) -> Grid:
+    drive = drive_at(section, writer.drive)
     where = f"{drive.title}, {writer.drive}" if drive else writer.drive
     kept_up = f"{daily(writer.kept_up * DAY)}, from the last {duration(writer.seconds)}"
     if writer.is_early:
@@ -141,7 +144,7 @@ def _files(writer: WriterPace) -> Iterator[Line]:
 
 
 def _processes(workspace: Workspace, writer: WriterPace) -> Iterator[PageSection]:
-    tree = workspace.platform.process_tree(writer.pids) if writer.pids else []
+    tree = platform_of(workspace).process_tree(writer.pids) if writer.pids else []
     rows = []
     for relative in tree:
         branch = "  " * (relative.depth - 1) + "└ " if relative.depth else ""
@@ -152,10 +155,10 @@ def _processes(workspace: Workspace, writer: WriterPace) -> Iterator[PageSection
         yield PageSection("Processes", [Grid(("", "pid", "written"), rows)])
 
 
-def _days(workspace: Workspace, report: Report, writer: WriterPace) -> PageSection:
-    from fenris.recs.details import writers_by_day
+def _days(workspace: Workspace, section: DrivesSection, writer: WriterPace) -> PageSection:
+    from fenris.drives.details import writers_by_day
 
-    by_day = writers_by_day(workspace, report, drive_at(report, writer.drive))
+    by_day = writers_by_day(workspace, section, drive_at(section, writer.drive))
     days = {
         day: w.bytes for day, writers in by_day.items() for w in writers if w.name == writer.name
     }

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from fenris.app.lookup import drive_at
 from fenris.core import figures
 from fenris.core.figures import MB, duration, per_second, significant, size
 from fenris.core.times import DAY, YEAR_DAYS
-from fenris.drives.section import Drive, Report
+from fenris.drives.drive import Drive
+from fenris.drives.lookup import drive_at
+from fenris.drives.section import DrivesSection
 from fenris.ui.document import Line, Part, Span, Tone, line, muted, sparkline, strong
 from fenris.ui.layout import first_fitting, length
 from fenris.writers.rules.pace import DrivePace, Pace
@@ -17,12 +18,12 @@ AXIS_WIDTH = len("100 MB/s ")
 WORRYING_YEARS = 5
 
 
-def drive_name(drive: DrivePace, report: Report) -> str:
-    known = drive_at(report, drive.device)
+def drive_name(drive: DrivePace, section: DrivesSection) -> str:
+    known = drive_at(section, drive.device)
     return known.title if known else drive.name
 
 
-def graph_lines(pace: Pace, report: Report, width: int, height: int) -> Iterator[Line]:
+def graph_lines(pace: Pace, section: DrivesSection, width: int, height: int) -> Iterator[Line]:
     """Every drive gets a row while there are rows, and those that are written share the rest."""
     if not pace.drives:
         yield line(muted("no drive shows a count of writes here"))
@@ -31,32 +32,32 @@ def graph_lines(pace: Pace, report: Report, width: int, height: int) -> Iterator
     rows = (height - len(busiest)) // max(1, len(graphed))
     for drive in pace.drives:
         if drive in graphed and rows:
-            yield pace_line(drive, pace, report, width)
+            yield pace_line(drive, pace, section, width)
             yield from _graph(drive.rates, width, rows)
         elif drive in busiest:
-            yield _with_spark(drive, pace, report, width)
+            yield _with_spark(drive, pace, section, width)
 
 
-def pace_line(drive: DrivePace, pace: Pace, report: Report, width: int) -> Line:
+def pace_line(drive: DrivePace, pace: Pace, section: DrivesSection, width: int) -> Line:
     since_boot = muted(f"{size(drive.since_boot)} since boot, {duration(pace.uptime)} ago")
     right: list[Part] = ["  ", since_boot]  # one space would join the two into one sentence
-    choices = [line(*parts, right=right) for parts in _sentences(drive, pace, report)]
+    choices = [line(*parts, right=right) for parts in _sentences(drive, pace, section)]
     fitting = first_fitting(choices, width) or choices[-1]
     return fitting._replace(crop=True, drop_right=True)
 
 
-def _with_spark(drive: DrivePace, pace: Pace, report: Report, width: int) -> Line:
-    said = pace_line(drive, pace, report, width - SHORTEST_SPARK - 1)
+def _with_spark(drive: DrivePace, pace: Pace, section: DrivesSection, width: int) -> Line:
+    said = pace_line(drive, pace, section, width - SHORTEST_SPARK - 1)
     cells = max(SHORTEST_SPARK, min(LONGEST_SPARK, width - length(said.left) - 1))
     rates = drive.rates[-cells:]
     return Line(said.left, (Span(sparkline(rates, _top(rates)), Tone.ACCENT),), crop=True)
 
 
-def _sentences(drive: DrivePace, pace: Pace, report: Report) -> list[Sequence[Part]]:
+def _sentences(drive: DrivePace, pace: Pace, section: DrivesSection) -> list[Sequence[Part]]:
     """Ways to say it, the longest first."""
     name = None
     if len(pace.drives) > 1:
-        name = strong(f"{drive.device.removeprefix('/dev/')} {drive_name(drive, report)}  ")
+        name = strong(f"{drive.device.removeprefix('/dev/')} {drive_name(drive, section)}  ")
     device = strong(f"{drive.device.removeprefix('/dev/')} ") if name else None
     if not drive.kept_up:
         quiet = muted(
@@ -67,7 +68,7 @@ def _sentences(drive: DrivePace, pace: Pace, report: Report) -> list[Sequence[Pa
         seen = strong(f"{size(drive.early_bytes)} in {duration(pace.seconds)}")
         early = muted(": too early for a daily pace")
         return [(name, seen, early), (device, seen, early), (device, seen)]
-    known, a_day = drive_at(report, drive.device), drive.kept_up * DAY
+    known, a_day = drive_at(section, drive.device), drive.kept_up * DAY
     rate, daily = strong(per_second(drive.kept_up)), f". Kept up, that is {size(a_day)} a day"
     days = known.projection.lifespan_if(a_day) if known else None
     if days is None:

@@ -2,16 +2,16 @@
 
 import shlex
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from math import ceil
 
 from rich.cells import cell_len, set_cell_size
 
 from fenris.core.figures import MB, daily, per_second, size
-from fenris.core.records import Record
 from fenris.core.text import one_line
 from fenris.core.times import DAY
 from fenris.core.workspace import Workspace
-from fenris.drives.section import Report
+from fenris.drives.section import DrivesSection
 from fenris.ui.document import Block, Line, Page, Span, Tone, glossary, line, muted
 from fenris.ui.layout import cut
 from fenris.ui.panel import Item, SelectionState
@@ -39,7 +39,8 @@ FIGURES: dict[Order, Callable[[WriterPace], float]] = {
 COLUMN_WIDTHS = {Order.NOW: 11, Order.KEPT_UP: 13, Order.SINCE_BOOT: 12}
 
 
-class Columns(Record):
+@dataclass(frozen=True)
+class Columns:
     """What all the rows share."""
 
     order: Order
@@ -68,7 +69,9 @@ class Columns(Record):
         return line(*cells, muted("files"), crop=True)
 
 
+@dataclass(frozen=True)
 class WriterItem(Item):
+    reads = DrivesSection
     writer: WriterPace
     columns: Columns
 
@@ -94,25 +97,25 @@ class WriterItem(Item):
             cells.append(muted("no program can be named"))
         return [line(*cells, crop=True)]
 
-    def explain(self, report: Report) -> list[Block]:
+    def explain(self, section: DrivesSection) -> list[Block]:
         return [glossary(writer_meanings(self.writer))]
 
-    def page(self, workspace: Workspace, report: Report) -> Page:
-        return writer_page(workspace, report, self.writer)
+    def page(self, workspace: Workspace, section: DrivesSection) -> Page:
+        return writer_page(workspace, section, self.writer)
 
-    def actions(self, report: Report) -> Sequence[str]:
+    def actions(self, section: DrivesSection) -> Sequence[str]:
         actions = [] if self.writer.name == UNATTRIBUTED else ["make_rec"]
-        return [*actions, "copy"] if self.copyable(report) else actions
+        return [*actions, "copy"] if self.copyable(section) else actions
 
-    def gist(self, report: Report) -> SelectionState:
+    def gist(self, section: DrivesSection) -> SelectionState:
         return SelectionState(self.writer.name)
 
-    def copyable(self, report: Report) -> Sequence[str]:
+    def copyable(self, section: DrivesSection) -> Sequence[str]:
         writer = self.writer
         if writer.name != UNATTRIBUTED:
             paths = [shlex.quote(one_line(file.path)) for file in writer.files]
             return [*paths[:4], *next_step(writer.name, writer.files).commands]
-        commands = report.blind_spot.commands if report.blind_spot else ()
+        commands = section.writers.blind_spot.commands if section.writers.blind_spot else ()
         return [" && ".join(commands)] if commands else []
 
     def search_text(self) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fenris.core.figures import duration
-from fenris.drives.section import Report
+from fenris.drives.section import DrivesSection
 from fenris.ui.document import Block, Heading, line, muted
 from fenris.writers.rules.pace import Pace
 from fenris.writers.rules.shares import UNATTRIBUTED, BlindSpot
@@ -13,11 +13,13 @@ from fenris.writers.views.meanings import TOO_EARLY
 from fenris.writers.views.panel import table_lines
 
 
-def top_blocks(pace: Pace, report: Report, spot: BlindSpot | None, width: int) -> Iterator[Block]:
-    generated = ", generated for the demo" if report.settings.demo else ""
+def top_blocks(
+    pace: Pace, section: DrivesSection, spot: BlindSpot | None, width: int
+) -> Iterator[Block]:
+    generated = ", generated for the demo" if section.settings.demo else ""
     yield Heading(f"Writing now, over {duration(pace.seconds)}{generated}")
     for drive in pace.drives:
-        yield pace_line(drive, pace, report, width)
+        yield pace_line(drive, pace, section, width)
     yield line()
     yield from list(table_lines(pace, width)) or [line(muted("no program was seen writing"))]
     if any(writer.is_early for writer in pace.writers):

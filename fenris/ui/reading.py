@@ -3,11 +3,16 @@
 import os
 from pathlib import Path
 
-from fenris.app.reader import Reader
+import click
+
+from fenris.core.context import PATIENT_SECONDS, STATUS_SECONDS
+from fenris.core.report import Report, S
 from fenris.core.shell import Shown
 from fenris.core.workspace import Workspace
-from fenris.databases.results import PATIENT_SECONDS, STATUS_SECONDS
-from fenris.drives.section import Report
+from fenris.engine.reader import Reader
+from fenris.ui.output import SHOWN_PROBLEMS, warn
+
+LAST_REPORT = "fenris.last_report"  # a key of click's `meta`
 
 
 def default_folder() -> Path:
@@ -31,4 +36,19 @@ def read_report(workspace: Workspace, *, patient: bool = True, borrow: bool = Fa
     reader = Reader(workspace)
     if not (borrow and reader.borrow_answers()):
         reader.ask_databases(PATIENT_SECONDS if patient else STATUS_SECONDS)
-    return reader.report()
+    report = reader.report()
+    click.get_current_context().meta[LAST_REPORT] = report
+    return report
+
+
+def read_section(workspace: Workspace, kind: type[S], *, patient: bool = True) -> S:
+    return read_report(workspace, patient=patient)[kind]
+
+
+def warn_of_problems() -> None:
+    """Print the notices and problems of the last Report, for a command with no place for them."""
+    meta = click.get_current_context().meta
+    report: Report = meta[LAST_REPORT]
+    meta[SHOWN_PROBLEMS] = report.problems
+    for text in (*report.notices, *map(str, report.problems)):
+        warn(text)

@@ -4,17 +4,13 @@ import contextlib
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import Any, NamedTuple
 
-from fenris.app.reader import Reader
 from fenris.core.problems import FenrisError
 from fenris.core.progress import Progress
+from fenris.core.report import Report
 from fenris.core.workspace import Workspace
-from fenris.drives.section import Report
-
-if TYPE_CHECKING:
-    from fenris.alerts.sending import Sent
-    from fenris.recs.editor import Editor
+from fenris.engine.reader import Reader
 
 
 @dataclass
@@ -27,7 +23,7 @@ class SyncRun:
     done: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     outages: list[str] = field(default_factory=list)  # failures that the Report shows itself
-    sendings: "list[Future[Sent]]" = field(default_factory=list)  # they outlast the steps
+    sendings: list[Future[Any]] = field(default_factory=list)  # they outlast the steps
     _report: Report | None = None
 
     @property
@@ -39,12 +35,6 @@ class SyncRun:
         """Built again only after this sync has changed something."""
         self._report = self._report or self.reader.report()
         return self._report
-
-    def editor(self, report: Report, door: str) -> "Editor":
-        """Imported late, since it brings YAML, and most syncs change no rec."""
-        from fenris.recs.editor import Editor
-
-        return Editor(self.workspace, report, door)
 
     def note_change(self, description: str | None = None) -> None:
         if description:
@@ -66,3 +56,12 @@ class SyncRun:
         except FenrisError as error:
             if str(error) not in self.failures:
                 self.failures.append(str(error))
+
+
+SAMPLE_EVERY = 15 * 60
+
+
+class SyncStep(NamedTuple):
+    name: str
+    run: Callable[[SyncRun], None]
+    every: int = 0  # seconds between runs in the monitor; 0: whenever anything has changed

@@ -1,0 +1,47 @@
+"""The list of alerts, in which `enter` acknowledges one."""
+
+from functools import partial
+
+from fenris.alerts.section import AlertsSection
+from fenris.alerts.views import AlertItem, alerts_panel
+from fenris.core.conditions import Condition
+from fenris.core.problems import FenrisError
+from fenris.core.report import Report
+from fenris.core.workspace import Workspace
+from fenris.ui.document import line, muted
+from fenris.ui.panel import ListPage
+from fenris.ui.runner import ActionResult, ActionRunner
+from fenris.ui.screens.lists import ListScreen
+
+
+class AlertScreen(ListScreen):
+    CHANGING = ("detail",)
+
+    def __init__(self, report: Report, runner: ActionRunner) -> None:
+        super().__init__(report, runner, _alerts)
+
+    async def action_detail(self) -> None:
+        item = self.selected
+        if isinstance(item, AlertItem) and not item.condition.acknowledged:
+            self.runner.perform(
+                AlertsSection, partial(acknowledge, self.runner.workspace, item.condition)
+            )
+
+
+def _alerts(report: Report) -> ListPage:
+    panel = alerts_panel(report[AlertsSection])
+    return ListPage("Alerts", [line(muted(panel.hint))], panel.items)
+
+
+def acknowledge(workspace: Workspace, found: Condition, section: AlertsSection) -> ActionResult:
+    from fenris.alerts import actions
+
+    if all((now.kind, now.subject) != (found.kind, found.subject) for now in section.holding):
+        raise FenrisError("that alert has just ended by itself")
+    before = actions.acknowledge(workspace, section, found)
+
+    def take_back(section: AlertsSection) -> ActionResult:
+        actions.undo_acknowledgement(workspace, before)
+        return ActionResult("no longer acknowledged", found.text)
+
+    return ActionResult("acknowledged", found.text, undo=take_back)

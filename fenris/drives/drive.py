@@ -1,0 +1,142 @@
+"""A drive, with all that is known of it."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from itertools import takewhile
+from typing import NamedTuple
+
+from fenris.core.times import DAY
+from fenris.drives.origin import Source
+from fenris.drives.rules.confidence import Fact
+from fenris.drives.rules.days import DayRow
+from fenris.drives.rules.first_look import FirstLook, Uptime
+from fenris.drives.rules.health import Symptom
+from fenris.drives.rules.heat import RECENT_SECONDS
+from fenris.drives.rules.history import History
+from fenris.drives.rules.kind import Kind
+from fenris.drives.rules.peers import Peers
+from fenris.drives.rules.possible import ReportedFigure
+from fenris.drives.rules.projection import Projection
+from fenris.drives.rules.ranges import Range
+from fenris.drives.rules.readings import Reading
+from fenris.drives.rules.symptoms import SymptomFinding, Vitals, symptoms
+from fenris.linux.disk_space import Space
+from fenris.writers.store import Writers
+
+SHORT_LIFESPAN_DAYS = 365
+LOCAL_SOURCES = (Source.SMARTCTL, Source.SERVICE, Source.UDISKS, Source.KERNEL)
+
+
+class Drive(NamedTuple):
+    id: str
+    name: str
+    title: str  # how people tell it from the others
+    model: str | None
+    serial: str | None
+    host: str | None
+    path: str | None
+    capacity: int | None
+    rating_key: str
+    source: Source
+    advice: str | None
+    projection: Projection
+    readings: Sequence[Reading] = ()  # thinned
+    rows: Sequence[DayRow] = ()  # if a day file is among its sources, the days of all of them
+    files: tuple[str, ...] = ()  # the paths of the day files that add to its history
+    impossible: Mapping[ReportedFigure, int] = {}  # figures that were given, and are not believed
+    power_on_hours: int | None = None
+    number: int | None = None  # in the state database
+    writers: Writers = Writers()
+    retired: bool = False  # sampled here, and since replaced or removed
+    space: Space | None = None  # at its newest reading
+    mount_points: tuple[str, ...] = ()  # likewise
+    mark: str | None = None  # if another has its name: the end of its serial, as far as it differs
+    firmware: str | None = None
+    temperature_limit: int | None = None  # its own
+    spins: bool = False
+    power_cycles: int | None = None
+    uptime: Uptime | None = None  # of its machine, at its newest reading
+    missing_since: int | None = None  # built in, and gone with no word from the user
+    kind: Kind = Kind()
+    range: Range | None = None  # of the headline rate and lifespan
+    first_look: FirstLook | None = None
+    peers: Peers | None = None
+
+    @property
+    def history(self) -> History:
+        return self.projection.evidence.history
+
+    @property
+    def vitals(self) -> Vitals:
+        return Vitals(
+            history=self.history,
+            model=self.model,
+            firmware=self.firmware,
+            power_on_hours=self.power_on_hours,
+            own_limit=self.temperature_limit,
+            spins=self.spins,
+        )
+
+    @property
+    def symptoms(self) -> dict[Symptom, SymptomFinding]:
+        return symptoms(self.vitals)
+
+    @property
+    def is_healthy(self) -> bool:
+        """It is there, its newest day's readings hold its own verdict, and nothing is wrong."""
+        recent = [entry.health for entry in self.history.health[-1:]]
+        if self.is_read_last:
+            oldest = self.readings[-1].at - DAY
+            newest = takewhile(lambda reading: reading.at >= oldest, reversed(self.readings))
+            recent = [reading.health for reading in newest]
+        is_checked = any(h.failing is not None or h.critical_warning is not None for h in recent)
+        return is_checked and not self.retired and not self.is_silent and not self.symptoms
+
+    @property
+    def is_read_last(self) -> bool:
+        """Its newest data is a reading, and not a day file's row."""
+        return bool(self.readings) and self.readings[-1].at == self.history.newest
+
+    @property
+    def is_silent(self) -> bool:
+        """It is another machine's, and that has stopped sending news of it."""
+        return self.is_remote and Fact.STALE in self.projection.facts
+
+    @property
+    def is_remote(self) -> bool:
+        is_sent = self.source in (Source.DAY_FILE, Source.PROMETHEUS) or bool(self.files)
+        return is_sent and self.source not in LOCAL_SOURCES and self.host is not None
+
+    @property
+    def is_local(self) -> bool:
+        return self.source in LOCAL_SOURCES and not self.retired
+
+    @property
+    def is_short_lived(self) -> bool:
+        days = self.projection.lifespan_days
+        return self.history.is_warm and days is not None and days < SHORT_LIFESPAN_DAYS
+
+    @property
+    def since_boot(self) -> int | None:
+        return self.readings[-1].boot_bytes if self.readings and self.readings[-1].boot else None
+
+    @property
+    def boot_rate(self) -> Fraction | None:
+        """Bytes a day, over the time that the machine has been awake since it booted."""
+        if self.since_boot is None or not self.readings[-1].awake_seconds:
+            return None
+        return Fraction(self.since_boot * DAY, self.readings[-1].awake_seconds)
+
+    @property
+    def temperature(self) -> int | None:
+        """The newest, unless later readings have given none for a day."""
+        if self.rows and not self.is_read_last:
+            return self.rows[-1].temperature
+        oldest = (self.history.newest or 0) - RECENT_SECONDS
+        return next(
+            (t.celsius for t in reversed(self.history.temperatures) if t.at >= oldest), None
+        )
+
+
+def drive_subject(drive: Drive) -> str:
+    return f"drive/{drive.id}/"

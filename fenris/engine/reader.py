@@ -1,0 +1,208 @@
+"""Building a Report. Each build redoes only the sections whose inputs or time have changed."""
+
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from fenris.core import notices
+from fenris.core.conditions import Unreadable
+from fenris.core.context import PATIENT_SECONDS, Context, DatabaseResult, Loading
+from fenris.core.decoding import stamp
+from fenris.core.memo import Memo
+from fenris.core.notices import Notice
+from fenris.core.problems import BadInput
+from fenris.core.report import Basis, Report, Section
+from fenris.core.result import Result, combined
+from fenris.core.settings import Loaded, Settings
+from fenris.core.state import layout
+from fenris.core.state.damage import met_by, or_else
+from fenris.core.state.database import Connection, connect
+from fenris.core.subjects import subjects
+from fenris.core.times import NEVER, day_of, moment_at, next_midnight, seconds
+from fenris.core.workspace import Workspace
+
+if TYPE_CHECKING:
+    from fenris.databases.polling import Remote
+
+
+class Reader:
+    """Any thread may ask; one builds at a time."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._results: dict[str, DatabaseResult[Any]] = {}
+        self._remote: Remote | None = None
+        self._memo = Memo(workspace.cache)
+        self._lock = threading.RLock()
+
+    def settings(self) -> Loaded:
+        """They are cached, since checking them costs a third of `status`."""
+        path = self.workspace.settings_file
+
+        def load() -> Loaded:
+            from fenris.core import settings_file
+
+            return settings_file.load(path)
+
+        with self._lock:
+            return self._memo.parsed(str(path), stamp(path), load, lambda found: found.is_secret)
+
+    def ask_databases(self, patience: float) -> None:
+        """Ask other apps' databases. This is the only slow part, so it is apart from building."""
+        settings = self.settings().settings
+        if settings.has_databases or self._remote:  # which may have connections to close
+            self._asker().refresh(settings, patience)
+
+    def retry_databases(self) -> None:
+        """Ask the databases, also those that have refused a login if another try is due, and store
+        what they said of the login for other processes."""
+        settings = self.settings().settings
+        if not (settings.has_databases or self._remote):
+            return
+        # Under a future --now, the wait after a refusal is not really over.
+        may_retry = not self.workspace.is_ahead
+        self._asker().refresh(settings, PATIENT_SECONDS, may_retry=may_retry)
+        if may_retry:
+            self._asker().logins.save()
+
+    def answers_to_share(self) -> Mapping[str, object]:
+        return self._remote.to_share() if self._remote else {}
+
+    def borrow_answers(self) -> bool:
+        """Those of an open monitor, in place of asking. Says whether there are any."""
+        settings = self.settings().settings
+        return settings.has_databases and self._asker().borrow(settings)
+
+    def ask_door(self, name: str, patience: float) -> None:
+        """Only that door's database, if it has one."""
+        settings = self.settings().settings
+        doors = {name: settings.doors[name]} if name in settings.doors else {}
+        self._asker().refresh(replace(settings, doors=doors, tables={}), patience)
+
+    def ask_table(self, name: str, patience: float) -> None:
+        """Only that table's database, if it has one, however lately it was asked."""
+        self._asker().refresh_table(self.settings().settings, name, patience)
+
+    def take_unsaved(self) -> dict[str, object]:
+        with self._lock:
+            copies = self._remote.take_unsaved() if self._remote else {}
+            return copies | self._memo.take_unsaved()
+
+    def _asker(self) -> "Remote":
+        from fenris.databases.polling import Remote
+
+        with self._lock:
+            self._remote = self._remote or Remote(self.workspace, self._results)
+            return self._remote
+
+    def save_cache(self) -> None:
+        """Keep what has been parsed so far, so that the next process need not parse it."""
+        if entries := self.take_unsaved():
+            self.workspace.cache.save(entries, day_of(self.workspace.now()))
+
+    def report(self) -> Report:
+        with self._lock:
+            workspace, loaded = self.workspace, self.settings()
+            stored = self._stored(loaded.settings)
+            now = workspace.now()
+            as_of = workspace.as_of is not None
+            basis = Basis(str(workspace.root), loaded.settings, loaded.broken, as_of)
+            tables, known = workspace.tables(), dict(stored.value)
+            context = Context(workspace, basis, now, self._memo, self._results, tables, known)
+
+            read = Result(None, (*loaded.problems, *stored.problems), loaded.notices)
+            sections: dict[str, Section] = {}
+            annexes: list[Any] = []
+            for subject in subjects():
+                if subject.read is None:
+                    continue
+                own = subject.part(subject.read)(context)
+                read = combined(None, [read, own])
+                is_blind = loaded.broken or bool(stored.problems or workspace.state.known_damage())
+                unreadable = Unreadable(is_blind, read.unreadable)
+                sections[subject.package] = section = replace(
+                    own.value, problems=read.problems, notices=read.notices, unreadable=unreadable
+                )
+                annexes += [subject.part(name)(section) for name in subject.annexes]
+                sections = {name: _annexed(each, annexes) for name, each in sections.items()}
+                known.update({type(each): each for each in sections.values()})
+
+            # Damage that a subject met in a read of its own is known only now.
+            damage = () if stored.problems else filter(None, [workspace.state.known_damage()])
+            passing = [
+                n
+                for n in context[StoredNotices].notices
+                if n.until is None or n.until > seconds(now)
+            ]
+            ends = [moment_at(notice.until) for notice in passing if notice.until]
+            return Report(
+                basis=basis,
+                now=now,
+                sections=sections,
+                problems=(*read.problems, *damage),
+                notices=(*read.notices, *(notice.text for notice in passing)),
+                accounts=tuple(dict.fromkeys(read.accounts)),
+                valid_until=min(self._memo.finish(), next_midnight(now), *ends),
+            )
+
+    def _stored(self, settings: Settings) -> Result[dict[type, object]]:
+        """Load every subject's part of the state database, from one consistent view of it."""
+        state, now = self.workspace.state, self.workspace.now()
+        loading = Loading(self.workspace, settings, self._memo)
+        loaders = [_load_notices, *(each.part(each.load) for each in subjects() if each.load)]
+
+        def parts(db: Connection) -> dict[type, object]:
+            return {type(part): part for part in (load(db, loading) for load in loaders)}
+
+        def load() -> Result[dict[type, object]]:
+            with state.reading(tolerant=True) as db:
+                return Result(parts(db), tuple(map(state.problem, met_by(db)[:1])))
+
+        def expiry(found: Result[dict[type, object]]) -> datetime:
+            return min(getattr(part, "valid_until", NEVER) for part in found.value.values())
+
+        inputs = stamp(state.path), day_of(now), settings
+        try:
+            return self._memo.section("stored", inputs, now, load, expiry)
+        except BadInput as error:
+            with empty_database() as db:
+                return Result(parts(db), (error.within(state.path),))
+
+
+class StoredNotices(NamedTuple):
+    notices: tuple[Notice, ...]
+
+
+def _load_notices(db: Connection, loading: Loading) -> StoredNotices:
+    return StoredNotices(or_else(db, partial(notices.load, db), ()))
+
+
+def _annexed(section: Section, annexes: Iterable[Any]) -> Section:
+    """Return the section with those annexes that add to its pages."""
+    own = tuple(annex for annex in annexes if isinstance(section, annex.host))
+    return section if len(own) == len(section.annexes) else replace(section, annexes=own)
+
+
+@contextmanager
+def empty_database() -> Iterator[Connection]:
+    """Yield a database with nothing in it, to stand in for one that can't be opened."""
+    with closing(connect(None, "rw")) as db:
+        layout.migrate(db, 0)
+        yield db
+
+
+class PastReader(Reader):
+    """Builds Reports of earlier moments, from what the databases last told another Reader."""
+
+    def __init__(self, present: Reader) -> None:
+        super().__init__(Workspace(present.workspace.root))
+        self._results = present._results
+
+    def report_at(self, moment: datetime) -> Report:
+        with self._lock:
+            self.workspace.as_of = moment
+            return self.report()

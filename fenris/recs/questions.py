@@ -1,0 +1,50 @@
+"""What the recs ask of other apps' databases: each door's rows, and the hypotheses."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from fenris.core.context import DatabaseResult
+from fenris.core.problems import BadInput
+from fenris.core.settings import Settings
+from fenris.core.workspace import Workspace
+from fenris.databases.polling import Question, Remote, database
+from fenris.recs.doors import DoorSpec, door_spec
+from fenris.recs.rows.rows import DoorRows, door_key
+from fenris.recs.store import journal
+from fenris.recs.store.hypotheses import HYPOTHESES
+
+if TYPE_CHECKING:
+    from fenris.databases.connections import Database
+    from fenris.databases.copies import TableCopy
+    from fenris.recs.rows.table import RecTable
+
+
+def questions(remote: Remote, settings: Settings) -> dict[str, Question]:
+    asked = remote.table_questions(settings, HYPOTHESES)
+    for name, door in settings.doors.items():
+        if door.database:
+            read = partial(_rows, remote, door_spec(remote.workspace, name, settings))
+            asked[door_key(name, door)] = Question(f"doors.{name}", door.database, read)
+    return asked
+
+
+def _rows(remote: Remote, spec: DoorSpec, source: "Database", copy: "TableCopy") -> DoorRows:
+    try:
+        with remote.workspace.state.reading() as db:
+            agreed = journal.agreements(db, spec.name)
+    except BadInput:
+        agreed = {}  # the Report lists that problem
+    before = remote.results.get(door_key(spec.name, spec.settings), DatabaseResult()).value
+    known = before.rows.rows if before else ()
+    return DoorRows(_rec_table(source, spec).fetch(copy, known), agreed)
+
+
+def rec_table(workspace: Workspace, spec: DoorSpec) -> "RecTable":
+    return _rec_table(database(workspace, spec.settings.database or ""), spec)
+
+
+def _rec_table(source: "Database", spec: DoorSpec) -> "RecTable":
+    from fenris.recs.rows.table import RecTable
+
+    own = spec.settings
+    return RecTable(source, own.table, spec.name, own.match, own.exclude)

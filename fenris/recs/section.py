@@ -1,0 +1,106 @@
+"""The recs' section of the Report: each door's recs and action rate, and the queue."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from fenris.core.report import Section
+from fenris.recs.doors import DoorSpec
+from fenris.recs.rules.action_rate import ActionRate
+from fenris.recs.rules.hypotheses import Hypothesis
+from fenris.recs.rules.rec import Rec
+
+if TYPE_CHECKING:
+    from fenris.recs.rows.rows import RecRow, Rows
+    from fenris.recs.rules.merge import Agreement, MergedState
+from fenris.ui.document import Block
+
+
+class Pair(NamedTuple):
+    """A rec of a database door. `merged` is set where it has both a file and a row."""
+
+    file: Rec | None
+    row: "RecRow | None"
+    agreed: "Agreement"
+    merged: "MergedState | None"
+
+
+class Pairing(NamedTuple):
+    """How a door stands with its table."""
+
+    rows: "Rows | None"  # None while the table can't be read
+    pairs: dict[str, Pair]  # by rec id
+    trouble: str | None
+    ahead: int = 0  # files that hold more than their rows, on first contact
+
+    @property
+    def is_writable(self) -> bool:
+        """Rows of several owners may not all be this user's to decide."""
+        return self.rows is not None and self.rows.owners <= 1
+
+
+class Queue(NamedTuple):
+    recs: tuple[Rec, ...]
+    folded: tuple[Rec, ...]  # open, but older than their door's window
+
+    @property
+    def open(self) -> int:
+        return len(self.recs) + len(self.folded)
+
+
+@dataclass(frozen=True)
+class Door:
+    """One area of advice, with its recs."""
+
+    spec: DoorSpec
+    recs: tuple[Rec, ...]
+    recorded: tuple[Rec, ...]  # with all that came after `--now`, which a write must respect
+    pairing: Pairing | None
+    waiting: tuple[Rec, ...]
+    snoozed: tuple[Rec, ...]
+    rate: ActionRate
+
+    @property
+    def name(self) -> str:
+        return self.spec.name
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecsSection(Section):
+    """The doors, in order of name."""
+
+    doors: tuple[Door, ...]
+    queue: Queue
+    hypotheses: Mapping[str, Hypothesis]
+
+    @property
+    def all(self) -> list[Rec]:
+        return [rec for door in self.doors for rec in door.recs]
+
+    def door(self, name: str) -> Door | None:
+        return next((door for door in self.doors if door.name == name), None)
+
+
+class RecAnnex:
+    """What another subject adds to a rec. Each method adds nothing unless it is overridden."""
+
+    host = RecsSection
+
+    def results(self, rec: Rec) -> Iterable[Block]:
+        """Return the blocks that follow the rec's text in its detail."""
+        return ()
+
+    def records(self, rec: Rec) -> Iterable[Block]:
+        """Return the blocks that follow the rec's evidence."""
+        return ()
+
+    def actions(self, rec: Rec) -> Sequence[str]:
+        """Return the names of further keys that act on the rec."""
+        return ()
+
+    def copyable(self, rec: Rec) -> Sequence[str]:
+        return ()
+
+    def document(self, rec: Rec) -> Mapping[str, object]:
+        """Return further keys of `rec show --json`."""
+        return {}

@@ -1,0 +1,56 @@
+"""The writers' section of the Report: who wrote in the last days."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+from fenris.core.context import Context, Loading
+from fenris.core.report import Section
+from fenris.core.result import Result
+from fenris.core.state.damage import or_else
+from fenris.core.state.database import Connection
+from fenris.core.system import IS_LINUX
+from fenris.core.times import day_of
+from fenris.writers import store
+from fenris.writers.rules.shares import BlindSpot
+from fenris.writers.store import WHOLE_MACHINE, Writers
+
+
+@dataclass(frozen=True, kw_only=True)
+class WritersSection(Section):
+    """The recorded writers. The live panel gets its own from the Ticker."""
+
+    by_drive: Mapping[int, Writers]  # by the drive's number
+    blind_spot: BlindSpot | None  # why some writes have no writer
+
+    @property
+    def unplaced(self) -> Writers:
+        """This machine's writers whose drive is not known."""
+        return self.by_drive.get(WHOLE_MACHINE, Writers())
+
+    @property
+    def is_live(self) -> bool:
+        """Whether a monitor has a live panel. The demo's is generated."""
+        wanted = self.settings.drives.sample and not self.settings_broken
+        return wanted and (self.settings.demo or (IS_LINUX and not self.as_of))
+
+
+class StoredWriters(NamedTuple):
+    by_drive: dict[int, Writers]
+    blind_spot: BlindSpot | None
+
+
+def load(db: Connection, loading: Loading) -> StoredWriters:
+    today = day_of(loading.workspace.now())
+    recent: dict[int, Writers] = or_else(db, partial(store.recent, db, today), {})
+    return StoredWriters(recent, or_else(db, partial(store.blind_spot, db), None))
+
+
+def read(context: Context) -> Result[WritersSection]:
+    by_drive, blind_spot = context[StoredWriters]
+    return Result(
+        WritersSection(
+            basis=context.basis, now=context.now, by_drive=by_drive, blind_spot=blind_spot
+        )
+    )
