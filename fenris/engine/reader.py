@@ -18,7 +18,7 @@ from fenris.core.problems import BadInput
 from fenris.core.report import Basis, Report, Section
 from fenris.core.result import Result, combined
 from fenris.core.settings import Loaded, Settings
-from fenris.core.state import layout
+from fenris.core.state import database
 from fenris.core.state.damage import met_by, or_else
 from fenris.core.state.database import Connection, connect
 from fenris.core.subjects import subjects
@@ -191,7 +191,7 @@ def _annexed(section: Section, annexes: Iterable[Any]) -> Section:
 def empty_database() -> Iterator[Connection]:
     """Yield a database with nothing in it, to stand in for one that can't be opened."""
     with closing(connect(None, "rw")) as db:
-        layout.migrate(db, 0)
+        database.migrate(db, 0)
         yield db
 
 

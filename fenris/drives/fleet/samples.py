@@ -9,7 +9,7 @@ from fenris.drives.fleet.scrapes import Scrape
 from fenris.drives.origin import Source
 from fenris.drives.sample import NoReading, Sample
 from fenris.drives.sata import report as ata
-from fenris.drives.sata.evidence import Attribute
+from fenris.drives.sata.choice import Attribute
 from fenris.drives.smart import json_report
 from fenris.drives.smart.json_report import SCSI_WEAR
 

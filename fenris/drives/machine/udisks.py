@@ -8,7 +8,7 @@ from fenris.drives.origin import Source
 from fenris.drives.rules.health import Health
 from fenris.drives.rules.readings import Reading
 from fenris.drives.sample import Sample
-from fenris.drives.sata.evidence import Attribute
+from fenris.drives.sata.choice import Attribute
 from fenris.drives.smart import ata_health, power_cycles, temperatures
 from fenris.drives.smart.json_report import NO_NVME_TOTAL
 from fenris.drives.smart.spindle import has_spindle
