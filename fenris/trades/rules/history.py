@@ -7,7 +7,6 @@ from itertools import accumulate
 from math import fsum
 
 from fenris.core.intervals import decimal
-from fenris.recs.rules.as_of import _is_after, _trade_as_of
 from fenris.trades.rules.trade import Trade
 
 
@@ -42,6 +41,12 @@ def total_on(totals: Mapping[date, float], day: date) -> float:
 
 
 def trades_as_of(trades: Iterable[Trade], moment: datetime) -> tuple[Trade, ...]:
-    """Without later trades, and with those that were closed later still open."""
-    entered = (trade for trade in trades if not _is_after(trade.entry_at, moment))
-    return tuple(_trade_as_of(trade, moment) for trade in entered)
+    """Return the trades that had been entered by a moment, with any later exit taken back."""
+    entered = (trade for trade in trades if not trade.entry_at or trade.entry_at <= moment)
+    return tuple(_without_later_exit(trade, moment) for trade in entered)
+
+
+def _without_later_exit(trade: Trade, moment: datetime) -> Trade:
+    if trade.exit_at and trade.exit_at > moment:
+        return trade._replace(pnl=None, exit_price=None, exit_at=None)
+    return trade
