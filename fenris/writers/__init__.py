@@ -6,4 +6,6 @@ SUBJECT = Subject(
     __name__,
     load="section:load",
     read="section:read",
+    commands={"top": "commands:top"},
+    read_only_commands=("top",),
 )

@@ -1,0 +1,91 @@
+"""`fenris top`, which watches for a few seconds and then prints the live panel once."""
+
+import math
+from collections.abc import Iterator, Mapping
+
+import click
+
+from fenris.core.figures import duration
+from fenris.core.problems import FenrisError
+from fenris.core.workspace import Workspace
+from fenris.drives.machine.current import platform_of
+from fenris.drives.recording import drive_ids
+from fenris.drives.section import DrivesSection
+from fenris.engine.reader import Reader
+from fenris.ui.document import Block, Heading, line, muted
+from fenris.ui.json import Json
+from fenris.ui.options import json_option
+from fenris.ui.output import show, show_json, width
+from fenris.writers import demo
+from fenris.writers.rules.pace import Pace
+from fenris.writers.rules.shares import UNATTRIBUTED, BlindSpot
+from fenris.writers.ticker import TickSource, watch_for
+from fenris.writers.views.detail import unattributed_lines
+from fenris.writers.views.graphs import pace_line
+from fenris.writers.views.meanings import TOO_EARLY
+from fenris.writers.views.panel import table_lines
+
+
+@click.command()
+@click.option(
+    "--seconds",
+    type=click.FloatRange(0.1, 86_400),
+    default=5,
+    show_default=True,
+    metavar="N",
+    help="How long to watch.",
+)
+@json_option
+@click.pass_obj
+def top(workspace: Workspace, seconds: float, as_json: bool) -> None:
+    """Watch who writes which file, then print it. Writes nothing."""
+    if math.isnan(seconds):
+        raise click.BadParameter("it should be a number", param_hint="--seconds")
+    drives = Reader(workspace).report()[DrivesSection]
+    if drives.settings.demo:
+        pace, blind_spot = watch_for(demo.FEED, seconds), drives.writers.blind_spot
+    elif drives.as_of:
+        raise FenrisError("nothing is watched under --now; run it without")
+    else:
+        platform = platform_of(workspace)
+        pace, blind_spot = watch_for(TickSource(platform.watch), seconds), platform.blind_spot()
+    if as_json:
+        ids = drive_ids(workspace, drives, [drive.device for drive in pace.drives])
+        show_json(_document(pace, seconds, ids))
+    else:
+        show(_blocks(pace, drives, blind_spot))
+
+
+def _blocks(pace: Pace, section: DrivesSection, blind_spot: BlindSpot | None) -> Iterator[Block]:
+    generated = ", generated for the demo" if section.settings.demo else ""
+    yield Heading(f"Writing now, over {duration(pace.seconds)}{generated}")
+    for drive in pace.drives:
+        yield pace_line(drive, pace, section, width())
+    yield line()
+    yield from list(table_lines(pace, width())) or [line(muted("no program was seen writing"))]
+    if any(writer.is_early for writer in pace.writers):
+        yield line(muted(f"{TOO_EARLY}: it may be a one-off; watch for longer with --seconds"))
+    if any(writer.name == UNATTRIBUTED for writer in pace.writers):
+        yield line()
+        yield from unattributed_lines(blind_spot)
+
+
+def _document(pace: Pace, seconds: float, ids: Mapping[str, str]) -> Json:
+    """Return the JSON of `top`. `ids` maps each device to its drive's id."""
+    drives = [
+        {"id": ids[drive.device], "name": drive.name, "device": drive.device, "bytes": drive.bytes}
+        for drive in pace.drives
+    ]
+    writers = [
+        {
+            "name": writer.name,
+            "bytes": writer.bytes,
+            "estimated": writer.estimated,
+            "drive": ids.get(writer.drive or ""),
+            "files": [{"path": file.path, "likely": file.likely} for file in writer.files],
+        }
+        for writer in pace.writers
+        if writer.bytes
+    ]
+    whole = int(seconds)
+    return {"seconds": whole if whole == seconds else seconds, "drives": drives, "writers": writers}

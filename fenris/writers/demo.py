@@ -1,0 +1,82 @@
+"""The demo's live panel: generated ticks, in which a script starts and a container logs."""
+
+import os
+from collections import Counter
+from random import Random
+from typing import NamedTuple
+
+from fenris.core.figures import GB, KB, MB
+from fenris.core.times import DAY
+from fenris.writers.rules.tick import DriveWrites, File, ProgramWrites, Tick
+from fenris.writers.ticker import TickSource
+
+SEED = 7
+BACKLOG = 150
+TICK_SECONDS = 2
+DEVICE, MODEL = "/dev/nvme0", "Samsung 980 PRO"
+UPTIME = 3 * DAY
+BOOKKEEPING = 60 * KB  # a second, by the file system itself
+BYTES_A_CALL = 40 * KB
+
+
+class Program(NamedTuple):
+    name: str
+    rate: int  # bytes a second
+    since_boot: int
+    files: tuple[File, ...]
+    folder: str | None = None
+    every: int = 1  # it writes in one tick of so many
+    first_tick: int | None = None  # None: it has run since boot
+
+
+def _programs(home: str) -> list[Program]:
+    feed, profile = f"{home}/src/feed", f"{home}/.mozilla/firefox/default/sessionstore-backups"
+    database = File(f"{feed}/events.db-wal"), File(f"{feed}/events.db")
+    return [
+        Program("ingest.py", 9600 * KB, 0, database, feed, first_tick=BACKLOG - 30),
+        Program("Docker", 1870 * KB, 486 * GB, (File("/var/lib/docker/containers/"),)),
+        Program(
+            "Firefox", 175 * KB, 45 * GB, (File(f"{profile}/recovery.jsonlz4", True),), every=8
+        ),
+        Program("code", 100 * KB, 27 * GB, (File(f"{home}/src/app/build/", True),), every=3),
+        Program("the journal", 35 * KB, 9 * GB, (File("/var/log/journal/system.journal"),)),
+    ]
+
+
+class GeneratedWatch:
+    def __init__(self) -> None:
+        self._random = Random(SEED)
+        self._programs = _programs(os.path.expanduser("~"))
+        self._written = Counter({each.name: each.since_boot for each in self._programs})
+        self._ticks = 0
+
+    def tick(self) -> Tick:
+        self._ticks += 1
+        programs = tuple(filter(None, map(self._writes, self._programs)))
+        written = BOOKKEEPING * TICK_SECONDS + sum(program.bytes for program in programs)
+        drive = DriveWrites(MODEL, written, self._written.total() + 18_000 * MB)
+        return Tick(TICK_SECONDS, UPTIME + self._ticks * TICK_SECONDS, {DEVICE: drive}, programs)
+
+    def close(self) -> None:
+        """It holds nothing."""
+
+    def _writes(self, program: Program) -> ProgramWrites | None:
+        ticks = self._ticks - (program.first_tick or 0)
+        if ticks <= 0 or ticks % program.every:
+            return None
+        seconds = TICK_SECONDS * program.every
+        written = round(program.rate * seconds * self._random.uniform(0.8, 1.2))
+        self._written[program.name] += written
+        return ProgramWrites(
+            name=program.name,
+            drive=DEVICE,
+            bytes=written,
+            since_boot=self._written[program.name],
+            files=program.files,
+            calls=written // BYTES_A_CALL,
+            age=ticks * TICK_SECONDS + (0 if program.first_tick else UPTIME),
+            folder=program.folder,
+        )
+
+
+FEED = TickSource(GeneratedWatch, BACKLOG)
