@@ -3,32 +3,27 @@
 import json
 import re
 import uuid
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import datetime
 from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
 from fenris.core.problems import FenrisError, Problem, Unreachable
 from fenris.core.text import UUID_PATTERN, word
 from fenris.core.times import moment_at
-from fenris.databases.connections import (
-    ColumnFacts,
-    Database,
-    Rejected,
-    clause,
-    column_facts,
-    raw,
-    write_row,
-)
+from fenris.databases.connections import ColumnFacts, Database, Rejected, column_facts
 from fenris.databases.copies import Columns, TableCopy, TableSnapshot
-from fenris.databases.row_security import RowsHidden, filter_on
+from fenris.databases.row_security import RowsHidden
+from fenris.databases.row_writer import RowWriter
 from fenris.recs.rows.rows import RecRow, Rows
 from fenris.recs.rules.rec import Disposition, Outcome, State, Status
 from fenris.recs.store.fields import STATE_KEYS, Fields
 from fenris.tables import cells
+
+T = TypeVar("T")
 
 RANDOM_DIGITS = 6  # at the end of an id that was cut to fit its column
 OWNER = "owner_user_id"
@@ -121,16 +116,15 @@ class RecTable:
         row = self._row(stored, [])
         if row is None or row.rec.state != State():
             return False
-        delete = self._table.delete().where(*self._as_read(row))
-        return self._database.run(lambda db: db.execute(delete).rowcount > 0, write=True)
+        key, expected = row.stored[self._id], self._state_as_read(row)
+        return self._run(lambda rows: rows.delete(key, expected), write=True)
 
     def new_id(self, suggested: str) -> str:
         column = self._columns[self._id]
         if column.is_integer:
             raise FenrisError(f"{self._name} numbers its own rows; add the rec in its app")
         # SQLite has no uuid type, so there the ids in use have to show it.
-        query = self._query(brief=True)
-        found = self._database.run(lambda db: self._found(db, query))
+        found = self._run(lambda rows: self._select(rows, {}, {self._id, *self._exclude}))
         ids = [str(stored[self._id]) for stored in found]
         takes_uuids = not column.is_text or (ids and all(map(UUID_PATTERN.fullmatch, ids)))
         return str(uuid.uuid4()) if takes_uuids else _shortened(suggested, column.length)
@@ -146,17 +140,18 @@ class RecTable:
         new_row = {k: self._stored(v, self._columns[k].is_array) for k, v in values.items()}
         key_column = self._named.get("dedupe_key", "")
 
-        def job(db: sa.Connection) -> None:
-            write_row(db, self._table, self._table.insert(), new_row)
+        def job(rows: RowWriter) -> None:
+            rows.insert(new_row)
             if key := values.get(key_column):
-                same_key = self._query(self._table.c[key_column] == raw(key))
                 if not self._database.is_sqlite:  # in SQLite, the insert itself locks others out
-                    db.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext(key))))
-                ids = {str(stored[self._id]) for stored in self._found(db, same_key)}
+                    lock = sa.func.pg_advisory_xact_lock(sa.func.hashtext(key))
+                    rows.connection.execute(sa.select(lock))
+                same_key = self._select(rows, {key_column: key}, self._wanted())
+                ids = {str(stored[self._id]) for stored in same_key}
                 if rivals := ids - {*known, str(offered["id"])}:
                     raise Rejected(f"the row {min(rivals)} of {self._name} has that key already")
 
-        self._database.run(job, write=True)
+        self._run(job, write=True)
 
     @cached_property
     def _columns(self) -> Columns:
@@ -192,9 +187,11 @@ class RecTable:
         pairs = ((part, key) for part, keys in STATE_KEYS.items() for key in reversed(keys))
         return {part: self._named[key] for part, key in pairs if key in self._named}
 
-    @cached_property
-    def _table(self) -> sa.TableClause:
-        return clause(self._name, list(self._columns))
+    def _run(self, job: Callable[[RowWriter], T], *, write: bool = False) -> T:
+        columns, id_column = self._columns, self._id
+        return self._database.run(
+            lambda db: job(RowWriter(db, self._name, columns, id_column)), write=write
+        )
 
     def _read_with_evidence(self, copy: TableCopy) -> TableSnapshot:
         """A column that only a page would show, and that can't be read, must not stop the door.
@@ -232,25 +229,20 @@ class RecTable:
 
     def _select_one(self, id_: object) -> dict[str, Any] | None:
         """None only if the row is known to be gone."""
-        query = self._query(self._table.c[self._id] == raw(id_))
 
-        def job(db: sa.Connection) -> dict[str, Any] | None:
-            if found := self._found(db, query):
+        def job(rows: RowWriter) -> dict[str, Any] | None:
+            if found := self._select(rows, {self._id: id_}, self._wanted()):
                 return found[0]
-            if filter_ := filter_on(db, self._name):
-                raise filter_.hides(f"no row {id_}")
+            rows.check_not_hidden(f"no row {id_}")
             return None
 
-        return self._database.run(job)
+        return self._run(job)
 
-    def _query(self, *conditions: sa.ColumnElement[bool], brief: bool = False) -> sa.Select[Any]:
-        """`brief` is just enough to tell the ids of the door's rows."""
-        names = {self._id, *self._exclude} if brief else self._wanted()
-        matching = (self._table.c[name] == raw(value) for name, value in self._match.items())
-        return sa.select(*(self._table.c[name] for name in names)).where(*matching, *conditions)
-
-    def _found(self, db: sa.Connection, query: sa.Select[Any]) -> list[dict[str, Any]]:
-        found = [dict(stored) for stored in db.execute(query).mappings()]
+    def _select(
+        self, rows: RowWriter, where: Mapping[str, object], columns: Collection[str]
+    ) -> list[dict[str, Any]]:
+        """Return the rows that belong to the door and have the values in `where`."""
+        found = rows.select({**self._match, **where}, columns)
         return [stored for stored in found if not self._is_excluded(stored)]
 
     def _is_excluded(self, stored: Mapping[str, Any]) -> bool:
@@ -274,19 +266,12 @@ class RecTable:
         file_name = re.split(r"[\\/]", path)[-1] if path else None
         return RecRow(rec, stored, body, file_name, has_faults=bool(fields.faults))
 
-    def _as_read(self, row: RecRow) -> list[sa.ColumnElement[bool]]:
-        """Return the conditions that the row meets only while it holds what was read."""
-        return [
-            self._table.c[name].is_(None) if value is None else self._table.c[name] == raw(value)
-            for name, value in row.stored.items()
-            if name == self._id or name in self._parts.values()
-        ]
+    def _state_as_read(self, row: RecRow) -> dict[str, Any]:
+        return {name: value for name, value in row.stored.items() if name in self._parts.values()}
 
     def _update(self, row: RecRow, values: Mapping[str, object]) -> bool:
-        update = self._table.update().where(*self._as_read(row))
-        return self._database.run(
-            lambda db: write_row(db, self._table, update, values).rowcount > 0, write=True
-        )
+        key, expected = row.stored[self._id], self._state_as_read(row)
+        return self._run(lambda rows: rows.update(key, values, expected), write=True)
 
     def _spellings(
         self, disposition: Disposition | None, others: Sequence[RecRow]
