@@ -11,10 +11,10 @@ from typing import Any, NamedTuple, TypeVar
 
 import sqlalchemy as sa
 
-from fenris.core.deadlines import within
 from fenris.core.extras import install_line
 from fenris.core.problems import FenrisError, LoginRefused, Unreachable
 from fenris.core.secrets import without
+from fenris.core.threads import within
 from fenris.databases import urls as database_urls
 from fenris.tables.columns import Column
 from fenris.tables.matching import Matcher

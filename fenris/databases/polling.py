@@ -8,12 +8,12 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fenris.core.context import DatabaseResult
-from fenris.core.deadlines import all_within
 from fenris.core.problems import FenrisError, Unreachable
 from fenris.core.result import Result, T
 from fenris.core.secret_settings import secret
 from fenris.core.settings import Settings
 from fenris.core.subjects import subjects
+from fenris.core.threads import all_within
 from fenris.core.workspace import Workspace
 from fenris.databases.logins import Logins, digest
 from fenris.databases.shared_value import SharedValue

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from fenris.core import zones
 from fenris.core.currencies import CODES
+from fenris.core.lookup import is_typo
 from fenris.core.numbers import UNITS
 from fenris.core.text import word
 from fenris.tables.columns import Column, column_under, headings, spellings
@@ -195,15 +196,7 @@ def _looks_like(key: str, column: Column) -> bool:
     if (column.required or column.is_money) and any(f"_{name}_" in f"_{key}_" for name in names):
         return True
     long_enough = (name for name in names if column.required or len(name) >= SHORTEST_MISTYPED)
-    return any(_is_one_slip(key, name) for name in long_enough)
-
-
-def _is_one_slip(one: str, other: str) -> bool:
-    """A letter added, left out or changed, or two that are swapped."""
-    while one and one[:1] == other[:1]:
-        one, other = one[1:], other[1:]
-    is_swap = one[:2] == other[1::-1] and one[2:] == other[2:]
-    return is_swap or one[1:] in (other, other[1:]) or one == other[1:]
+    return any(is_typo(key, name) for name in long_enough)
 
 
 def whole_of(name: str | None) -> str | None:
