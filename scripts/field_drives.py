@@ -18,9 +18,9 @@ from fenris.drives.field import endurance
 from fenris.drives.rules.history import History
 from fenris.drives.rules.identity import Interface, Kind, is_server, letters
 from fenris.drives.sata.choice import AtaEvidence
+from fenris.drives.smart.ata_health import power_cycles_among
 
 MISREAD_SHARE = 0.2
-POWER_CYCLES = 12  # the attribute
 
 
 def kind(row: Row) -> Kind:
@@ -54,8 +54,8 @@ def _misread_families(folder: Path, newest: list[Row]) -> set[str]:
     for row in [*newest, *earlier]:
         twins[letters(row.model), row.power_on_hours, row.power_cycles].append(row)
     verdicts = defaultdict(list)
-    for report in sata_table.read(str(folder / "reports/reports.tar.xz")).values():
-        cycles = next((each.raw for each in report.attributes if each.id == POWER_CYCLES), None)
+    for report in panel.sata_reports(str(folder / "reports/reports.tar.xz")).values():
+        cycles = power_cycles_among(report.attributes)
         # Drives that were installed together have the same hours, so any twin may be the one.
         if rows := twins.get((letters(report.model), report.hours, cycles)):
             verdicts[_family(rows[0])].append(all(_differs(row, report) for row in rows))

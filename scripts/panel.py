@@ -10,14 +10,18 @@ import hashlib
 import lzma
 import random
 import statistics
+import tarfile
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from datetime import datetime
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from fenris.core.times import HOUR
 from fenris.drives.rules.history import Reading
+from fenris.drives.sata.choice import AtaEvidence
+from fenris.drives.smart import json_report, text_report
 
 T = TypeVar("T")
 
@@ -80,11 +84,17 @@ def series(folder: Path) -> list[list[Row]]:
     return [[rows[at] for at in sorted(rows)] for rows in segments.values()]
 
 
-def by_drive(cases: Iterable[T], drive: Callable[[T], str]) -> list[list[T]]:
-    groups = defaultdict(list)
-    for case in cases:
-        groups[drive(case)].append(case)
-    return list(groups.values())
+@cache
+def sata_reports(archive: str) -> dict[str, AtaEvidence]:
+    """Return the full text reports under sata/ in an archive, by their file's name."""
+    found = {}
+    with tarfile.open(archive) as members:
+        for member in members:
+            if member.name.startswith("sata/") and (file := members.extractfile(member)):
+                text = file.read().decode(errors="replace")
+                for report in text_report.reports(text, UTC, lambda _: None):
+                    found[member.name] = json_report.ata_evidence(report)
+    return found
 
 
 def interval(drives: Sequence[T], figure: Callable[[Sequence[T]], float]) -> Interval:

@@ -10,18 +10,16 @@ scores the other half.
 
 import collections
 import csv
-import hashlib
 import sys
-import tarfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from datetime import UTC
 from typing import NamedTuple
+
+from panel import CREDIT, is_held_out, sata_reports
 
 from fenris.core.figures import GIB
 from fenris.drives.sata import report as ata
 from fenris.drives.sata.choice import SECTORS_WRITTEN, AtaEvidence, Basis, Counter
 from fenris.drives.sata.models import Likeness, Table, UnitEntry, UnitKey, keys
-from fenris.drives.smart import json_report, text_report
 
 # Makers change the controller under one model's name, so a model takes more reports, all of one
 # layout.
@@ -34,31 +32,12 @@ AGREEMENTS_NEEDED = {
 LONE_WITNESSES_NEEDED = 2
 SHARE_ALLOWED = 0.02
 POINTS_ALLOWED = 1
-CREDIT = """\
-# Derived from the bsdhw/SMART and linuxhw/EnterpriseDrive collections of the Linux Hardware
-# Project's contributors, CC BY 4.0 (https://creativecommons.org/licenses/by/4.0/).
-# Made by scripts/sata_table.py. `unit` is in bytes.
-"""
+HEADER = "# Made by scripts/sata_table.py. `unit` is in bytes."
 
 
 class Figures(NamedTuple):
     total: int | None
     used: int | None
-
-
-def read(archive: str) -> dict[str, AtaEvidence]:
-    found = {}
-    with tarfile.open(archive) as members:
-        for member in members:
-            if member.name.startswith("sata/") and (file := members.extractfile(member)):
-                text = file.read().decode(errors="replace")
-                for report in text_report.reports(text, UTC, lambda _: None):
-                    found[member.name] = json_report.ata_evidence(report)
-    return found
-
-
-def is_held_out(name: str) -> bool:
-    return hashlib.sha256(name.encode()).digest()[0] % 2 == 1
 
 
 def derive(reports: Iterable[AtaEvidence]) -> Table:
@@ -96,7 +75,7 @@ def _is_implied(key: UnitKey, table: Table) -> bool:
 
 
 def write(table: Table) -> None:
-    print(f"{CREDIT}kind,key,value,unit,basis")
+    print(f"{CREDIT}{HEADER}\nkind,key,value,unit,basis")
     for key, entry in sorted(table.items()):
         print(*key, *entry.counter, entry.basis.name, sep=",")
 
@@ -174,8 +153,8 @@ def measure(reports: Mapping[str, AtaEvidence], labelled: Mapping[str, Figures])
 if __name__ == "__main__":
     match sys.argv[1:]:
         case ["derive", archive]:
-            write(derive(read(archive).values()))
+            write(derive(sata_reports(archive).values()))
         case ["measure", archive, expected]:
-            print(*measure(read(archive), labels(expected)), sep="\n")
+            print(*measure(sata_reports(archive), labels(expected)), sep="\n")
         case _:
             sys.exit(__doc__)

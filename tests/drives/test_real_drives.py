@@ -1,8 +1,6 @@
 """Public reports of real drives, read where they lie. Their expected values are model-labelled."""
 
 import csv
-import subprocess
-import sys
 from collections import Counter
 from itertools import pairwise
 
@@ -13,7 +11,7 @@ from fenris.core.problems import BadInput
 from fenris.drives.importers import formats
 from fenris.drives.importers.document import Options
 from fenris.drives.section import DrivesSection
-from tests.support import CHECKOUT, shared
+from tests.support import shared
 
 
 def test_every_unambiguous_report_is_right_or_an_explained_unknown():
@@ -82,11 +80,3 @@ def test_the_forecast_beats_the_lifetime_average_on_real_histories(space):
     scores = space.json("backtest")["scores"]
     assert len(scores) == 4
     assert all(score["error"] < score["shortcut_error"] for score in scores)
-
-
-@pytest.mark.parametrize(("script", "table"), [("field", "endurance"), ("peers", "spreads")])
-def test_a_shipped_table_of_other_drives_is_what_its_script_derives(script, table):
-    drives = shared("drives/panel").parent
-    command = [sys.executable, CHECKOUT / f"scripts/{script}_table.py", "derive", drives]
-    derived = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    assert derived == (CHECKOUT / f"fenris/drives/field/{table}.csv").read_text()

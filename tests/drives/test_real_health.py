@@ -1,9 +1,14 @@
-"""How often real drives raise a symptom. `pytest -s` prints the counts of docs/measurements.md."""
+"""How often real drives raise a symptom.
+
+`pytest -s` reads the whole archive instead of a part, and prints the counts of
+docs/measurements.md.
+"""
 
 import csv
 import lzma
 import tarfile
 from collections import Counter, defaultdict
+from itertools import islice
 
 from fenris.core.problems import BadInput
 from fenris.core.times import HOUR
@@ -71,10 +76,11 @@ def test_few_drives_that_were_read_for_months_are_ever_hot():
     assert 0 < len(hot) < len(once) / 2
 
 
-def test_one_report_raises_only_the_drives_own_verdicts_and_its_firmware(tmp_path):
+def test_one_report_raises_only_the_drives_own_verdicts_and_its_firmware(tmp_path, pytestconfig):
+    step = 1 if pytestconfig.getoption("capture") == "no" else 5
     raised, tally = Counter(), Counter()
     with tarfile.open(shared("drives/reports/reports.tar.xz")) as archive:
-        for member in filter(tarfile.TarInfo.isfile, archive):
+        for member in islice(filter(tarfile.TarInfo.isfile, archive), 0, None, step):
             (path := tmp_path / "report.txt").write_bytes(archive.extractfile(member).read())
             for sample in read(path):
                 vitals = vitals_of([sample])

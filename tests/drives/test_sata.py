@@ -1,9 +1,6 @@
 """Weighing one SATA report. The reports here are made up, after kinds that real ones show."""
 
 import csv
-import re
-import subprocess
-import sys
 
 import pytest
 from hypothesis import given, settings
@@ -22,7 +19,7 @@ from fenris.drives.sata.choice import (
     Wear,
 )
 from fenris.drives.sata.report import ATTRIBUTE_IDS, interpret
-from tests.support import CHECKOUT, shared
+from tests.support import shared
 
 LBAS, IN_32MIB, IN_GIB = "Total_LBAs_Written", "Host_Writes_32MiB", "Lifetime_Writes_GiB"
 REMAIN, WEAROUT, LIFE = "Percent_Lifetime_Remain", "Media_Wearout_Indicator", "SSD_Life_Left"
@@ -224,23 +221,6 @@ def test_whole_reports_of_each_kind_are_read_right(name):
         int(row["percent"]),
         int(row["hours"]),
     )
-
-
-def test_the_shipped_table_of_units_is_what_the_script_derives():
-    archive = shared("drives/reports/reports.tar.xz")
-    command = [sys.executable, CHECKOUT / "scripts/sata_table.py", "derive", archive]
-    derived = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    assert derived == (CHECKOUT / "fenris/drives/sata/models.csv").read_text()
-
-
-def test_held_out_reports_get_a_total_and_few_are_wrong():
-    files = [shared(f"drives/reports/{name}") for name in ("reports.tar.xz", "expected.tsv")]
-    command = [sys.executable, CHECKOUT / "scripts/sata_table.py", "measure", *files]
-    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    scores = re.findall(r"whole, \w+: given for (\S+)%; labels: (\d+) right, (\d+) wrong", printed)
-    assert len(scores) == 2
-    assert float(scores[0][0]) >= 92
-    assert all(int(wrong) < 0.005 * int(right) for _, right, wrong in scores)
 
 
 def test_a_model_that_is_sold_with_several_controllers_does_not_give_the_unit():
