@@ -8,7 +8,6 @@ import csv
 import lzma
 import tarfile
 from collections import Counter, defaultdict
-from itertools import islice
 
 from fenris.core.problems import BadInput
 from fenris.core.times import HOUR
@@ -77,17 +76,23 @@ def test_few_drives_that_were_read_for_months_are_ever_hot():
 
 
 def test_one_report_raises_only_the_drives_own_verdicts_and_its_firmware(tmp_path, pytestconfig):
-    step = 1 if pytestconfig.getoption("capture") == "no" else 5
+    step = 1 if pytestconfig.getoption("capture") == "no" else 8
     raised, tally = Counter(), Counter()
     with tarfile.open(shared("drives/reports/reports.tar.xz")) as archive:
-        for member in islice(filter(tarfile.TarInfo.isfile, archive), 0, None, step):
-            (path := tmp_path / "report.txt").write_bytes(archive.extractfile(member).read())
+        for index, member in enumerate(filter(tarfile.TarInfo.isfile, archive)):
+            report, is_tallied = archive.extractfile(member).read(), index % step == 0
+            # The rarest symptoms come with a failed verdict, so all of those are read.
+            if not is_tallied and b"result: FAILED" not in report:
+                continue
+            (path := tmp_path / "report.txt").write_bytes(report)
             for sample in read(path):
                 vitals = vitals_of([sample])
                 health, found = vitals.health, symptoms(vitals)
                 errors = health.reallocated, health.pending, health.uncorrectable
                 has_errors = any([*errors, health.media_errors, health.crc_errors])
                 raised.update(found.keys())
+                if not is_tallied:
+                    continue
                 tally["drives"] += 1
                 tally["with a symptom"] += bool(found)
                 tally["quiet, with old errors"] += has_errors and not found

@@ -80,7 +80,8 @@ class ConfidenceEvidence(NamedTuple):
 
     @property
     def whole_days(self) -> list[Aggregate]:
-        return [day for day in self.regime if day.day < self.now // DAY]
+        today = self.now // DAY
+        return [day for day in self.regime if day.day < today]
 
     @property
     def age(self) -> int:

@@ -8,6 +8,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from fractions import Fraction
+from functools import lru_cache
 from itertools import accumulate, groupby
 from operator import attrgetter
 from typing import NamedTuple, Protocol, TypeVar
@@ -24,7 +25,7 @@ HORIZONS = (7, 28, 90)
 
 
 class DailyAmount(Protocol):
-    """How much of something one date had. A series of these is in order of date."""
+    """How much of something one date had. It is immutable, and a series is in order of date."""
 
     @property
     def day(self) -> int:
@@ -90,7 +91,8 @@ def last_whole_day(series: Sequence[DailyAmount], today: int) -> int | None:
 def habit_changes(series: Sequence[DailyAmount], first: int, last: int) -> list[HabitChange]:
     """Return the habit changes that are dated from `first` to `last`."""
     # Starting a date early shows which run merely continues an older one.
-    divergences = _divergences(series, first - 1, last)
+    near = tuple(between(series, first - 1 - LOOK_BACK, last))
+    divergences = _divergences(near, first - 1, last, series[0].day) if series else {}
     changes = []
     for direction, run in groupby(range(first - 1, last + 1), key=divergences.get):
         dates = list(run)
@@ -127,16 +129,22 @@ def scenario_rates(series: Sequence[DailyAmount], today: int) -> dict[int, Fract
     }
 
 
-def _divergences(series: Sequence[DailyAmount], first: int, last: int) -> dict[int, HabitDirection]:
-    """Return the diverging dates from `first` to `last`, at least those that can be in a change."""
-    near = between(series, first - LOOK_BACK, last)
+@lru_cache(maxsize=64)  # a replay asks for each date again a month later, to compare the rates
+def _divergences(
+    near: tuple[DailyAmount, ...], first: int, last: int, oldest: int
+) -> dict[int, HabitDirection]:
+    """Return the diverging dates from `first` to `last`, at least those that can be in a change.
+
+    `near` is the part of the series that those dates look back on, and `oldest` is its first date
+    of all.
+    """
     days = [daily.day for daily in near]
     amounts = [0, *accumulate([daily.amount for daily in near])]
     spans = [0, *accumulate([daily.span for daily in near])]
 
     def direction_on(day: int) -> HabitDirection | None:
         end = bisect_right(days, day)
-        if not end or days[end - 1] != day or day - LOOK_BACK < series[0].day:
+        if not end or days[end - 1] != day or day - LOOK_BACK < oldest:
             return None
         start, split = bisect_left(days, day - LOOK_BACK), bisect_right(days, day - RECENT_DAYS)
         if end - split < RECENT_NEEDED or split - start < EARLIER_NEEDED:
