@@ -5,7 +5,7 @@ three dates in a row. All comparisons are exact.
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from enum import StrEnum
 from fractions import Fraction
 from functools import lru_cache
@@ -24,7 +24,7 @@ REGIME_CAP_DAYS = 90
 HORIZONS = (7, 28, 90)
 
 
-class DailyAmount(Protocol):
+class DailyAmount(Hashable, Protocol):
     """How much of something one date had. It is immutable, and a series is in order of date."""
 
     @property
