@@ -1,80 +1,65 @@
-"""The settings, with their types, limits and defaults."""
+"""The settings, with their types, limits and defaults.
+
+pydantic validates these classes in `settings_file`. They are plain dataclasses so that a command
+which finds the settings in the cache need not import it.
+"""
 
 import os
-from dataclasses import field
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from fenris.core.figures import MB
+from fenris.core.numbers import parse_size
 from fenris.core.problems import BadInput, Problem
-from fenris.core.records import Record
-from fenris.drives.rules.regime import REGIME_CAP_DAYS
 
 SETTINGS_LIMIT = MB
-TABLES = ("trades", "hypotheses", "predictions", "verdicts", "prices")
 MOST_DAYS = 36_500
-NO_SUCH_TABLE = f"there is no such table; use one of {', '.join(TABLES)}"
+MOST_LIVE_SECONDS = 60
+TABLES = ("trades", "hypotheses", "predictions", "verdicts", "prices")
 MEANINGS = ("open", "acted", "acted_modified", "skipped", "dismissed")
-NO_SUCH_MEANING = f"it should be one of {', '.join(MEANINGS)}; correct it"
-
-Place = tuple[str | int, ...]
 
 
-class _Checked(Record):
-    """pydantic checks these classes, but is imported only when there is a file to check."""
+class LazyField:
+    """Stands for a `pydantic.Field` in an annotation, and makes one when pydantic reads it."""
 
-    __pydantic_config__: ClassVar[dict[str, object]] = {"extra": "forbid", "allow_inf_nan": False}
+    __is_annotated_types_grouped_metadata__ = True  # so pydantic iterates over it
 
+    def __init__(self, **constraints: Any) -> None:
+        self._constraints = constraints
 
-class _Limits:
-    """pydantic's constraints on a type, and what to say when a value breaks them."""
+    def __iter__(self) -> Iterator[object]:
+        from pydantic import Field
 
-    def __init__(self, cause: str, **constraints: int | str) -> None:
-        self._cause, self._constraints = cause, constraints
-
-    def __get_pydantic_core_schema__(self, source: type, handler: Any) -> object:
-        from pydantic_core.core_schema import chain_schema, custom_error_schema
-
-        limited = handler(source) | self._constraints
-        explained = custom_error_schema(limited, "limits", custom_error_message=self._cause)
-        return chain_schema([handler(source), explained])
+        yield from Field(**self._constraints).metadata
 
 
-Days = Annotated[
-    int, _Limits(f"it should be from 1 to {MOST_DAYS:,} days; correct it", ge=1, le=MOST_DAYS)
-]
-Seconds = Annotated[float, _Limits("it should be from 1 to 60 seconds; correct it", ge=1, le=60)]
-Weight = Annotated[float, _Limits("a weight is zero or more; correct it", ge=0)]
-StatusMeaning = Annotated[str, _Limits(NO_SUCH_MEANING, pattern=f"^({'|'.join(MEANINGS)})$")]
-TableName = Annotated[str, _Limits(NO_SUCH_TABLE, pattern=f"^({'|'.join(TABLES)})$")]
+Days = Annotated[int, LazyField(ge=1, le=MOST_DAYS)]
+Seconds = Annotated[float, LazyField(ge=1, le=MOST_LIVE_SECONDS)]
+Weight = Annotated[float, LazyField(ge=0)]
+Meaning = Annotated[str, LazyField(pattern=f"^({'|'.join(MEANINGS)})$")]
+TableName = Annotated[str, LazyField(pattern=f"^({'|'.join(TABLES)})$")]
 
 
-class DriveSettings(_Checked):
+@dataclass(frozen=True)
+class DriveSettings:
     sample: bool = True
     live_seconds: Seconds = 2
-    regime_cap_days: Days = REGIME_CAP_DAYS
+    regime_cap_days: Days = 90
     export_to: str | None = None
     prometheus: str | None = None
-    units: dict[str, Any] = field(default_factory=dict)  # checked in `_conflicts`
+    units: dict[str, Any] = field(default_factory=dict)  # each a size, as a number or as text
 
     @property
     def unit_sizes(self) -> dict[str, int]:
-        """In bytes, by serial or model."""
-        return {name: _unit_size(unit) for name, unit in self.units.items()}
+        """Return each unit in bytes, by serial or model. One that is not a size is 0."""
+        return {name: _size_or_zero(unit) for name, unit in self.units.items()}
 
 
-def _unit_size(unit: object) -> int:
-    """0 if it is no size."""
-    from fenris.core.numbers import parse_size
-
-    try:
-        return parse_size(str(unit))
-    except BadInput:
-        return 0
-
-
-class DoorSettings(_Checked):
+@dataclass(frozen=True)
+class DoorSettings:
     path: str | None = None
     database: str | None = None
     table: str = "recommendations"
@@ -85,33 +70,43 @@ class DoorSettings(_Checked):
     weights: dict[str, Weight] = field(default_factory=dict)
     corpus: str | None = None
     subfolders: bool | None = None  # while it is unset, recs that lie in one get a notice
-    statuses: dict[str, StatusMeaning] = field(default_factory=dict)
+    statuses: dict[str, Meaning] = field(default_factory=dict)
 
 
-class TableSettings(_Checked):
-    """With neither source, it stands for settings that are wrong."""
+@dataclass(frozen=True)
+class TableSettings:
+    """Where a table is kept. With no path and no database, it marks settings that are wrong."""
 
     path: str | None = None
     database: str | None = None
     table: str | None = None
-    columns: dict[str, str] = field(default_factory=dict)  # ours = "theirs"
+    columns: dict[str, str] = field(default_factory=dict)  # the user's heading, by Fenris's name
 
 
-class AlertSettings(_Checked):
+@dataclass(frozen=True)
+class AlertSettings:
     notify: list[str] = field(default_factory=list)
 
 
-class DriftSettings(_Checked):
+@dataclass(frozen=True)
+class DriftSettings:
     door: str = "finance"
     model: str = "Xenova/all-MiniLM-L6-v2"
 
 
-class LiftSettings(_Checked):
+@dataclass(frozen=True)
+class LiftSettings:
     cutoff: date | None = None
     lookback_days: Days | None = None
 
 
-class Settings(_Checked):
+@dataclass(frozen=True)
+class Settings:
+    """All of `fenris.toml`."""
+
+    # pydantic applies this to the classes of the fields too.
+    __pydantic_config__ = {"extra": "forbid", "allow_inf_nan": False}  # noqa: RUF012
+
     theme: str | None = None
     demo: bool = False
     drives: DriveSettings = field(default_factory=DriveSettings)
@@ -129,16 +124,31 @@ class Settings(_Checked):
 
 
 class Loaded(NamedTuple):
+    """The settings that apply, and what was wrong with the file that they came from."""
+
     settings: Settings
     problems: tuple[Problem, ...] = ()
-    broken: bool = False  # nothing in it could be read, so what is read-only is unknown
+    broken: bool = False  # nothing could be read, so it is unknown which doors are read-only
     notices: tuple[str, ...] = ()
-    is_secret: bool = False  # so it must not go to disk
+    is_secret: bool = False  # they may hold a password or a token, and must not be cached
 
 
 def resolve(path: str, base: Path) -> Path:
+    """Return the path that a setting means. A relative one starts at `base`."""
     return Path(os.path.normpath(base / os.path.expanduser(path.replace("\0", ""))))
 
 
 def is_door_name(name: str) -> bool:
     return name.isprintable() and "/" not in name and name[:1] not in ("", ".")
+
+
+def receiver_name(number: int) -> str:
+    """Return what messages call a receiver of alerts, since its URL must not be shown."""
+    return f"alerts.notify, receiver {number}"
+
+
+def _size_or_zero(unit: object) -> int:
+    try:
+        return parse_size(str(unit))
+    except BadInput:
+        return 0

@@ -1,40 +1,64 @@
-"""`fenris.toml`. A bad setting is a problem with its line, and the others still apply."""
+"""Reading `fenris.toml`. A bad setting is a problem with its line, and the others still apply.
+
+Only `database`, `drives.prometheus` and `alerts.notify` may hold a secret, and those are never
+quoted or cached. A secret that was typed anywhere else is removed before anything is validated,
+so that messages and the cache can use the other settings freely.
+"""
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from fenris.alerts.receivers import receiver_name
 from fenris.core import keymap
 from fenris.core.decoding import decode, read_bytes
 from fenris.core.problems import BadInput, Problem
-from fenris.core.secret_settings import holds_secret, take_out, take_out_slips
-from fenris.core.secrets import HIDDEN, may_be_secret
+from fenris.core.secrets import (
+    HIDDEN,
+    NO_WEB_URL,
+    has_password,
+    is_reference,
+    is_web_url,
+    may_be_secret,
+)
 from fenris.core.settings import (
+    MEANINGS,
+    MOST_DAYS,
+    MOST_LIVE_SECONDS,
     SETTINGS_LIMIT,
     TABLES,
     DoorSettings,
     Loaded,
-    Place,
     Settings,
     TableSettings,
     is_door_name,
+    receiver_name,
 )
-from fenris.recs.rules.rec import STORAGE_DOOR
 
+Place = tuple[str | int, ...]  # the keys and indexes that lead to a setting
+
+STORAGE_DOOR = "storage"  # as in `recs`, which core may not import; a test holds them equal
 MISSPELT = "there is no such setting; see docs/settings.md"
-# Where tomllib's messages quote a key, which may be a URL.
+NO_SUCH_TABLE = f"there is no such table; use one of {', '.join(TABLES)}"
+NO_SUCH_MEANING = f"it should be one of {', '.join(MEANINGS)}; correct it"
+WHERE_URLS_GO = "a URL goes in `database`, drives.prometheus or alerts.notify"
+IN_A_VALUE = f"it looks like a URL or a password, so it is not used or shown; {WHERE_URLS_GO}"
+IN_A_NAME = f"its name looks like a URL or a password, so it is not used or shown; {WHERE_URLS_GO}"
+NO_VARIABLE = "env: takes the name of a variable, as in env:MY_URL; before a URL, remove env:"
+NO_FILE = "file: takes the path of a file that holds the URL; before a URL, remove file:"
+NO_RECEIVER = "it is not a URL; write it like tgram://TOKEN/CHAT, or as env:NAME or file:PATH"
+_VARIABLE = re.compile(r"[\w.-]+")
+# tomllib's messages may quote a key, and the key may be a URL.
 _QUOTED_KEY = re.compile(r"""\(['"].*['"],?\)|(?<=inline table key ).*""")
 
 
 def load(path: Path) -> Loaded:
+    """Return the settings in a file, or the defaults if there is none."""
     if not os.path.lexists(path):
         return Loaded(Settings())
-    import tomllib
-
     try:
         decoded = decode(read_bytes(path, SETTINGS_LIMIT))
     except BadInput as error:
@@ -49,7 +73,7 @@ def load(path: Path) -> Loaded:
         Problem(str(path), _line_of(text, place), f"{_name(place)}: {cause}")
         for place, cause in faults.items()
     )
-    is_secret = holds_secret(settings, path.parent)
+    is_secret = _holds_secret(settings, path.parent)
     return Loaded(settings, tuple(problems), notices=decoded.notices(path), is_secret=is_secret)
 
 
@@ -74,11 +98,11 @@ def _name(place: Place) -> str:
 
 
 def _validated(data: dict[str, Any]) -> tuple[Settings, dict[Place, str]]:
-    """Drop what is wrong until the rest is right."""
-    from pydantic import TypeAdapter, ValidationError
+    """Drop wrong settings until the rest are valid. Return those, and the cause of each drop."""
+    from pydantic import TypeAdapter, ValidationError  # a workspace without the file needs none
 
     adapter = TypeAdapter(Settings)
-    faults = dict(take_out_slips(data))
+    faults = dict(_take_out_stray_secrets(data))
     while True:
         try:
             settings = adapter.validate_python(data)
@@ -90,7 +114,7 @@ def _validated(data: dict[str, Any]) -> tuple[Settings, dict[Place, str]]:
         # One at a time: a value that fits no member of a union is reported once for each.
         place, cause = found[0]
         dropped = _drop(data, place)
-        # Taking out a slip can leave its table without a source, which is no second fault.
+        # Taking out a secret can leave its table without a source, which is no second fault.
         if not any(known[: len(dropped)] == dropped for known in faults):
             faults[dropped] = cause
     # A misspelt `read_only` or `database` must not let Fenris write where it should not.
@@ -106,18 +130,27 @@ def _validated(data: dict[str, Any]) -> tuple[Settings, dict[Place, str]]:
     return settings, faults
 
 
-def _cause(error: Any) -> str:
-    if error["type"] == "unexpected_keyword_argument":
-        return MISSPELT
-    if error["type"] == "limits":
-        return str(error["msg"])
-    if error["type"] == "missing":
-        return f"{error['loc'][-1]} is missing; add it"
+def _cause(error: Mapping[str, Any]) -> str:
+    """Return one of pydantic's errors in the words of a settings file."""
+    match error["type"], error["loc"]:
+        case "unexpected_keyword_argument", _:
+            return MISSPELT
+        case "string_pattern_mismatch", ("tables", *_):
+            return NO_SUCH_TABLE
+        case "string_pattern_mismatch", _:
+            return NO_SUCH_MEANING
+        case "greater_than_equal", ("doors", _, "weights", _):
+            return "a weight is zero or more; correct it"
+        case "greater_than_equal" | "less_than_equal", ("drives", "live_seconds"):
+            return f"it should be from 1 to {MOST_LIVE_SECONDS} seconds; correct it"
+        case "greater_than_equal" | "less_than_equal", _:
+            return f"it should be from 1 to {MOST_DAYS:,} days; correct it"
     expected = re.sub(r"a dictionary or an instance.*|a valid dictionary", "a table", error["msg"])
     return f"{expected.replace('Input should', 'it should')}; correct it"
 
 
 def _conflicts(settings: Settings) -> Iterator[tuple[Place, str]]:
+    """Yield the faults that the types and limits of single settings can't express."""
     for name, door in settings.doors.items():
         if not is_door_name(name):
             yield ("doors", name), "a door's name is a folder's name, with no slash; rename it"
@@ -138,22 +171,89 @@ def _conflicts(settings: Settings) -> Iterator[tuple[Place, str]]:
 
 
 def _drop(data: Any, place: Place) -> Place:
-    """Remove the deepest part of `place` that the data has, and say which that was."""
+    """Remove the deepest part of `place` that the data has, and return the place of that part."""
     key, *deeper = place
     inner = data[key]
     if deeper and isinstance(inner, list | dict):
         keys = range(len(inner)) if isinstance(inner, list) else inner
         if deeper[0] in keys:
             return (key, *_drop(inner, tuple(deeper)))
-    take_out(data, key)
+    _take_out(data, key)
     return (key,)
 
 
 def _line_of(text: str, place: Sequence[str | int]) -> int | None:
-    """Where the parts of a dotted name are found, one after the other."""
+    """Return the line of a setting, by finding the parts of its name one after the other."""
     position = None
     for key in place:
         name = re.compile(rf"""^[^#\n]*?(?<![\w-])({re.escape(str(key))})["']?\s*[=.\]]""", re.M)
         if found := name.search(text, text.rfind("\n", 0, position or 0) + 1):
             position = found.start(1)
     return None if position is None else text.count("\n", 0, position) + 1
+
+
+def _holds_secret(settings: Settings, base: Path) -> bool:
+    """Whether a setting may hold a secret itself, and not just say where to find one."""
+    doors, tables = settings.doors.values(), settings.tables.values()
+    values = [settings.drives.prometheus, *settings.alerts.notify]
+    values += [door.database for door in doors] + [table.database for table in tables]
+    is_literal = not all(is_reference(value, base) for value in values if value)
+    return is_literal or any("://" in f"{door.match}{door.exclude}" for door in doors)
+
+
+def _take_out_stray_secrets(data: Any, within: Place = ()) -> Iterator[tuple[Place, str]]:
+    """Remove each misplaced or malformed secret from parsed TOML, and yield its place and fault."""
+    if not isinstance(data, dict | list):
+        return
+    for key, value in list(data.items() if isinstance(data, dict) else enumerate(data)):
+        place = (*within, key)
+        if cause := _stray_secret(place, value):
+            yield place, cause
+            _take_out(data, key)
+        else:
+            yield from _take_out_stray_secrets(value, place)
+
+
+def _take_out(data: Any, key: str | int) -> None:
+    if isinstance(data, dict):
+        del data[key]
+    else:
+        data[key] = ""  # the others keep their numbers
+
+
+def _stray_secret(place: Place, value: object) -> str | None:
+    """Return what is wrong if a setting's name or value would give a secret away."""
+    if may_be_secret(str(place[-1])):
+        return IN_A_NAME
+    if not isinstance(value, str):
+        return None
+    match place:
+        case ("doors" | "tables", _, "database") | ("drives", "prometheus"):
+            return _fault_in_secret(place, value)
+        case ("alerts", "notify", _):
+            return _fault_in_secret(place, value)
+        case ("alerts", "notify"):
+            return 'it should be a list; write notify = ["URL"]'
+        case (*_, "password"):
+            return "a password is no setting of its own; put it in the URL, as user:password@host"
+        case ("doors", _, "match" | "exclude", _, *_):  # a column may well hold links
+            return IN_A_VALUE if has_password(value) else None
+    return IN_A_VALUE if may_be_secret(value) else None
+
+
+def _fault_in_secret(place: Place, value: str) -> str | None:
+    """Return what is wrong with a setting that may hold a secret.
+
+    A database's URL is checked only on connecting, since its parser is slow to import.
+    """
+    source, _, name = value.partition(":")
+    if source == "env":
+        return None if _VARIABLE.fullmatch(name) else NO_VARIABLE
+    if source == "file":
+        is_url = may_be_secret(name) or (name.startswith("//") and has_password(value))
+        return NO_FILE if is_url else None
+    if place[0] == "alerts" and "://" not in value:
+        return NO_RECEIVER
+    if place[0] == "drives" and value and not is_web_url(value):
+        return NO_WEB_URL
+    return None

@@ -1,5 +1,5 @@
-"""No slip in the settings shows or stores a secret. The secret here is made up, and every address
-is a socket that the test itself holds."""
+"""No mistake in the settings shows or stores a secret. The secret here is made up, and every
+address is a socket that the test itself holds."""
 
 import asyncio
 import dataclasses
@@ -25,8 +25,8 @@ from tests.servers import PASSWORD
 from tests.support import NO_SAMPLING
 
 SECRET = "Zq7xWv9k"
-# What has the shape of a secret, wherever it is put.
-SLIPS = [
+# These look like secrets in whichever setting they are put.
+MISTAKES = [
     "postgresql://me:SECRET@HOST/db",
     "env:postgresql://me:SECRET@HOST/db",
     "file:postgresql://me:SECRET@HOST/db",
@@ -49,7 +49,7 @@ SLIPS = [
     "json://me:SECRET@ECHO/SECRET?token=SECRET",
 ]
 # These pass for a name or a link elsewhere, so they are tried in the secret settings alone.
-BARE_SLIPS = ["SECRET", "env:SECRET", "file:SECRET", "json:/HOST/SECRET", "http://me:SECRET"]
+BARE_MISTAKES = ["SECRET", "env:SECRET", "file:SECRET", "json:/HOST/SECRET", "http://me:SECRET"]
 SECRET_SETTINGS = ("database", "prometheus", "notify")
 COMMANDS = [
     *("sync", "sync --dry-run", "status", "status --json", "status --line", "status --prometheus"),
@@ -60,7 +60,7 @@ COMMANDS = [
 
 
 def places(kind=Settings, place=()):
-    """Every setting, from the classes, so that a new one is tried too. None stands for a name."""
+    """Yield every setting of the classes, so that a new one is tried too. None is any name."""
     if dataclasses.is_dataclass(kind):
         for field in dataclasses.fields(kind):
             yield from places(field.type, (*place, field.name))
@@ -83,7 +83,7 @@ def is_secret(place):
 
 
 class Echo(http.server.BaseHTTPRequestHandler):
-    """Refuses, and quotes all that it was sent."""
+    """A server that refuses each request, and quotes all that it was sent."""
 
     def do_GET(self):
         login = b64decode(self.headers.get("Authorization", "").removeprefix("Basic ")).decode()
@@ -111,7 +111,7 @@ def echo():
 
 @pytest.fixture
 def filled(echo, monkeypatch):
-    """Puts the secret and the addresses into a slip. No name is looked up, even after a fault."""
+    """Yield a function that fills in the secret and the addresses. No host name is looked up."""
     look_up, names = socket.getaddrinfo, []
 
     def only_loopback(host, *arguments, **options):
@@ -119,9 +119,9 @@ def filled(echo, monkeypatch):
         assert host == "127.0.0.1"
         return look_up(host, *arguments, **options)
 
-    def fill(slip):
-        slip = slip.replace("HOST", f"127.0.0.1:{refusing.getsockname()[1]}")
-        return slip.replace("ECHO", f"127.0.0.1:{echo.server_port}").replace("SECRET", SECRET)
+    def fill(mistake):
+        mistake = mistake.replace("HOST", f"127.0.0.1:{refusing.getsockname()[1]}")
+        return mistake.replace("ECHO", f"127.0.0.1:{echo.server_port}").replace("SECRET", SECRET)
 
     monkeypatch.setattr(socket, "getaddrinfo", only_loopback)
     with socket.socket() as refusing:
@@ -132,7 +132,7 @@ def filled(echo, monkeypatch):
 
 @pytest.fixture
 def home(space, tmp_path, monkeypatch):
-    """In the present, with a drive to export and an alert to send."""
+    """Return a workspace on the real clock, with a drive to export and an alert to send."""
     for variable in ("HOME", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR"):
         (tmp_path / variable).mkdir(mode=0o700)
         monkeypatch.setenv(variable, str(tmp_path / variable))
@@ -169,17 +169,17 @@ def assert_kept(space, *shown, typed=("fenris.toml",)):
             assert secret.encode() not in path.read_bytes().lower(), path
 
 
-@pytest.mark.parametrize("slip", SLIPS)
-def test_each_slip_in_each_setting_is_named_and_left_out(space, filled, slip):
-    """All at once, each in a table of its own, since checking a file is slow."""
-    slip = filled(slip)
+@pytest.mark.parametrize("mistake", MISTAKES)
+def test_each_slip_in_each_setting_is_named_and_left_out(space, filled, mistake):
+    """The settings are all tried in one file, since checking a file is slow."""
+    mistake = filled(mistake)
     plain = [place for place in PLACES if not is_secret(place) and place[0] != "tables"]
     tables = [place for place in PLACES if not is_secret(place) and place[0] == "tables"]
     names = dict(zip(tables, ("trades", "prices", "verdicts"), strict=True))
-    lines = [assignment(place, slip, names.get(place, "home")) for place in plain + tables]
+    lines = [assignment(place, mistake, names.get(place, "home")) for place in plain + tables]
     named = [".".join(key or names.get(place, "home") for key in place) for place in plain + tables]
     for table in {place[:end] for place in plain for end in range(len(place))}:
-        lines.append(assignment((*table, slip), "x", "home"))
+        lines.append(assignment((*table, mistake), "x", "home"))
         named.append(".".join(key or "home" for key in (*table, "***")))
     loaded = settings_file.load(space.settings("".join(lines)))
     assert SECRET not in repr(loaded)
@@ -189,25 +189,25 @@ def test_each_slip_in_each_setting_is_named_and_left_out(space, filled, slip):
 
 
 def test_no_slip_shows_or_stores_the_secret(home, filled, receiver):
-    """Each slip is a door's database and a receiver, and one is in every other setting."""
-    slips = [filled(slip) for slip in SLIPS + BARE_SLIPS]
-    lines = [f"doors.d{n}.database = {json.dumps(slip)}\n" for n, slip in enumerate(slips)]
+    """Each mistake is a door's database and a receiver, and one is in every other setting."""
+    mistakes = [filled(mistake) for mistake in MISTAKES + BARE_MISTAKES]
+    lines = [f"doors.d{n}.database = {json.dumps(mistake)}\n" for n, mistake in enumerate(mistakes)]
     others = [place for place in PLACES if place[-1] not in ("sample", "notify")]
-    lines += [assignment(place, slips[0], "prices") for place in others]
-    lines.append(assignment(("doors", slips[0], "read_only"), False))
-    lines.append(f"alerts.notify = {json.dumps([*slips, receiver.url])}")
+    lines += [assignment(place, mistakes[0], "prices") for place in others]
+    lines.append(assignment(("doors", mistakes[0], "read_only"), False))
+    lines.append(f"alerts.notify = {json.dumps([*mistakes, receiver.url])}")
     home.settings("drives.sample = false\n" + "".join(lines))
     shown = "\n".join(outputs(home, COMMANDS))
     assert_kept(home, shown, asyncio.run(screens(home)), *receiver.messages)
     assert any(message.startswith("home") for message in receiver.messages), "an alert was sent"
-    for n in range(len(slips)):
+    for n in range(len(mistakes)):
         assert f"receiver {n + 1}: " in shown
         assert re.search(rf"\bd{n}(\.database)?: ", shown)
 
 
-@pytest.mark.parametrize("slip", SLIPS + BARE_SLIPS)
-def test_no_slip_in_the_prometheus_url_shows_or_stores_it(home, filled, slip):
-    home.settings(NO_SAMPLING + assignment(["prometheus"], filled(slip)))
+@pytest.mark.parametrize("mistake", MISTAKES + BARE_MISTAKES)
+def test_no_slip_in_the_prometheus_url_shows_or_stores_it(home, filled, mistake):
+    home.settings(NO_SAMPLING + assignment(["prometheus"], filled(mistake)))
     shown = "\n".join(outputs(home, ["sync", "status --json"]))
     assert "drives.prometheus" in shown
     assert_kept(home, shown)

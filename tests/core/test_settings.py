@@ -3,7 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fenris.core import settings_file
+from fenris.core.settings import Settings
+from fenris.drives.rules.regime import REGIME_CAP_DAYS
 from fenris.engine.reader import Reader
+from fenris.recs.rules.rec import STORAGE_DOOR
 from tests.support import NOW
 
 
@@ -21,6 +24,9 @@ from tests.support import NOW
         ('[keys]\nfly = "f"', 2, "no such action"),
         ("[drives]\nregime_cap_days = 36501", 2, "from 1 to 36,500 days"),
         ("[doors.other.weights]\na = 0\nb = -1", 3, "zero or more; correct it; the door is"),
+        ("[drives]\nlive_seconds = 0.5", 2, "from 1 to 60 seconds"),
+        ("[drives]\nlive_seconds = nan", 2, "a finite number"),
+        ('[doors.other.statuses]\ndone = "won"', 2, "one of open, acted, acted_modified"),
         ("drives = 3", 1, "a table"),
     ],
 )
@@ -44,6 +50,15 @@ def test_each_receiver_that_is_no_text_is_a_problem_and_the_others_keep_their_nu
     named = [problem.message.partition(":")[0] for problem in loaded.problems]
     assert named == ["alerts.notify, receiver 1", "alerts.notify, receiver 2"]
     assert loaded.settings.alerts.notify == ["", "", "env:MY_URL"]
+
+
+def test_the_constants_that_the_settings_repeat_are_those_of_the_subjects():
+    assert Settings().drives.regime_cap_days == REGIME_CAP_DAYS
+    assert settings_file.STORAGE_DOOR == STORAGE_DOOR
+
+
+def test_a_chosen_key_may_leave_an_action_that_is_not_essential_without_one(space):
+    assert settings_file.load(space.settings('[keys]\nskip = "l"')).problems == ()
 
 
 def test_settings_may_be_saved_as_windows_does(space):
