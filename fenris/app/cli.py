@@ -1,4 +1,4 @@
-"""The `fenris` command itself."""
+"""The root `fenris` command, with the options that all commands share."""
 
 from datetime import datetime
 from pathlib import Path
@@ -20,6 +20,8 @@ AT_PRESENT = "--now is in the future, and this command stores things, so it runs
 
 
 class Fenris(click.Group):
+    """The group of all commands. It turns Fenris's errors into a message and exit status 1."""
+
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
@@ -39,7 +41,7 @@ class Fenris(click.Group):
             fail(str(error))
         except OSError as error:
             if error.filename is None:
-                raise  # a closed pipe, which click ends quietly on
+                raise  # This is a closed pipe, on which click ends quietly.
             fail(f"{error.filename}: {error.strerror}; check the path and its permissions")
 
 

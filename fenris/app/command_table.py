@@ -20,7 +20,8 @@ def only_looks(name: str, command: click.Command, arguments: Sequence[str]) -> b
 
 
 class Commands(Mapping[str, click.Command]):
-    """By name. Each is imported when it is asked for, so that none pays for the others."""
+    """The commands by name. Each is imported when it is asked for, so that none pays for the
+    others."""
 
     def __getitem__(self, name: str) -> click.Command:
         command: click.Command = OWNERS[name].part(OWNERS[name].commands[name])

@@ -20,6 +20,8 @@ from fenris.writers.rules.shares import BlindSpot
 
 
 class Diagnosis(NamedTuple):
+    """What `fenris doctor` finds out beyond the Report, by asking the drives and systemd."""
+
     scan: Scan | None  # None where nothing may be sampled
     blind_spot: BlindSpot
     timers: dict[Timer, TimerState]

@@ -44,7 +44,7 @@ def doctor_blocks(report: Report, found: "Diagnosis") -> Iterator[Block]:
     yield from (_timer(timer, state, report.root) for timer, state in found.timers.items())
     if not found.timers:
         yield line(NO_TIMER)
-    yield Heading("Doors: the areas of advice")
+    yield Heading("Doors")
     yield from door_lines(report[ValueSection].doors, found.passed_over)
     yield from table_blocks(report)
     if found.missing_extras:

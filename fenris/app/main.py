@@ -1,4 +1,4 @@
-"""Prints a Report, and turns commands into actions."""
+"""The entry point of the `fenris` program."""
 
 import gc
 import io

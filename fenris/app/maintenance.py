@@ -11,12 +11,14 @@ from fenris.core.workspace import Workspace
 
 
 class Repair(NamedTuple):
+    """Where a damaged database was kept, and what was saved from it."""
+
     kept_as: Path
     salvage: Salvage
 
 
 def initialise(workspace: Workspace) -> list[Path]:
-    """Make what is missing, and say what that was. Nothing that exists is touched."""
+    """Make the folders and the settings file that are missing, and return their paths."""
     made = [folder for folder in (workspace.recs, workspace.days) if not folder.exists()]
     for folder in made:
         files.make_folder(folder)
@@ -27,7 +29,7 @@ def initialise(workspace: Workspace) -> list[Path]:
 
 
 def repair(workspace: Workspace) -> Repair | None:
-    """None if the database is sound. A damaged one is kept beside its replacement."""
+    """Replace a damaged database, and keep it beside the new one. Return None if it is sound."""
     state = workspace.state
     if not state.path.exists():
         return None

@@ -15,7 +15,7 @@ from fenris.core.text import one_line
 from fenris.core.times import DAY, HOUR
 from fenris.drives.drive import Drive
 from fenris.drives.rules.confidence import Confidence
-from fenris.drives.rules.health import Symptom
+from fenris.drives.rules.symptoms import Symptom
 from fenris.drives.section import DrivesSection
 from fenris.value.rules.value import ValueKind
 from fenris.value.section import ValuedDoor, ValueSection
@@ -105,12 +105,15 @@ DOOR_GAUGES: dict[str, tuple[str, Callable[[ValuedDoor], Figure]]] = {
 
 
 class _Gauges(Collector):
+    """The collector of every gauge of one Report."""
+
     def __init__(self, report: Report) -> None:
         self._report = report
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        report = self._report
+        report, doors = self._report, self._report[ValueSection].doors
         drives = [drive for drive in report[DrivesSection].ssds if not drive.retired]
+        hard_disks = [disk for disk in report[DrivesSection].hard_disks if not disk.retired]
         for name, (text, of_drive) in DRIVE_GAUGES.items():
             yield _gauge(f"drive_{name}", text, [(_labels(d), of_drive(d)) for d in drives])
         levels = [
@@ -120,19 +123,13 @@ class _Gauges(Collector):
         ]
         yield _gauge("drive_confidence", "1 for the drive's level.", levels)
         yield from _health_gauges("drive", drives)
-        yield from _health_gauges(
-            "hard_disk", [d for d in report[DrivesSection].hard_disks if not d.retired]
-        )
+        yield from _health_gauges("hard_disk", hard_disks)
         yield _writers_gauge(drives, report[WritersSection].unplaced)
         for name, (text, of_door) in DOOR_GAUGES.items():
-            yield _gauge(
-                f"door_{name}",
-                text,
-                [({"door": d.name}, of_door(d)) for d in report[ValueSection].doors],
-            )
+            yield _gauge(f"door_{name}", text, [({"door": d.name}, of_door(d)) for d in doors])
         pnl = [
             ({"door": door.name, "currency": currency or ""}, total)
-            for door in report[ValueSection].doors
+            for door in doors
             if door.value and door.value.kind is ValueKind.PNL
             for currency, total in door.value.totals.items()
         ]
@@ -165,7 +162,8 @@ def _writers_gauge(drives: Sequence[Drive], unplaced: Writers) -> GaugeMetricFam
 
 
 def _largest(writers: Writers) -> Counter[str]:
-    """Bytes by name as it is printed: two samples with the same labels would spoil the page."""
+    """Return the bytes of the largest writers by their printed names, which must be unique, because
+    two samples with the same labels make a page invalid."""
     named = [writer.name for writer in writers.top if writer.name not in (OTHERS, UNATTRIBUTED)]
     kept = {*named[:NAMED_WRITERS], UNATTRIBUTED}
     written = Counter[str]()
@@ -188,4 +186,5 @@ def _gauge(name: str, text: str, samples: Iterable[Sample]) -> GaugeMetricFamily
 
 
 def metrics(report: Report) -> str:
+    """Return the Report in Prometheus's text format."""
     return generate_latest(_Gauges(report)).decode()

@@ -1,8 +1,9 @@
-"""The whole Report: the header, the lists of problems and alerts, and what `status` prints."""
+"""The views that span subjects: the header, the problems, and what `fenris status` prints."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
 from fenris.alerts.section import AlertsSection
+from fenris.alerts.views import alert_items
 from fenris.core import figures
 from fenris.core.figures import count
 from fenris.core.problems import Problem
@@ -46,7 +47,8 @@ RECS_IN_STATUS = 20
 
 
 def header(report: Report, keys: Mapping[str, str] | None = None) -> Line:
-    """With `keys` it is the open monitor's, which says that it is watching and what to press."""
+    """Return the top line. The monitor passes its `keys`, so that the line says what to press."""
+    drives = report[DrivesSection]
     name = Span("fenris ", Tone.ACCENT), Span("DEMO ", Tone.WARN) if report.settings.demo else None
     if report.settings.demo:
         state = "generated data"
@@ -54,24 +56,21 @@ def header(report: Report, keys: Mapping[str, str] | None = None) -> Line:
         state = f"as of {iso(report.now)}"
     else:
         state = " · ".join(filter(None, (_sampled(report), "watching" if keys else None)))
-    present = sum(
-        not drive.retired
-        for drive in (*report[DrivesSection].ssds, *report[DrivesSection].hard_disks)
-    )
+    present = sum(not drive.retired for drive in (*drives.ssds, *drives.hard_disks))
     counts = joined([count(present, "drive") if present else None, *_waiting(report, keys)])
     return line(*name, " ", *counts, right=[muted(state)], crop=True)._replace(drop_right=True)
 
 
 def _waiting(report: Report, keys: Mapping[str, str] | None = None) -> Iterator[Part]:
+    """Yield the counts of what waits for the user: open recs, alerts and problems."""
+
     def key(action: str) -> str:
         return f" ({keys[action]})" if keys else ""
 
-    if any(door.recs for door in report[ValueSection].doors):
+    if has_recs(report):
         yield count(report[RecsSection].queue.open, "open rec")
-    if report[AlertsSection].unacknowledged:
-        yield Span(
-            count(len(report[AlertsSection].unacknowledged), "alert") + key("alerts"), Tone.BAD
-        )
+    if alerts := report[AlertsSection].unacknowledged:
+        yield Span(count(len(alerts), "alert") + key("alerts"), Tone.BAD)
     if report.problems:
         yield Span(count(len(report.problems), "problem") + key("problems"), Tone.WARN)
 
@@ -85,21 +84,24 @@ def _sampled(report: Report) -> str | None:
 
 
 def notice(text: str, key: str | None = None) -> Line:
-    """With the key that shows all of it, it is kept to one row."""
+    """Return a notice's line. Given the key that shows all of it, the line is cut to one row."""
     hint = [muted(f" ({key})")] if key else []
     return line(Span(f"◆ {text}", Tone.WARN), right=hint, hang=2, crop=bool(key))
 
 
 def has_advice(report: Report) -> bool:
-    """Whether there is more here than drives, and Fenris's own recs about them."""
-    has_recs = any(door.recs for door in report[ValueSection].doors if door.name != STORAGE_DOOR)
-    return has_recs or bool(
-        report[DriftSection][MODEL] or report[DriftSection][CORPUS] or report[DriftSection][CAUTION]
-    )
+    """Return whether the workspace holds more than drives and Fenris's own recs about them."""
+    doors, drift = report[RecsSection].doors, report[DriftSection]
+    has_own_recs = any(door.recs for door in doors if door.name != STORAGE_DOOR)
+    return has_own_recs or bool(drift[MODEL] or drift[CORPUS] or drift[CAUTION])
+
+
+def has_recs(report: Report) -> bool:
+    return any(door.recs for door in report[RecsSection].doors)
 
 
 def advice_panels(report: Report) -> tuple[Panel, Panel]:
-    """The action rate and drift. Someone who has only drives is spared both."""
+    """Return the panels of the action rate and of drift, empty for a user with only drives."""
     doors, drift = doors_panel(report[ValueSection]), drift_panel(report[DriftSection])
     review = report[ReviewSection]
     if review.unlock.applies and doors.items:
@@ -121,21 +123,19 @@ def live_title(report: Report, is_paused: bool, is_filtered: bool) -> str:
 
 
 def hints(report: Report) -> Iterator[Line]:
-    """For the panels that have no data, of the half of Fenris that is in use."""
-    if (
-        not (report[DrivesSection].ssds or report[DrivesSection].hard_disks)
-        and report.settings.drives.sample
-    ):
-        yield folded(drives_panel(report[DrivesSection]))
+    """Yield a line for each panel that has no data, in the half of Fenris that is in use."""
+    drives = report[DrivesSection]
+    if report.settings.drives.sample and not (drives.ssds or drives.hard_disks):
+        yield folded(drives_panel(drives))
     if has_advice(report):
-        if not any(door.recs for door in report[ValueSection].doors):
+        if not has_recs(report):
             yield folded(recs_panel(report[RecsSection]))
         if not (drift := drift_panel(report[DriftSection])).items:
             yield folded(drift)
 
 
 def folded(panel: Panel) -> Line:
-    """A panel with no data, as the one line that says how to feed it."""
+    """Return the one line that stands for an empty panel, and says how to give it data."""
     return line(muted(f"{panel.title.partition(' ·')[0]:<7}"), muted(panel.hint), hang=7, crop=True)
 
 
@@ -170,29 +170,26 @@ def welcome(report: Report, demo_key: str) -> list[Block]:
 
 
 def status(report: Report, width: int) -> Iterator[Block]:
+    """Yield all that `fenris status` prints."""
+
     def listed(items: Sequence[Item]) -> list[Line]:
         return [each for item in items for each in item.lines(width, expanded=True)]
 
     yield header(report)._replace(crop=False)
     yield from map(notice, report.notices)
-    if report[AlertsSection].unacknowledged:
-        from fenris.alerts.views import alert_items
-
+    if alerts := [i for i in alert_items(report[AlertsSection]) if not i.condition.acknowledged]:
         yield Heading("Alerts")
-        yield from listed(
-            [item for item in alert_items(report[AlertsSection]) if not item.condition.acknowledged]
-        )
-    drives, recs = (
-        drives_panel(report[DrivesSection], removed=True),
-        recs_panel(report[RecsSection]),
-    )
+        yield from listed(alerts)
+    ssds = report[DrivesSection].ssds
+    drives = drives_panel(report[DrivesSection], removed=True)
+    recs = recs_panel(report[RecsSection])
     doors, drift = advice_panels(report)
     for number, item in enumerate(drives.items):
         # The hard disks' lines stand together.
-        if number <= len(report[DrivesSection].ssds):
+        if number <= len(ssds):
             yield line() if number else Heading(drives.title)
         yield from listed([item])
-    if any(d.projection.lifespan_days or first_look_years(d) for d in report[DrivesSection].ssds):
+    if any(d.projection.lifespan_days or first_look_years(d) for d in ssds):
         yield line(muted("A lifespan is the time to the write endurance, not a failure date."))
     if recs.items:
         yield Heading(recs.title)
@@ -213,7 +210,7 @@ def status(report: Report, width: int) -> Iterator[Block]:
 
 
 def one_line(report: Report) -> str:
-    """For a status bar: the most urgent drive, and what waits."""
+    """Return the line for a status bar: the most urgent drive, and what waits for the user."""
     parts = list(_waiting(report))
     if drive := next((drive for drive in report[DrivesSection].ssds if not drive.retired), None):
         days, level = drive.projection.lifespan_days, LEVELS[drive.projection.confidence]

@@ -21,7 +21,7 @@ from fenris.writers.section import WritersSection
 
 
 def open_monitor(ctx: click.Context, tidy: Callable[[], None] = lambda: None) -> None:
-    """On the context's workspace. With no terminal, prints its status instead."""
+    """Open the monitor on the context's workspace, or print its status if there is no terminal."""
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         ctx.invoke(status)
         return

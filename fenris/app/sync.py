@@ -16,7 +16,7 @@ LOCK_PATIENCE = 120.0
 
 def _save_cache(run: SyncRun) -> None:
     if not run.dry_run:
-        _ = run.report  # building it is what parses the inputs
+        _ = run.report  # Building the Report is what parses the inputs.
         run.reader.save_cache()
 
 
@@ -27,7 +27,7 @@ STEPS: tuple[SyncStep, ...] = (
 
 
 def run_steps(run: SyncRun, steps: Sequence[SyncStep], patience: float) -> dict[str, list[str]]:
-    """Run the steps as the one elected process. Gives each step's failures."""
+    """Run the steps while holding the sync lock, and return each step's failures by its name."""
     failures = {}
     with nullcontext() if run.dry_run else run.workspace.state.sync_lock(patience):
         for step in steps:
@@ -53,7 +53,7 @@ def sync(run: SyncRun) -> None:
 
 
 def _make_root(run: SyncRun) -> None:
-    """A workspace that a timer names was there when the timer was installed."""
+    """Make the workspace, unless a timer names it, in which case it was moved or deleted."""
     root = run.workspace.root
     if root.exists() or run.dry_run:
         return

@@ -12,7 +12,8 @@ from fenris.ui.document import Block, Heading, Line, line, muted, strong
 
 
 def table_blocks(report: Report) -> Iterator[Block]:
-    """Files with the same headings, as a folder of prices has, share one list of them."""
+    """Yield what became of each table's columns and rows. Files with the same headings, as in a
+    folder of prices, share one list of them."""
     alike: dict[tuple[matching.ColumnHeading, ...], list[Account]] = {}
     for account in report.accounts:
         alike.setdefault(account.headings, []).append(account)

@@ -30,19 +30,23 @@ from fenris.drives.section import DrivesSection
 from fenris.recs.store.subfolders import is_markdown
 from fenris.tables.files import holds_rows
 
-SETTINGS_SLIPS = (".toml", ".txt", ".tml", ".yaml", ".yml", ".ini", ".conf", ".cfg")
+SETTINGS_ENDINGS = (".toml", ".txt", ".tml", ".yaml", ".yml", ".ini", ".conf", ".cfg")
 NO_USE = "not a name that Fenris looks for"
 DANGLING = "a link that leads nowhere; mend or remove it"
 SAVE_AS = "Fenris can't read this kind of file; save it as .csv or .xlsx"
 
 
 class Severity(Enum):
+    """Where an unread file is shown: among the problems, as a notice, or only by `doctor`."""
+
     PROBLEM = auto()
     NOTICE = auto()
     ASIDE = auto()
 
 
 class Unused(NamedTuple):
+    """A file or folder that nothing reads, with the reason."""
+
     path: Path
     reason: str
     level: Severity = Severity.ASIDE
@@ -76,7 +80,7 @@ def _near_misses(context: Context) -> Result[None]:
 
 
 def other_files(workspace: Workspace, report: Report) -> dict[str, list[str]]:
-    """What no problem or notice names: paths within the workspace, by reason."""
+    """Return the unread paths that no problem or notice names, grouped by reason."""
     found = (*_unused(workspace, report.settings), *_idle(workspace, report))
     return _by_reason(workspace, (each for each in found if each.level is Severity.ASIDE))
 
@@ -90,6 +94,7 @@ def _by_reason(workspace: Workspace, found: Iterable[Unused]) -> dict[str, list[
 
 
 def _unused(workspace: Workspace, settings: Settings) -> Iterator[Unused]:
+    """Yield every path at the top of the workspace, or in a folder of tables, that is not read."""
     used = _in_use(workspace, settings)
     tables = workspace.tables()
     copies = dict(_conflict_copies(workspace, settings))
@@ -137,7 +142,7 @@ def _paths_in(folder: Path) -> list[Path]:
 
 
 def _identity(path: Path) -> object:
-    """The same through a link, and in any case where the file system ignores case."""
+    """Return a value that is equal for all names of one file, through links and letter case."""
     try:
         found = os.stat(path)
     except OSError:
@@ -146,7 +151,8 @@ def _identity(path: Path) -> object:
 
 
 def _in_use(workspace: Workspace, settings: Settings) -> set[object]:
-    """What has a fixed name or is named in the settings, and the folders that lead to it."""
+    """Return the identities of all that has a fixed name or is named in the settings, and of the
+    folders that lead to it."""
     doors, tables = settings.doors.values(), settings.tables.values()
     named = [
         *(place for door in doors for place in (door.path, door.corpus, door.database)),
@@ -162,10 +168,11 @@ def _in_use(workspace: Workspace, settings: Settings) -> set[object]:
 def _at_top(
     workspace: Workspace, settings: Settings, tables: Mapping[str, list[Path]], path: Path
 ) -> Unused | None:
+    """Return why a path at the top of the workspace is not read, or None if it is."""
     if is_markdown(path.name):
-        return None  # the inbox's
+        return None  # It is a rec in the inbox.
     stem, endings = split_name(path.name)
-    if is_slip_for(stem, "fenris") and endings.endswith(SETTINGS_SLIPS):
+    if is_slip_for(stem, "fenris") and endings.endswith(SETTINGS_ENDINGS):
         if os.path.lexists(workspace.settings_file):
             level = Severity.NOTICE if endings == ".toml.txt" else Severity.ASIDE
             return Unused(path, "the settings are those in fenris.toml", level)
@@ -182,7 +189,7 @@ def _at_top(
 
 
 def _as_folder(workspace: Workspace, path: Path, stem: str) -> Unused | None:
-    """An empty one, or one of code, is no near miss."""
+    """Return the remedy for a folder whose name and contents are nearly right, if they are."""
     if is_slip_for(stem, workspace.recs.name) and tables_in(path, (".md",)):
         return Unused(path, "recs are read from recs/; rename it, or move them", Severity.NOTICE)
     for folder in _table_folders(workspace):
@@ -199,6 +206,7 @@ def _as_folder(workspace: Workspace, path: Path, stem: str) -> Unused | None:
 def _as_table(
     workspace: Workspace, settings: Settings, tables: Mapping[str, list[Path]], path: Path
 ) -> Unused | None:
+    """Return the remedy for a file whose name is nearly a table's, if it is."""
     stem, endings = split_name(path.name)
     is_readable = endings.endswith(SUFFIXES)
     for name in TABLES:
@@ -237,6 +245,7 @@ def _folder_faults(folder: Path) -> Iterator[Unused]:
 
 
 def _in_folder(workspace: Workspace, settings: Settings, path: Path) -> Unused | None:
+    """Return why a path in days/, prices/ or embeddings/ is not read, or None if it is."""
     name, folder = path.name.lower(), path.parent
     if name.endswith(SUFFIXES):
         return _overruled(workspace, settings, path)
@@ -266,7 +275,8 @@ def _may_be_prices(path: Path) -> bool:
 
 
 def _overruled(workspace: Workspace, settings: Settings, path: Path) -> Unused | None:
-    """A table in its right place, which is read unless the settings give another source."""
+    """Return why a table in its right place is not read, as when the settings name another
+    source."""
     if path.parent == workspace.prices and "prices" in settings.tables:
         own = settings.tables["prices"].path
         if not own or _identity(resolve(own, workspace.root)) != _identity(workspace.prices):
@@ -281,7 +291,7 @@ def _overruled(workspace: Workspace, settings: Settings, path: Path) -> Unused |
 
 
 def _idle(workspace: Workspace, report: Report) -> Iterator[Unused]:
-    """Day files that gave no drive, and have no problem to say why."""
+    """Yield the day files that gave no drive, and have no problem that says why."""
     named = {
         file
         for drive in (*report[DrivesSection].ssds, *report[DrivesSection].hard_disks)

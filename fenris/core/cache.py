@@ -42,7 +42,7 @@ CREATE TABLE IF NOT EXISTS rewrites (day INTEGER PRIMARY KEY, bytes INTEGER);
 
 
 class _ByClass(pickle.Pickler):
-    """Writes an enum or a named tuple as a call of its class, with one argument."""
+    """A pickler that writes an enum or a named tuple as a call of its class, with one argument."""
 
     def reducer_override(self, value: object) -> Any:
         # Some Pythons, such as 3.11.2, would call `getattr`, which can't be let through on reading.
@@ -54,8 +54,8 @@ class _ByClass(pickle.Pickler):
 
 
 class _ValuesOnly(pickle.Unpickler):
-    """Builds Fenris's own values and runs nothing else: root may be reading a cache
-    that another user wrote."""
+    """An unpickler that builds Fenris's own values and runs nothing else, because root may be
+    reading a cache that another user wrote."""
 
     def find_class(self, module: str, name: str) -> Any:
         if (module, name) in PLAIN_BUILDERS:
@@ -86,10 +86,13 @@ def loads(data: bytes) -> Any:
 
 
 class CacheFile:
+    """The cache on disk: a SQLite table of pickled values by key."""
+
     def __init__(self, folder: Path) -> None:
         self.path = folder / "cache.db"
 
     def load(self, key: str) -> Any:
+        """Return the value stored under a key, or None."""
         try:
             uri = f"{self.path.absolute().as_uri()}?mode=ro"
             with contextlib.closing(sqlite3.connect(uri, uri=True, timeout=0.2)) as db:
@@ -100,7 +103,8 @@ class CacheFile:
             return None
 
     def save(self, entries: Mapping[str, object], today: int) -> list[str]:
-        """Gives the keys that were written. A damaged cache is started afresh."""
+        """Store the entries, and return the keys that were written. A damaged cache is started
+        afresh."""
         try:
             return self._save(entries, today)
         except damage.FAILURES as error:
@@ -134,7 +138,8 @@ class CacheFile:
 
 
 def _checksum(key: str, value: bytes) -> int:
-    """Of the key too: a damaged index can lead to another key's value."""
+    """Return a checksum that covers the key too, because a damaged index can lead to another key's
+    value."""
     return zlib.crc32(value, zlib.crc32(os.fsencode(key)))
 
 

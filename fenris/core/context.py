@@ -17,7 +17,7 @@ PATIENT_SECONDS = 20.0
 
 
 class DatabaseResult(NamedTuple, Generic[T_co]):
-    """It has neither a value nor an error until the database has been asked."""
+    """What a database last answered. It has neither a value nor an error until the first answer."""
 
     value: T_co | None = None
     error: str | None = None
@@ -34,6 +34,8 @@ class Loading(NamedTuple):
 
 @dataclass(frozen=True)
 class Context:
+    """What a subject is given to read its section with."""
+
     workspace: Workspace
     basis: Basis
     now: datetime
@@ -69,6 +71,7 @@ class Context:
         build: Callable[[], T],
         valid_until: Callable[[T], datetime] | None = None,
     ) -> T:
+        """Return what `build` gave for an earlier Report, if the inputs are still equal."""
         return self.memo.section(key, inputs, self.now, build, valid_until)
 
     def bad_setting(self, message: str) -> Result[None]:
@@ -77,7 +80,7 @@ class Context:
     def database_error(
         self, answer: DatabaseResult[object], setting: str, meanwhile: str
     ) -> Result[None]:
-        """A notice for an error that may pass, and a problem for one that needs the user."""
+        """Return a notice for an error that may pass by itself, and a problem for any other."""
         if answer.error is None:
             return Result(None)
         if not answer.may_pass:

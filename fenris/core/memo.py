@@ -10,7 +10,7 @@ from fenris.core.result import T
 from fenris.core.times import NEVER
 
 
-class _Section(NamedTuple):
+class _Built(NamedTuple):
     inputs: object
     value: object
     built_at: datetime
@@ -30,9 +30,11 @@ class _Parsed(NamedTuple):
 
 
 class Memo:
+    """What a Reader remembers from one Report to the next."""
+
     def __init__(self, cache: CacheFile) -> None:
         self._cache = cache
-        self._sections: dict[Hashable, _Section] = {}
+        self._sections: dict[Hashable, _Built] = {}
         self._inputs: dict[str, _Input] = {}
         self._used: set[Hashable] = set()
 
@@ -44,8 +46,8 @@ class Memo:
         build: Callable[[], T],
         valid_until: Callable[[T], datetime] | None = None,
     ) -> T:
-        """The section as it was, unless its inputs changed or its time passed. One that is
-        rebuilt and comes out equal keeps its identity."""
+        """Return the value last built for this key, unless its inputs have changed or its time has
+        passed. A rebuilt value that equals the old one keeps the old one's identity."""
         self._used.add(key)
         old = self._sections.get(key)
         if old and old.inputs == inputs:
@@ -57,13 +59,14 @@ class Memo:
         if old and old.value == value:
             value = old.value
         expiry = valid_until(value) if valid_until else NEVER
-        self._sections[key] = _Section(inputs, value, now, expiry)
+        self._sections[key] = _Built(inputs, value, now, expiry)
         return value
 
     def incremental(
         self, key: str, advance: Callable[[T | None], tuple[T, int]], changes_worth_caching: int
     ) -> T:
-        """An input that `advance` brings up to date from its last value, counting the changes."""
+        """Return an input that `advance` brings up to date from its last value. `advance` also
+        counts the changes, and enough of them make the input worth caching again."""
         known = self._input(key)
         value, changes = advance(known.value)
         known.unsaved_changes += changes
@@ -79,7 +82,8 @@ class Memo:
         parse: Callable[[], T],
         is_secret: Callable[[T], bool] = lambda _: False,
     ) -> T:
-        """An input that is parsed again when its fingerprint changes. No secret goes to disk."""
+        """Return an input, which is parsed again only when its fingerprint changes. A secret is
+        never cached on disk."""
         known = self._input(key)
         if known.value is None or known.value.fingerprint != fingerprint:
             content = parse()
@@ -92,14 +96,16 @@ class Memo:
         self._used.add(key)
 
     def finish(self) -> datetime:
-        """Forget what this Report did not use, and say when time alone will change it."""
+        """Forget what this Report did not use, and return when time alone will change the
+        Report."""
         self._sections = {k: v for k, v in self._sections.items() if k in self._used}
         self._inputs = {k: v for k, v in self._inputs.items() if k in self._used}
         self._used = set()
         return min((section.valid_until for section in self._sections.values()), default=NEVER)
 
     def take_unsaved(self) -> dict[str, object]:
-        """The inputs that are worth caching. They are not offered again until they change."""
+        """Return the inputs that are worth caching. They are not returned again until they
+        change."""
         due = {key: known.value for key, known in self._inputs.items() if known.is_worth_caching}
         self._inputs |= {key: _Input(value) for key, value in due.items()}
         return due

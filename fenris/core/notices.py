@@ -1,4 +1,4 @@
-"""Passing states that one process saw and every other should show."""
+"""Stored notices: passing states that one process saw, and that every other should show."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -17,6 +17,7 @@ def load(db: Connection) -> tuple[Notice, ...]:
 
 
 def put(db: Connection, key: str, text: str, now: int, lasts: int) -> None:
+    """Store a notice that ends after `lasts` seconds, unless it is there already."""
     db.execute("DELETE FROM notices WHERE until < ?", (now,))
     if not any(notice.key == key and notice.text == text for notice in load(db)):
         insert(db, "notices", {"key": key, "text": text, "until": now + lasts}, "REPLACE")
@@ -27,7 +28,7 @@ def remove(db: Connection, key: str) -> None:
 
 
 def put_all(db: Connection, topic: str, texts: Mapping[str, str]) -> None:
-    """Make these the topic's only notices. When they are already, nothing is written."""
+    """Make these the topic's only notices. If they already are, nothing is written."""
     wanted = {f"{topic}:{key}": text for key, text in texts.items()}
     stored = {n.key: n.text for n in load(db) if n.key.startswith(f"{topic}:")}
     if stored != wanted:

@@ -10,15 +10,18 @@ T_co = TypeVar("T_co", covariant=True)
 
 
 class Result(NamedTuple, Generic[T_co]):
+    """A value that was read, with all that was wrong or worth noting in its input."""
+
     value: T_co
     problems: tuple[Problem, ...] = ()
     notices: tuple[str, ...] = ()
-    unreadable: tuple[str, ...] = ()  # how the subjects start of alerts whose input is missing
-    accounts: tuple[Any, ...] = ()  # of the tables that were read
+    unreadable: tuple[str, ...] = ()  # prefixes of the alert subjects whose input is missing
+    accounts: tuple[Any, ...] = ()  # what became of the columns and rows of each table
 
 
 def combined(value: T, parts: Iterable[Result[object]]) -> Result[T]:
-    """A value with the problems and notices of the parts that it was made from, in their order."""
+    """Return a value with the problems and notices of the parts that it was made from, in their
+    order."""
     parts = list(parts)
     return Result(
         value,

@@ -16,6 +16,8 @@ def real_time() -> datetime:
 
 
 class Workspace:
+    """The folder that holds all of a user's data, and the moment as of which it is read."""
+
     def __init__(
         self,
         root: Path,
@@ -45,28 +47,30 @@ class Workspace:
         return self.as_of is not None and self.as_of > self._clock()
 
     def latest_past(self) -> datetime:
-        """For what must not be marked as done before its time has come."""
+        """Return the workspace's present, or the real one if that is earlier."""
         return min(self.now(), self._clock())
 
     def is_real(self, settings: Settings) -> bool:
-        """Under `--now`, and in the demo, nothing is sampled or sent."""
+        """Return whether drives may be sampled and alerts sent, which is not so under `--now` or in
+        the demo."""
         return self.as_of is None and not settings.demo
 
     def tables(self) -> dict[str, list[Path]]:
-        """The workspace's own table files, by their stem in lower case."""
+        """Return the table files at the top of the workspace, by their stem in lower case."""
         found: dict[str, list[Path]] = {}
         for stem, paths in reversed(tables_in(self.root).items()):  # `trades` before `Trades`
             found.setdefault(stem.lower(), []).extend(paths)
         return {stem: sorted(paths, key=is_secondary) for stem, paths in found.items()}
 
     def table_paths(self, settings: Settings) -> set[Path]:
-        """The files and folders that the settings name for tables, and what links lead to."""
+        """Return the files and folders that the settings name for tables, and the targets of any
+        links."""
         named = {resolve(table.path, self.root) for table in settings.tables.values() if table.path}
         return named | {Path(os.path.realpath(path)) for path in named}
 
 
 def tables_in(folder: Path, suffixes: tuple[str, ...] = SUFFIXES) -> dict[str, list[Path]]:
-    """The table files in a folder, by stem. Of those with one stem, the first counts."""
+    """Return the table files in a folder, by stem. Of those with one stem, the first is read."""
     found: dict[str, list[Path]] = {}
     for entry in visible_entries(folder):
         if entry.name.lower().endswith(suffixes) and not is_conflict_copy(entry.name):
@@ -75,7 +79,7 @@ def tables_in(folder: Path, suffixes: tuple[str, ...] = SUFFIXES) -> dict[str, l
 
 
 def visible_entries(folder: Path) -> list[os.DirEntry[str]]:
-    """Without hidden files, and without the lock files that Excel leaves beside an open one."""
+    """Return a folder's entries by name, without hidden files and Excel's lock files."""
     try:
         with os.scandir(folder) as entries:
             visible = [entry for entry in entries if not entry.name.startswith((".", "~$"))]

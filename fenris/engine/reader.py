@@ -1,4 +1,4 @@
-"""Building a Report. Each build redoes only the sections whose inputs or time have changed."""
+"""The Reader, which builds a Report from the subjects' sections."""
 
 import threading
 from collections.abc import Iterable, Iterator, Mapping
@@ -30,7 +30,8 @@ if TYPE_CHECKING:
 
 
 class Reader:
-    """Any thread may ask; one builds at a time."""
+    """A builder of Reports that redoes only the work whose inputs or time have changed. Any thread
+    may use it, and one builds at a time."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
@@ -40,7 +41,8 @@ class Reader:
         self._lock = threading.RLock()
 
     def settings(self) -> Loaded:
-        """They are cached, since checking them costs a third of `status`."""
+        """Return the settings. They are cached, because checking them needs pydantic, which is slow
+        to import."""
         path = self.workspace.settings_file
 
         def load() -> Loaded:
@@ -52,7 +54,8 @@ class Reader:
             return self._memo.parsed(str(path), stamp(path), load, lambda found: found.is_secret)
 
     def ask_databases(self, patience: float) -> None:
-        """Ask other apps' databases. This is the only slow part, so it is apart from building."""
+        """Ask other apps' databases. This can be slow, so it is kept apart from building a
+        Report."""
         settings = self.settings().settings
         if settings.has_databases or self._remote:  # which may have connections to close
             self._asker().refresh(settings, patience)
@@ -73,21 +76,22 @@ class Reader:
         return self._remote.to_share() if self._remote else {}
 
     def borrow_answers(self) -> bool:
-        """Those of an open monitor, in place of asking. Says whether there are any."""
+        """Reuse the database results of a running monitor. Return False if there are none."""
         settings = self.settings().settings
         return settings.has_databases and self._asker().borrow(settings)
 
     def ask_door(self, name: str, patience: float) -> None:
-        """Only that door's database, if it has one."""
+        """Ask only this door's database, if it has one."""
         settings = self.settings().settings
         doors = {name: settings.doors[name]} if name in settings.doors else {}
         self._asker().refresh(replace(settings, doors=doors, tables={}), patience)
 
     def ask_table(self, name: str, patience: float) -> None:
-        """Only that table's database, if it has one, however lately it was asked."""
+        """Ask only this table's database, if it has one, however recently it was asked."""
         self._asker().refresh_table(self.settings().settings, name, patience)
 
     def take_unsaved(self) -> dict[str, object]:
+        """Return the parsed inputs that are not in the cache yet."""
         with self._lock:
             copies = self._remote.take_unsaved() if self._remote else {}
             return copies | self._memo.take_unsaved()
@@ -105,6 +109,7 @@ class Reader:
             self.workspace.cache.save(entries, day_of(self.workspace.now()))
 
     def report(self) -> Report:
+        """Read every subject's section, as of the workspace's present."""
         with self._lock:
             workspace, loaded = self.workspace, self.settings()
             stored = self._stored(loaded.settings)
@@ -113,38 +118,19 @@ class Reader:
             basis = Basis(str(workspace.root), loaded.settings, loaded.broken, as_of)
             tables, known = workspace.tables(), dict(stored.value)
             context = Context(workspace, basis, now, self._memo, self._results, tables, known)
-
-            read = Result(None, (*loaded.problems, *stored.problems), loaded.notices)
-            sections: dict[str, Section] = {}
-            annexes: list[Any] = []
-            for subject in subjects():
-                if subject.read is None:
-                    continue
-                own = subject.part(subject.read)(context)
-                read = combined(None, [read, own])
-                is_blind = loaded.broken or bool(stored.problems or workspace.state.known_damage())
-                unreadable = Unreadable(is_blind, read.unreadable)
-                sections[subject.package] = section = replace(
-                    own.value, problems=read.problems, notices=read.notices, unreadable=unreadable
-                )
-                annexes += [subject.part(name)(section) for name in subject.annexes]
-                sections = {name: _annexed(each, annexes) for name, each in sections.items()}
-                known.update({type(each): each for each in sections.values()})
+            so_far = Result(None, (*loaded.problems, *stored.problems), loaded.notices)
+            read = _read_sections(context, so_far, loaded.broken or bool(stored.problems))
 
             # Damage that a subject met in a read of its own is known only now.
             damage = () if stored.problems else filter(None, [workspace.state.known_damage()])
-            passing = [
-                n
-                for n in context[StoredNotices].notices
-                if n.until is None or n.until > seconds(now)
-            ]
-            ends = [moment_at(notice.until) for notice in passing if notice.until]
+            current = context[StoredNotices].current_at(now)
+            ends = [moment_at(notice.until) for notice in current if notice.until]
             return Report(
                 basis=basis,
                 now=now,
-                sections=sections,
+                sections=read.value,
                 problems=(*read.problems, *damage),
-                notices=(*read.notices, *(notice.text for notice in passing)),
+                notices=(*read.notices, *(notice.text for notice in current)),
                 accounts=tuple(dict.fromkeys(read.accounts)),
                 valid_until=min(self._memo.finish(), next_midnight(now), *ends),
             )
@@ -174,11 +160,43 @@ class Reader:
 
 
 class StoredNotices(NamedTuple):
+    """The notices that other processes have stored for all to show."""
+
     notices: tuple[Notice, ...]
+
+    def current_at(self, now: datetime) -> list[Notice]:
+        return [each for each in self.notices if each.until is None or each.until > seconds(now)]
 
 
 def _load_notices(db: Connection, loading: Loading) -> StoredNotices:
     return StoredNotices(or_else(db, partial(notices.load, db), ()))
+
+
+def _read_sections(
+    context: Context, so_far: Result[None], is_blind: bool
+) -> Result[dict[str, Section]]:
+    """Read the subjects in order, each of which can use the sections before it.
+
+    `is_blind` says that the settings or the state database could not be read.
+    """
+    sections: dict[str, Section] = {}
+    annexes: list[Any] = []
+    for subject in subjects():
+        if subject.read is None:
+            continue
+        own = subject.part(subject.read)(context)
+        so_far = combined(None, [so_far, own])
+        is_blind |= context.workspace.state.known_damage() is not None
+        sections[subject.package] = section = replace(
+            own.value,
+            problems=so_far.problems,
+            notices=so_far.notices,
+            unreadable=Unreadable(is_blind, so_far.unreadable),
+        )
+        annexes += [subject.part(name)(section) for name in subject.annexes]
+        sections = {package: _annexed(each, annexes) for package, each in sections.items()}
+        context.known.update({type(each): each for each in sections.values()})
+    return combined(sections, [so_far])
 
 
 def _annexed(section: Section, annexes: Iterable[Any]) -> Section:
@@ -196,7 +214,7 @@ def empty_database() -> Iterator[Connection]:
 
 
 class PastReader(Reader):
-    """Builds Reports of earlier moments, from what the databases last told another Reader."""
+    """A Reader of earlier moments, which reuses what the databases last told another Reader."""
 
     def __init__(self, present: Reader) -> None:
         super().__init__(Workspace(present.workspace.root))

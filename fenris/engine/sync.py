@@ -1,4 +1,4 @@
-"""One sync: its options, and what it has done."""
+"""A sync's steps, and the run that they share."""
 
 import contextlib
 from collections.abc import Callable, Iterator
@@ -12,13 +12,17 @@ from fenris.core.report import Report
 from fenris.core.workspace import Workspace
 from fenris.engine.reader import Reader
 
+SAMPLE_EVERY = 15 * 60
+
 
 @dataclass
 class SyncRun:
+    """One sync: its options, and what it has done so far."""
+
     reader: Reader
     dry_run: bool = False
     push: bool = False
-    in_monitor: bool = False  # which passes over what another process has just done
+    in_monitor: bool = False  # a monitor skips what another process has just done
     progress: Progress = lambda label, length, items: items
     done: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
@@ -32,7 +36,7 @@ class SyncRun:
 
     @property
     def report(self) -> Report:
-        """Built again only after this sync has changed something."""
+        """The Report, which is built again only after this sync has changed something."""
         self._report = self._report or self.reader.report()
         return self._report
 
@@ -43,7 +47,8 @@ class SyncRun:
             self._report = None
 
     def change(self, work: Callable[[], object], description: str | None = None) -> None:
-        """Make one change, unless this is a dry run. Its failure stops no other."""
+        """Make one change, unless this is a dry run. If it fails, the other changes still go
+        ahead."""
         with self.despite_failure():
             if not self.dry_run:
                 work()
@@ -58,10 +63,9 @@ class SyncRun:
                 self.failures.append(str(error))
 
 
-SAMPLE_EVERY = 15 * 60
-
-
 class SyncStep(NamedTuple):
+    """One thing that a sync does, such as sampling the drives."""
+
     name: str
     run: Callable[[SyncRun], None]
     every: int = 0  # seconds between runs in the monitor; 0: whenever anything has changed

@@ -1,4 +1,5 @@
-"""What views are made of. It says what text means; the screen and the terminal pick colours."""
+"""The blocks that views are made of. They say what text means, and the screen or the terminal picks
+the colours."""
 
 from collections.abc import Iterable, Sequence
 from enum import StrEnum, auto
@@ -12,6 +13,8 @@ SPARKS = " ▁▂▃▄▅▆▇█"
 
 
 class Tone(StrEnum):
+    """The meaning of a piece of text, which decides its colour."""
+
     PLAIN = auto()
     STRONG = auto()
     MUTED = auto()
@@ -22,6 +25,8 @@ class Tone(StrEnum):
 
 
 class Span(NamedTuple):
+    """A piece of text in one tone."""
+
     text: str
     tone: Tone = Tone.PLAIN
 
@@ -32,6 +37,8 @@ Meaning = tuple[str, str]  # a word or a figure, and what it means
 
 
 class Line(NamedTuple):
+    """A line with a part on the left and a part on the right."""
+
     left: Spans = ()
     right: Spans = ()
     hang: int = 0  # the indent of what wraps
@@ -44,22 +51,28 @@ class Heading(NamedTuple):
 
 
 class Grid(NamedTuple):
+    """A table whose columns are aligned."""
+
     header: Sequence[str]  # may be empty
     rows: Sequence[Sequence[Part]]
     text_columns: int = 1  # aligned left; the figures after them are aligned right
 
 
 class Prose(NamedTuple):
+    """Markdown that a user wrote."""
+
     markdown: str
 
 
 class ChartRange(NamedTuple):
+    """The low and high end of one shaded range in a chart."""
+
     low: float
     high: float
 
 
 class Chart(NamedTuple):
-    """Only the screen draws these, so each has its figures in words or a grid nearby."""
+    """A chart. Only the screen draws one, so its figures also stand in words or a grid nearby."""
 
     title: str
     labels: Sequence[str]
@@ -70,7 +83,7 @@ class Chart(NamedTuple):
 
 
 class PageSection(NamedTuple):
-    """Where the screen has the room, sections that follow each other stand side by side."""
+    """A titled part of a page. Where the screen has room, such parts stand side by side."""
 
     title: str
     blocks: Sequence[Line | Grid]
@@ -85,7 +98,8 @@ class Page(NamedTuple):
 
 
 def spans(*parts: Part) -> Spans:
-    """Every string on its way to a terminal passes through here, and loses its controls."""
+    """Return the parts as spans. All text bound for a terminal passes through here, and loses its
+    control characters."""
     given = (Span(part) if isinstance(part, str) else part for part in parts if part)
     return tuple(Span(one_line(with_runnable_commands(text)), tone) for text, tone in given if text)
 
@@ -95,7 +109,7 @@ def line(*parts: Part, right: Iterable[Part] = (), hang: int = 0, crop: bool = F
 
 
 def joined(parts: Iterable[Part]) -> list[Part]:
-    """The parts that are there, with a dot between them."""
+    """Return the parts that are not empty, with a dot between them."""
     listed: list[Part] = []
     for part in filter(None, parts):
         listed += [muted(DOT), part] if listed else [part]
@@ -103,12 +117,12 @@ def joined(parts: Iterable[Part]) -> list[Part]:
 
 
 def labelled(pairs: Iterable[tuple[str, Part]]) -> Grid:
-    """A label and a value on each row. Those with no value are left out."""
+    """Return a grid with a label and a value on each row, leaving out those with no value."""
     return Grid((), [(muted(label), value) for label, value in pairs if value], text_columns=2)
 
 
 def glossary(meanings: Iterable[Meaning]) -> Grid:
-    """What `?` shows: words and figures as the screen has them, each with what it means."""
+    """Return the grid that `?` shows: each word or figure on the screen, with its meaning."""
     return Grid((), [(strong(term), meaning) for term, meaning in meanings], text_columns=2)
 
 
@@ -125,7 +139,8 @@ def bullet(*parts: Part, mark: str = "·", tone: Tone = Tone.MUTED) -> Line:
 
 
 def sparkline(values: Iterable[float | None], top: float, row: int = 0, rows: int = 1) -> str:
-    """One of `rows`, counted from the bottom. What is unknown is blank, and zero is not."""
+    """Return one row of a bar chart, counted from the bottom. An unknown value is blank, and zero
+    is not."""
     bars = ""
     for value in values:
         eighths = 0 if value is None else 1 + round((8 * rows - 1) * value / (top or 1))

@@ -21,6 +21,7 @@ THE_REST = "the monitor"
 
 
 def explanation(item: Item | None, report: Report) -> list[Block]:
+    """Return the selected row, followed by what its words and figures mean."""
     meanings = item.explain(report[item.reads]) if item else ()
     if item is None or not meanings:
         return []
@@ -31,7 +32,8 @@ def explanation(item: Item | None, report: Report) -> list[Block]:
 
 
 def help_page(explained: Sequence[Block], actions: Sequence[str], report: Report) -> Page:
-    """`actions` are those of what is selected: the subject of its first comes first."""
+    """Return the help. `actions` are the keys of the selected item, and the group of the first is
+    listed first."""
     blocks = (
         *explained,
         *_key_sections(shown(report.settings.keys), next(iter(actions), None)),

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from fenris.ui.panel import SelectionState
 
-HOLD_SECONDS = 1.5  # to notice a change, and to stop a finger that is on its way
-TYPING_SHARE = 0.5  # of that: a key that follows a held one so soon belongs to it
+HOLD_SECONDS = 1.5  # how long it takes to notice a change, and to stop typing
+TYPING_SHARE = 0.5  # a key that follows a held one within this share of the hold belongs to it
 
 
 class CursorView(NamedTuple):
-    """What is under the cursor."""
+    """What is under the cursor, and around it."""
 
     key: str | None = None
     gist: SelectionState | None = None
@@ -20,11 +20,15 @@ class CursorView(NamedTuple):
 
 
 class SelectionChange(NamedTuple):
+    """A change under the cursor that the user did not ask for."""
+
     cause: str
     spares: str | None = None  # the key of a selected item that is as it was
 
 
 def shift_between(before: CursorView, after: CursorView) -> SelectionChange | None:
+    """Return how the selection has changed between two views, or None if a key would still do the
+    same."""
     if before.gist is None:
         return (
             SelectionChange(f"“{after.gist.name}” has only just appeared") if after.gist else None
@@ -42,7 +46,7 @@ def shift_between(before: CursorView, after: CursorView) -> SelectionChange | No
 
 
 class Hold:
-    """Of one screen. Its time runs only while no other screen covers that one."""
+    """The hold on one screen's keys. Its time runs only while no other screen covers that one."""
 
     def __init__(self) -> None:
         self._shift: SelectionChange | None = None
@@ -63,7 +67,7 @@ class Hold:
         self._shift = None
 
     def cause_for(self, key: str | None) -> str | None:
-        """Why a key may not act on this item yet."""
+        """Return why a key may not act on this item yet, or None if it may."""
         if self._shift is None or (key and key == self._shift.spares):
             return None
         shown_for = 0 if self._since is None else monotonic() - self._since
@@ -73,7 +77,8 @@ class Hold:
         self._typed_at = monotonic()
 
     def takes_typing(self) -> bool:
-        """The words meant for a form that never opened must not run as keys."""
+        """Return whether a key follows a held one so soon that it was meant for a form that never
+        opened, and so must not run."""
         if self._typed_at is None or monotonic() - self._typed_at >= HOLD_SECONDS * TYPING_SHARE:
             return False
         self.note_held_key()

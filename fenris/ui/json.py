@@ -1,4 +1,4 @@
-"""What the documents share."""
+"""What the JSON documents of all subjects share."""
 
 from datetime import datetime
 from fractions import Fraction

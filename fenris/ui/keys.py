@@ -12,14 +12,16 @@ NO_KEY = "no key for "
 
 
 def bindings(*actions: str) -> list[BindingType]:
-    """With priority, keys are handled strictly in order: a fast `a` `4` can't overtake itself."""
+    """Return the actions' bindings. They have priority, so that keys typed quickly are handled in
+    order."""
     return [
         Binding(KEYS[id_].default, id_, KEYS[id_].label, priority=True, id=id_) for id_ in actions
     ]
 
 
 def keymap(chosen: Mapping[str, str]) -> dict[str, str]:
-    """Textual leaves an action's default in place unless it is given some key, if an unreal one."""
+    """Return Textual's keymap. An unbound action gets a key that can't be pressed, because Textual
+    would otherwise keep its default."""
     return {
         id_: ",".join(key.replace(",", "comma") for key in keys) or f"{NO_KEY}{id_}"
         for id_, keys in bound(chosen).items()
@@ -27,7 +29,7 @@ def keymap(chosen: Mapping[str, str]) -> dict[str, str]:
 
 
 def shown(chosen: Mapping[str, str]) -> dict[str, str]:
-    """Each action's keys, as the screen names them."""
+    """Return each action's keys, as the screen names them."""
     return {
         id_: " ".join(SHOWN_AS.get(key, key) for key in keys) for id_, keys in bound(chosen).items()
     }

@@ -35,7 +35,8 @@ _WORDS_AND_CODE = re.compile(r" +|(?:`[^`]*`|[^ ])+")
 
 
 def rows(blocks: Iterable[Block], width: int, *, fit: bool = True) -> Iterator[Spans]:
-    """Without `fit`, nothing is wrapped or cut: that is for pipes."""
+    """Yield the blocks as rows of this width. Without `fit`, as for a pipe, nothing is wrapped or
+    cut."""
     width = max(width, NARROWEST)
     for before, block in pairwise(chain([Line()], _one_under_another(blocks))):
         if isinstance(block, Line) and fit:
@@ -55,7 +56,7 @@ def rows(blocks: Iterable[Block], width: int, *, fit: bool = True) -> Iterator[S
 
 
 def runs(blocks: Iterable[Block], apart: type[T]) -> Iterator[T | list[Block]]:
-    """Each block of a kind that the screen draws itself, and the lists of blocks between them."""
+    """Yield each block of the kind `apart` alone, and the blocks between them as lists."""
     for is_apart, run in groupby(blocks, lambda block: isinstance(block, apart)):
         if is_apart:
             yield from (block for block in run if isinstance(block, apart))
@@ -141,7 +142,8 @@ def _wrapped(row: Spans, width: int, hang: int) -> list[Spans]:
 
 
 def _pieces(row: Spans, room: int) -> Iterator[Span]:
-    """What is not broken: words and, if they fit a row, commands and a dotted list's parts."""
+    """Yield the pieces that wrapping does not break: words and, if they fit a row, commands and the
+    parts of a dotted list."""
     is_list = muted(DOT) in row
     for text, tone in row:
         for part in [text] if is_list else _WORDS_AND_CODE.findall(text):
@@ -179,7 +181,7 @@ def _grid_row(row: Sequence[Spans], widths: Sequence[int], text_columns: int) ->
 
 
 def _as_sentences(grid: Grid, width: int) -> Iterator[Spans]:
-    """A grid that is too wide becomes a wrapped line for each row, so that no figure is cut."""
+    """Yield a wrapped line for each row of a grid that is too wide, so that no figure is cut."""
     for first, *rest in grid.rows:
         parts = [
             Span(f"{heading} {span.text}".strip(), span.tone)

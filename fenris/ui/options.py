@@ -1,11 +1,11 @@
 """Types, options and shell completion that commands share."""
 
 from collections.abc import Callable, Iterable
-from datetime import datetime
 from typing import Any
 
 import click
 
+from fenris.core.dates import parse_time
 from fenris.core.problems import BadInput
 from fenris.core.report import S
 from fenris.core.text import printable
@@ -17,7 +17,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 
 class ParsedOption(click.ParamType):  # type: ignore[type-arg]
-    """An option's value, read by the same code that reads files."""
+    """The type of an option whose value is read by the same code that reads files."""
 
     def __init__(self, name: str, parse: Callable[[str], object]) -> None:
         self.name = name
@@ -30,18 +30,12 @@ class ParsedOption(click.ParamType):  # type: ignore[type-arg]
             self.fail(str(error), param, ctx)
 
 
-def _time(text: str) -> datetime:
-    from fenris.core.dates import parse_time
-
-    return parse_time(text)
-
-
-TEXT = ParsedOption("text", printable)  # without bytes that no file or database could hold
-TIME = ParsedOption("time", _time)
+TEXT = ParsedOption("text", printable)  # It drops bytes that no file or database could hold.
+TIME = ParsedOption("time", parse_time)
 
 
 def completing(kind: type[S], names: Callable[[S], Iterable[str]]) -> Callable[..., list[str]]:
-    """Shell completion from the workspace's files. It asks no database."""
+    """Return a shell completion that offers names from a section. It asks no database."""
 
     def complete(ctx: click.Context, _: click.Parameter, start: str) -> list[str]:
         folder = ctx.find_root().params["folder"] or default_folder()

@@ -11,7 +11,8 @@ from fenris.ui.document import Block, Line, Page
 
 
 class SelectionState(NamedTuple):
-    """What the user goes by in pressing a key on an item. Figures that move are no part of it."""
+    """What the user relies on when pressing a key on an item. Figures that keep moving are left
+    out."""
 
     name: str
     substance: object = None
@@ -19,10 +20,10 @@ class SelectionState(NamedTuple):
 
 @dataclass(frozen=True)
 class Item(ABC):
-    """Equal items draw alike, so only changed ones repaint.
+    """One entry of a list. Equal items draw alike, so only changed ones are repainted.
 
-    An open detail outlives its Report, so `page` and `actions` find their subject again.
-    Each method that takes a `section` is given the newest one of the class `reads`.
+    An open detail outlives its Report, so each method that takes a `section` is given the newest
+    one of the class `reads`, and finds the item's data in it again.
     """
 
     reads: ClassVar[type[Section]]
@@ -30,33 +31,34 @@ class Item(ABC):
     @property
     @abstractmethod
     def key(self) -> str:
-        """What the selection follows from one Report to the next."""
+        """The identity that the selection follows from one Report to the next."""
 
     @abstractmethod
     def lines(self, width: int, expanded: bool) -> Iterable[Line]: ...
 
     def page(self, workspace: Workspace, section: Any) -> Page | None:
-        """Its detail, which may be slow to read. None once its subject has gone."""
+        """Return the detail, which may be slow to read, or None once the item has gone."""
         return None
 
     def opens(self, section: Any) -> "Item":
-        """Whose detail `enter` shows."""
+        """Return the item whose detail `enter` shows."""
         return self
 
     def explain(self, section: Any) -> Sequence[Block]:
-        """What its words and figures mean, for `?`."""
+        """Return what the item's words and figures mean, for `?`."""
         return ()
 
     def actions(self, section: Any) -> Sequence[str]:
-        """The names of the keys that act on it."""
+        """Return the names of the keys that act on the item."""
         return ()
 
     def gist(self, section: Any) -> SelectionState | None:
-        """None once its subject has gone, or if no key changes anything through it."""
+        """Return what a key on the item relies on, or None if the item has gone or no key changes
+        it."""
         return None
 
     def copyable(self, section: Any) -> Sequence[str]:
-        """Its paths and suggested commands, each ready to be pasted into a shell."""
+        """Return the item's paths and suggested commands, each ready to be pasted into a shell."""
         return ()
 
     def search_text(self) -> str:
@@ -64,6 +66,8 @@ class Item(ABC):
 
 
 class Panel(NamedTuple):
+    """A titled list of items."""
+
     title: str
     items: Sequence[Item]
     hint: str = ""  # how to feed it, for when it has no items

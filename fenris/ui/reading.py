@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import click
+from platformdirs import user_data_path
 
 from fenris.core.context import PATIENT_SECONDS, STATUS_SECONDS
 from fenris.core.report import Report, S
@@ -16,9 +17,8 @@ LAST_REPORT = "fenris.last_report"  # a key of click's `meta`
 
 
 def default_folder() -> Path:
-    """Under sudo it is the caller's, so that `sudo fenris collect` feeds their monitor."""
-    from platformdirs import user_data_path
-
+    """Return the default workspace. Under sudo it is the caller's, so that `sudo fenris collect`
+    feeds their monitor."""
     own, caller = user_data_path("fenris"), os.environ.get("SUDO_USER")
     if os.geteuid() == 0 and caller and own.is_relative_to(Path.home()):
         return Path(os.path.expanduser(f"~{caller}"), own.relative_to(Path.home()))
@@ -26,13 +26,15 @@ def default_folder() -> Path:
 
 
 def as_shown(workspace: Workspace) -> Shown:
-    """FENRIS_DIR may have been set for this one command, so it makes no workspace the default."""
+    """Return how suggested commands name the workspace. FENRIS_DIR may have been set for this one
+    command, so it does not count as a default."""
     candidates = default_folder(), Path(os.environ.get("FENRIS_DIR") or workspace.root)
     return Shown(workspace.root, all(Workspace(c).root == workspace.root for c in candidates))
 
 
 def read_report(workspace: Workspace, *, patient: bool = True, borrow: bool = False) -> Report:
-    """With `borrow`, what the databases last told an open monitor will do."""
+    """Ask the databases, and build a Report. With `borrow`, an open monitor's answers are used if
+    there are any."""
     reader = Reader(workspace)
     if not (borrow and reader.borrow_answers()):
         reader.ask_databases(PATIENT_SECONDS if patient else STATUS_SECONDS)

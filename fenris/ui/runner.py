@@ -33,7 +33,7 @@ Action = Callable[[Any], ActionResult]
 
 
 class Actions(Protocol):
-    """What runs the actions, one after another, and keeps the Report current."""
+    """The session, which runs actions one after another and keeps the Report current."""
 
     workspace: Workspace
     actor: str  # who the journal says has acted
@@ -51,18 +51,19 @@ class Actions(Protocol):
 
 class Redraw(Protocol):
     def __call__(self, select: str | None = None, is_refused: bool = False) -> None:
-        """`select` is the key of a rec."""
+        """Redraw the main screen, and select the rec whose key is `select`."""
 
 
 class ActionRunner:
+    """The one way by which keys change anything. It keeps the one stack that undo works on."""
+
     def __init__(self, app: App[Any], session: Actions, redraw: Redraw) -> None:
         self._app = app
         self.session = session
         self.workspace = session.workspace
         self.redraw = redraw
-        self._done: list[
-            tuple[type[Section], ActionResult]
-        ] = []  # touched only on the actions' thread
+        # Only the actions' thread touches this stack.
+        self._done: list[tuple[type[Section], ActionResult]] = []
         self.undo_key = "u"
         self.pending: set[str] = set()  # the keys of recs whose decision is on its way to disk
         self.undoing = 0  # how many undos are under way
@@ -75,7 +76,7 @@ class ActionRunner:
         action: Callable[[S], ActionResult],
         then: Callable[[ActionResult | None], None] | None = None,
     ) -> None:
-        """Every change by the user comes through here, so undo always meets the last one."""
+        """Run a change on the newest section of this kind, and remember how to undo it."""
 
         def remembered(report: Report) -> ActionResult:
             self.session.refuse_if_looking_ahead()
@@ -92,6 +93,8 @@ class ActionRunner:
         self.run(remembered, finished)
 
     def undo(self) -> None:
+        """Undo the last change that was performed in this monitor."""
+
         def action(report: Report) -> ActionResult:
             if not self._done:
                 raise FenrisError(
@@ -116,7 +119,8 @@ class ActionRunner:
         self.run(action, finished)
 
     def run(self, action: Callable[[Report], T], finished: Callable[[T | None], None]) -> None:
-        """Undo passes over it. `finished` gets None after a toast says why it failed."""
+        """Run an action that is not remembered for undo. If it fails, a toast says why, and
+        `finished` gets None."""
 
         def arrived(result: T | FenrisError) -> None:
             self.running -= 1
@@ -128,7 +132,7 @@ class ActionRunner:
         self.session.act(action, partial(self._app.call_later, arrived))
 
     def toast(self, text: str, title: str = "", severity: SeverityLevel = "information") -> None:
-        """One at a time: only the last action can be undone next."""
+        """Show a toast in place of the last one, since only the last action can be undone next."""
         self._app.clear_notifications()
         title = one_line(title if len(title) <= TITLE_LENGTH else f"{title[:TITLE_LENGTH]}…")
         lasts = ERROR_SECONDS if severity == "error" else TOAST_SECONDS

@@ -22,6 +22,8 @@ TRADE_ACTIONS = ("log_trade", "close_trade", "link_trade")
 
 
 class ItemScreen(ReportScreen):
+    """A screen with a selected item, on which the subjects' keys act."""
+
     CHANGING: ClassVar[Sequence[str]] = (
         *("act", "modified", "skip", "dismiss", "snooze"),
         *("note", "outcome", "edit", "make_rec"),
@@ -49,7 +51,8 @@ class ItemScreen(ReportScreen):
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        """Around a change that no key has just asked for."""
+        """Hold the next key if the selection changes within this block without the user having
+        asked."""
         before = self._sight()
         yield
         is_users_own = self.runner.undoing or (self.runner.running and before.key == self._acted_on)
@@ -71,7 +74,7 @@ class ItemScreen(ReportScreen):
         return None
 
     def admits(self, action: str) -> bool:
-        """If not, the user has been told why."""
+        """Return whether a key may act on the selection now. If not, tell the user why."""
         if action not in self.CHANGING:
             return True
         key = self.selected.key if self.selected else None
@@ -95,10 +98,10 @@ class ItemScreen(ReportScreen):
         return self.selected
 
     def before_deciding(self) -> None:
-        """Called once a key is about to decide or snooze the selected rec."""
+        """React to a key that is about to decide or snooze the selected rec."""
 
     def after_making(self) -> None:
-        """Called once a new rec is there, and about to be selected."""
+        """React to a new rec that is about to be selected."""
 
 
 class Keys(Generic[S]):

@@ -6,8 +6,9 @@ import signal
 from datetime import timedelta
 
 import pytest
+import watchfiles
 
-from fenris.app.monitor import file_events, session, worker
+from fenris.app.monitor import session, worker
 from fenris.core.workspace import Workspace
 from fenris.engine.reader import Reader
 from tests.app_tables import App
@@ -55,7 +56,7 @@ async def test_with_no_watches_left_a_rescan_still_finds_the_change(space, monke
     def refuse(*_, **__):
         raise OSError("inotify watch limit reached")
 
-    monkeypatch.setattr(file_events, "bursts", refuse)
+    monkeypatch.setattr(watchfiles, "watch", refuse)
     monkeypatch.setattr(session, "RESCAN_SECONDS", 0.1)
     async with monitor(space) as screen:
         await screen.shows("file events don't arrive here")

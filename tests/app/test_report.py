@@ -2,14 +2,14 @@
 
 import pytest
 
-from fenris.app.demo import generating
 from fenris.core import decoding
+from fenris.core.subjects import subjects
 from fenris.core.workspace import Workspace
-from fenris.drift.section import DETECTORS
-from fenris.drift.views.registry import VIEWS
-from fenris.drift.views.view import Wording
+from fenris.drives.section import DrivesSection
 from fenris.engine.reader import Reader
 from fenris.recs.folder_reader import FILES_WORTH_CACHING
+from fenris.recs.section import RecsSection
+from fenris.value.section import ValueSection
 from tests.support import NO_SAMPLING, NOW, ago
 
 REC = "---\nid: {}\ntitle: Café\nstatus: open\ncreated_at: 2026-06-14\n---\n"
@@ -94,24 +94,23 @@ def test_a_section_keeps_its_identity_until_it_says_something_else(space):
     clock.append(ago(minutes=-6))
     later = reader.report()
     assert later.says_the_same(first)
-    for section in ("drives", "queue", "drift", "conditions"):
-        assert getattr(later, section) is getattr(first, section)
+    assert later[DrivesSection].ssds[0] is first[DrivesSection].ssds[0]
+    assert later[RecsSection].queue is first[RecsSection].queue
 
     space.decided("s")
     changed = reader.report()
     assert not changed.says_the_same(first)
-    assert changed.door("home") is not first.door("home")
-    assert changed.door("work") is first.door("work")
-    assert changed.drives is first.drives
+    assert changed[ValueSection].door("home") is not first[ValueSection].door("home")
+    assert changed[ValueSection].door("work") is first[ValueSection].door("work")
+    assert changed[DrivesSection].ssds[0] is first[DrivesSection].ssds[0]
 
 
-def test_reading_ahead_changes_no_report_and_loses_nothing_for_the_cache(space):
-    generating.generate(space.root, NOW)
-    space.workspace().cache.path.unlink(missing_ok=True)
-    plain, ahead = Reader(space.workspace()), Reader(space.workspace())
-    ahead.read_ahead()
-    assert ahead.report().says_the_same(plain.report())
-    assert ahead.take_unsaved().keys() == plain.take_unsaved().keys() != set()
+@pytest.mark.parametrize("subject", subjects(), ids=lambda subject: subject.package)
+def test_every_part_that_a_subject_names_is_there(subject):
+    single = subject.load, subject.read, subject.questions, subject.steps, subject.status
+    names = [*filter(None, single), *subject.annexes, *subject.keys, *subject.commands.values()]
+    assert names
+    assert all(subject.part(name) is not None for name in names)
 
 
 def test_the_conditions_of_one_door_stay_together(space):
@@ -123,8 +122,3 @@ def test_the_conditions_of_one_door_stay_together(space):
         for door in ("home", "work")
         for kind in ("red_band", "preference_drift")
     ]
-
-
-def test_every_detector_has_a_view():
-    assert [view.detector for view in VIEWS] == list(DETECTORS)
-    assert all(isinstance(view.wording, Wording) for view in VIEWS)

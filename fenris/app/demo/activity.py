@@ -20,6 +20,8 @@ BYTES_A_CALL = 40 * KB
 
 
 class Program(NamedTuple):
+    """A generated program that writes at a steady rate."""
+
     name: str
     rate: int  # bytes a second
     since_boot: int
@@ -44,6 +46,8 @@ def _programs(home: str) -> list[Program]:
 
 
 class GeneratedWatch:
+    """A stand-in for the watch on this machine's programs, which makes up each tick."""
+
     def __init__(self) -> None:
         self._random = Random(SEED)
         self._programs = _programs(os.path.expanduser("~"))
@@ -58,7 +62,7 @@ class GeneratedWatch:
         return Tick(TICK_SECONDS, UPTIME + self._ticks * TICK_SECONDS, {DEVICE: drive}, programs)
 
     def close(self) -> None:
-        """It holds nothing."""
+        """Do nothing, as a generated watch holds no resources."""
 
     def _writes(self, program: Program) -> ProgramWrites | None:
         ticks = self._ticks - (program.first_tick or 0)

@@ -54,7 +54,7 @@ def _predictions(random: Random, now: datetime) -> str:
 
 
 def _vectors(random: Random, now: datetime, turn: float) -> str:
-    """Chunks about one subject, whose last week leans towards another by `turn`."""
+    """Return vectors about one subject, whose last week leans towards another by `turn`."""
     subject, other = ([random.gauss(0, 1) for _ in range(DIMENSIONS)] for _ in range(2))
     lines = []
     for hours in range(35 * 24, 0, -4):
@@ -66,7 +66,7 @@ def _vectors(random: Random, now: datetime, turn: float) -> str:
 
 
 def _market(random: Random, now: datetime) -> dict[str, str]:
-    """A market that moves in waves, and an adviser who tends to hold just as it rises."""
+    """Return prices that move in waves, and verdicts that tend to hold just as they rise."""
     prices, verdicts = [], []
     for ago in range(PRICE_DAYS, 0, -1):
         date, phase = (now - timedelta(days=ago)).date(), -2 * math.pi * ago / WAVE_DAYS

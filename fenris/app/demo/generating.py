@@ -17,6 +17,7 @@ demo = true
 
 
 def generate(root: Path, now: datetime) -> None:
+    """Write the demo's workspace into a new or empty folder."""
     if os.path.lexists(root) and (not root.is_dir() or any(root.iterdir())):
         raise FenrisError(f"{root} is not an empty folder; name a new one for the demo")
     files.make_folder(root)

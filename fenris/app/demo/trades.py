@@ -31,7 +31,7 @@ def table(acted: Sequence[Mapping[str, Any]], now: datetime) -> str:
 
 
 def _closed(acted: Sequence[Mapping[str, Any]], now: datetime) -> Iterator[dict[str, object]]:
-    """Two for each rec. One in eleven owns to the rec's influence."""
+    """Yield two closed trades for each rec. One in eleven is marked as influenced by its rec."""
     for turn in range(2 * len(acted)):
         rec, lot = acted[turn // 2], turn % 2
         results = RESULTS[rec["signals_fired"][0]]

@@ -16,8 +16,8 @@ from fenris.drives.origin import Source
 from fenris.drives.recording import recording
 from fenris.drives.rules.baseline import Rating
 from fenris.drives.rules.days import DayRow
-from fenris.drives.rules.health import Health
-from fenris.drives.rules.readings import Reading
+from fenris.drives.rules.health_figures import Health
+from fenris.drives.rules.history import Reading
 from fenris.drives.sample import Sample
 from fenris.drives.store import day_files as day_file
 from fenris.drives.store import drive_records
@@ -50,6 +50,8 @@ SPACE = Space(used=610 * GB, size=1 * TB, written=None)
 
 
 class Rise(NamedTuple):
+    """A period in which one program wrote more than usual."""
+
     writer: str
     extra_rate: int
     days_ago: range
@@ -63,7 +65,7 @@ RISES = (
 
 
 def day_files(random: Random, now: datetime) -> dict[str, str]:
-    """What another machine sent: a server with a steady habit."""
+    """Return the day file that another machine sent: a server with a steady habit."""
     rows, total = [], 16 * TB
     for day in range(day_of(now) - 400, day_of(now)):
         total += (written := round(14 * GB * random.uniform(0.7, 1.3)))
@@ -73,6 +75,7 @@ def day_files(random: Random, now: datetime) -> dict[str, str]:
 
 
 def live_through(random: Random, root: Path, now: datetime) -> None:
+    """Record the workstation's readings, and sync on the days on which its story turns."""
     _sample_workstation(random, Workspace(root, now))
     today = day_of(now)
 

@@ -45,29 +45,37 @@ NOT_COMMANDS = ("up", "down", "back", "panel", "first", "last", "interrupt", "su
 
 
 class Exit(Enum):
+    """Why the monitor closed, when it was not the user's wish to quit."""
+
     TO_DEMO = auto()
     TO_NEW_VERSION = auto()
 
 
 class Reported(Message):
+    """The message that carries a new Report from its worker to the screens."""
+
     def __init__(self, report: Report) -> None:
         super().__init__()
         self.report = report
 
 
 class Ticked(Message):
+    """The message that carries the newest write rates to the live panel."""
+
     def __init__(self, pace: Pace) -> None:
         super().__init__()
         self.pace = pace
 
 
 class Monitor(TonedApp[Exit]):
+    """The Textual application."""
+
     CSS_PATH = "fenris.tcss"
     TITLE = "fenris"
     BINDINGS: ClassVar[list[BindingType]] = keys.bindings(*keys.APP_ACTIONS)
 
     def __init__(self, workspace: Workspace, tidy: Callable[[], None] = lambda: None) -> None:
-        """`tidy` is what the caller would do after the monitor, had the terminal not closed."""
+        """`tidy` is the caller's clean-up, which the monitor runs itself if the terminal closes."""
         super().__init__()
         self._tidy = tidy
         self._installation = Installation()
@@ -97,7 +105,7 @@ class Monitor(TonedApp[Exit]):
         self.call_after_refresh(self._go_live)
 
     def _go_live(self) -> None:
-        """After the first screen, which should not have to compete with any of this."""
+        """Start the background work. This waits for the first screen, so as not to delay it."""
         self.session.start()
         self.set_interval(UPGRADE_LOOK_SECONDS, self._leaves_for_upgrade)
         if self._installation.follows_upgrade:
@@ -117,7 +125,7 @@ class Monitor(TonedApp[Exit]):
         return is_due
 
     def _fatal_error(self) -> None:
-        """Textual's own traceback lists the local variables, and with them the settings."""
+        """Show a traceback without local variables, which may hold the settings' secrets."""
         if self._installation.has_changed():
             self.exit(Exit.TO_NEW_VERSION)
             self.panic()
@@ -130,7 +138,8 @@ class Monitor(TonedApp[Exit]):
         self.session.stop()
 
     async def on_event(self, event: events.Event) -> None:
-        """A letter or a paste goes into a form's field at once, in order with other keys."""
+        """Put a letter or a paste into a form's field at once, so that it keeps its order with
+        other keys."""
         if isinstance(event, events.Key | events.MouseDown) and self.screen_stack:
             self.main.is_untouched = False
             if self._leaves_for_upgrade():
@@ -142,6 +151,8 @@ class Monitor(TonedApp[Exit]):
             await super().on_event(event)
 
     def _follows_held_key(self, event: events.Event) -> bool:
+        """Return whether this key is part of what was being typed after a key that was held
+        back."""
         if not isinstance(event, events.Key) or not self.screen_stack:
             return False
         is_typing = event.is_printable or event.key in FORM_KEYS
@@ -153,7 +164,7 @@ class Monitor(TonedApp[Exit]):
         default_namespace: DOMNode | None = None,
         namespaces: Mapping[str, DOMNode] | None = None,
     ) -> bool:
-        """A key, the footer and the palette all come through here."""
+        """Run the action of a key, the footer or the palette, unless the screen holds it back."""
         screen = default_namespace
         if isinstance(screen, ItemScreen) and isinstance(action, str):
             if not screen.admits(action):
@@ -195,6 +206,7 @@ class Monitor(TonedApp[Exit]):
         self.action_suspend_process()
 
     def _follow(self, settings: Settings) -> None:
+        """Apply the keys and the theme of new settings."""
         if settings.keys != self._settings.keys:
             self.set_keymap(keys.keymap(settings.keys))
             self._runner.undo_key = keys.shown(settings.keys)["undo"]

@@ -1,4 +1,5 @@
-"""The panels. This says which have something to show; fenris.tcss lays them out."""
+"""The panels of the main screen. The Dashboard decides which are shown, and fenris.tcss lays them
+out."""
 
 from collections.abc import Collection
 
@@ -18,7 +19,6 @@ from fenris.ui.keys import shown
 from fenris.ui.panel import Item, Panel
 from fenris.ui.widgets.item_list import ItemList
 from fenris.ui.widgets.text import Lines
-from fenris.value.section import ValueSection
 from fenris.writers.screen import LivePanel
 from fenris.writers.section import WritersSection
 
@@ -52,22 +52,23 @@ class Dashboard(Vertical):
 
     @property
     def lists(self) -> list[ItemList]:
-        """Those on the screen."""
+        """The lists that are on the screen, in the order of their numbers."""
         every = self.drives, self.live.writers, self.queue, self.doors, self.drift
         return [items for items in every if items.frame.display]
 
     @property
     def first_list(self) -> ItemList | None:
-        """The one that starts with the focus."""
+        """The list that starts with the focus."""
         wanted = [self.live.writers, self.queue]
         if overview.has_advice(self._report):
             wanted.reverse()
         return next((items for items in (*wanted, *self.lists) if items in self.lists), None)
 
     def show(self, report: Report, hidden: Collection[str]) -> None:
-        """`hidden` are recs whose decision is on its way to disk."""
+        """Fill the panels from a Report, without the `hidden` recs, whose decisions are still being
+        saved."""
         self._report = report
-        has_recs = any(door.recs for door in report[ValueSection].doors)
+        has_recs = overview.has_recs(report)
         older = self.shows_older or bool(self.filter)
         recs = recs_panel(report[RecsSection], older=older, decided=self.shows_decided)
         recs = recs._replace(items=[item for item in recs.items if item.key not in hidden])
@@ -99,11 +100,12 @@ class Dashboard(Vertical):
     @on(ItemList.Selected, "#queue")
     @on(Lines.Resized, "#preview")
     def _preview_later(self) -> None:
-        """After the selection has been painted: Markdown is the slowest thing here."""
+        """Show the preview after the selection has been painted, because Markdown is slow to
+        render."""
         self.call_after_refresh(self._show_preview)
 
     def _bar_rows(self, has_recs: bool) -> int:
-        """Where the drives have room to spare, their bars grow into it."""
+        """Return the height of the drives' bars, which grow into any spare room."""
         if self.screen.has_class("-narrow") or self._report[WritersSection].is_live:
             return 1
         room = self.app.size.height // 2 if has_recs else self.app.size.height
@@ -115,7 +117,7 @@ class Dashboard(Vertical):
         items.show(panel.items)
 
     def _entitle(self, items: ItemList, title: str) -> None:
-        """With the number that leads to it."""
+        """Set a panel's title, after the number of the key that leads to it."""
         lists = self.lists
         if items in lists and len(lists) > 1:
             title = f"{lists.index(items) + 1} {title}"
@@ -137,7 +139,7 @@ class Dashboard(Vertical):
 
     @on(DescendantFocus)
     def _give_room(self) -> None:
-        """The live panel and the recs share a column, and the one in use has the room."""
+        """Set the classes by which fenris.tcss gives the most room to the panel in use."""
         focused = self.screen.focused
         in_use = focused if focused in (self.queue, self.live.writers) else self.first_list
         # All at once, as each change has every style below worked out again.

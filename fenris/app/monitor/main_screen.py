@@ -21,10 +21,10 @@ from fenris.ui.copying import ItemKeys
 from fenris.ui.hold import SelectionChange
 from fenris.ui.panel import Item
 from fenris.ui.runner import ActionRunner
+from fenris.ui.screens.details import DetailScreen, HelpScreen, PageScreen
 from fenris.ui.screens.prompts import Field, Form
 from fenris.ui.selection import ITEM_ACTIONS
 from fenris.ui.widgets.item_list import ALL_THE_WAY, ItemList
-from fenris.value.section import ValueSection
 from fenris.writers.rules.pace import Pace
 from fenris.writers.section import WritersSection
 from fenris.writers.ticker import RESTING_SECONDS
@@ -77,7 +77,7 @@ class MainScreen(ItemKeys):
                 self.dashboard.live.show_pace(pace)
 
     def redraw(self, select: str | None = None) -> None:
-        """`select` is the key of a rec."""
+        """Draw the panels again, and select the rec whose key is `select`."""
         dashboard = self.dashboard
         dashboard.show(self.report, hidden=self.runner.pending)
         if select:
@@ -86,7 +86,8 @@ class MainScreen(ItemKeys):
         self._offer_keys()
 
     def follow_action(self, select: str | None, is_refused: bool) -> None:
-        """What the user's own action does to the queue is expected, unless it is refused."""
+        """Redraw after the user's own action. If a refusal moves the selection back, hold the next
+        key."""
         before = self.selected
         self.redraw(select)
         if self.runner.pending:
@@ -99,6 +100,7 @@ class MainScreen(ItemKeys):
             self.hold.end()
 
     def _place_focus(self) -> None:
+        """Keep the focus on a visible list, and give it back to a list that has returned."""
         lists, focused = self.dashboard.lists, self.focused
         if self.is_untouched:  # recs that are only rows arrive after the first screen
             self.set_focus(self.dashboard.first_list, scroll_visible=False)
@@ -111,12 +113,13 @@ class MainScreen(ItemKeys):
             self.set_focus(self.dashboard.first_list, scroll_visible=False)
 
     def _move_on(self) -> None:
-        """The user has turned to something else."""
+        """Forget the last decision and any awaited panel, as the user has turned to something
+        else."""
         self.runner.just_decided = None
         self._awaited = None
 
     def _relist(self) -> None:
-        """What the user hides is not waited for."""
+        """Redraw after the user has hidden items, which the selection then does not wait for."""
         self.redraw()
         for items in self.dashboard.lists:
             items.stay()
@@ -140,6 +143,7 @@ class MainScreen(ItemKeys):
         self._move_on()
 
     def _offer_keys(self) -> None:
+        """Name in the footer the keys that apply to the selection, the most useful first."""
         item, report, dashboard = self.selected, self.report, self.dashboard
         offered = ["back"] if dashboard.filter else []
         trading = (
@@ -166,7 +170,7 @@ class MainScreen(ItemKeys):
             offered.append("trades")
         if self.focused is dashboard.live.writers:
             offered += ["sort", "pause"]
-        if not isinstance(item, RecItem) and any(door.recs for door in report[ValueSection].doors):
+        if not isinstance(item, RecItem) and overview.has_recs(report):
             offered.append("review")
         if len(dashboard.lists) > 1:
             offered.append("panel")
@@ -178,7 +182,7 @@ class MainScreen(ItemKeys):
         field = Field(
             "filter",
             self.dashboard.filter,
-            "an id, or words of a title, area, signal, drive, program or file",
+            "an id, or words of a title, door, signal, drive, program or file",
         )
         await self.app.push_screen(Form("Filter", [field], self._filter, typing=self._filter))
 
@@ -226,7 +230,6 @@ class MainScreen(ItemKeys):
         self.show(self.report)
 
     async def action_detail(self) -> None:
-        from fenris.ui.screens.details import DetailScreen
 
         self.runner.just_decided = None
         if isinstance(self.selected, OlderItem):
@@ -237,7 +240,6 @@ class MainScreen(ItemKeys):
 
     async def action_review(self) -> None:
         from fenris.review.views.page import ReviewItem
-        from fenris.ui.screens.details import DetailScreen
 
         self.runner.just_decided = None
         item = ReviewItem(self._session.past_reader())
@@ -259,12 +261,10 @@ class MainScreen(ItemKeys):
         await self.app.screen.run_action("import_trades")
 
     async def action_problems(self) -> None:
-        from fenris.ui.screens.details import PageScreen
 
         await self.app.push_screen(PageScreen(self.report, self.runner, overview.problems))
 
     async def action_help(self) -> None:
-        from fenris.ui.screens.details import HelpScreen
 
         await self.app.push_screen(HelpScreen(self.report, self.runner, self.selected))
 

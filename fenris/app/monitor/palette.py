@@ -13,8 +13,8 @@ from fenris.ui.screens.resizing import SteadyScreen
 
 
 class Palette(CommandPalette, SteadyScreen):
-    """Keys can wait in its queue as it closes. Each would close one more screen, and an `enter`
-    would run the command again."""
+    """The command palette. It ignores keys that are still queued as it closes, since each would
+    close one more screen or run the command again."""
 
     @on(Input.Submitted)
     @on(OptionList.OptionSelected)
@@ -23,14 +23,15 @@ class Palette(CommandPalette, SteadyScreen):
             message.prevent_default().stop()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """Textual can't page through a list that is empty, or has no room."""
+        """Refuse to page through a list that is empty or has no room, on which Textual would
+        fail."""
         if action != "command_list":
             return True
         lists = self.query(OptionList)
         return any(each.option_count and each.scrollable_content_region for each in lists)
 
     def run_worker(self, *arguments: Any, **options: Any) -> Worker[Any]:
-        """A search can outlast the list that it fills, which is no reason to end the monitor."""
+        """Let a search fail quietly, as it can outlast the list that it fills."""
         options["exit_on_error"] = False
         return super().run_worker(*arguments, **options)
 

@@ -1,4 +1,4 @@
-"""An open monitor's engine. One worker builds Reports; nothing slow runs on the caller's thread."""
+"""The background work of an open monitor: Reports, syncs, databases and the user's actions."""
 
 import os
 import threading
@@ -21,7 +21,7 @@ from fenris.core.report import Report
 from fenris.core.workspace import Workspace
 from fenris.databases.shared_value import SharedValue
 from fenris.engine.reader import PastReader, Reader
-from fenris.engine.sync import SAMPLE_EVERY
+from fenris.engine.sync import SAMPLE_EVERY, SyncRun
 from fenris.recs.doors import input_folders
 from fenris.writers.ticker import Ticker
 
@@ -39,6 +39,8 @@ LOOKING_AHEAD = "--now is in the future, so the monitor only looks, and changes 
 
 
 class Session:
+    """The workers of one monitor. Nothing slow runs on the caller's thread."""
+
     def __init__(
         self, workspace: Workspace, post: Callable[[Report], object], ticker: Ticker
     ) -> None:
@@ -75,7 +77,7 @@ class Session:
             part.start()
 
     def tick_every(self, seconds: float | None) -> None:
-        """With None, the live panel rests."""
+        """Set the live panel's interval. None stops its ticks."""
         if seconds != self._ticker.seconds:
             self._ticker.seconds = seconds
             self._ticks.wake()
@@ -84,7 +86,7 @@ class Session:
         self._actions.shutdown()
 
     def stop(self) -> None:
-        """Actions that were asked for are finished. Any other work is safe to cut short."""
+        """Finish the actions that the user asked for, and cut all other work short."""
         workers = self._ticks, self._builder, self._databases, self._syncer
         for worker in workers:
             worker.stop()
@@ -99,7 +101,8 @@ class Session:
             self._root_guard.close()
 
     def act(self, action: Callable[[Report], T], done: Callable[[T | FenrisError], object]) -> None:
-        """Run an action after those before it. `done` follows the Report that shows it."""
+        """Run an action after those before it. `done` is called after the Report that shows its
+        effect is posted."""
 
         def run() -> None:
             result: T | FenrisError
@@ -118,11 +121,11 @@ class Session:
             raise FenrisError(f"{LOOKING_AHEAD}; open it without --now")
 
     def ask_table(self, name: str) -> None:
-        """For an action that has written to it."""
+        """Read a table's database again, after an action has written to it."""
         self._reader.ask_table(name, PATIENT_SECONDS)
 
     def ask_rows(self, door: str) -> None:
-        """For an action that has added or changed a row in a way that no agreement records."""
+        """Read the databases again, after an action has added or changed one of a door's rows."""
         own = self._reader.settings().settings.doors.get(door)
         if own and own.database:
             self._reader.ask_databases(PATIENT_SECONDS)
@@ -131,7 +134,7 @@ class Session:
         return Worker(name, lambda: self._guarded(name, job) or USUAL_SECONDS, self.workspace.now)
 
     def _guarded(self, name: str, job: Callable[[], T]) -> T | None:
-        """A monitor that is left open for a month reports a fault, and carries on."""
+        """Run a job, and turn any fault into a notice, so that the monitor carries on."""
         try:
             result = job()
         except Exception as error:
@@ -149,6 +152,7 @@ class Session:
             self._builder.wake()
 
     def _publish(self) -> Report:
+        """Build a Report, add this monitor's own notices, and post it if it says anything new."""
         with self._publishing:
             report, before = self._reader.report(), self._latest
             own = [text for texts in self._troubles.values() for text in texts]
@@ -170,7 +174,7 @@ class Session:
             return report
 
     def _guard_root(self) -> None:
-        """A first run makes the workspace. Once it has been seen, only its user does."""
+        """Once the workspace has been seen, keep Fenris from making it again after it is moved."""
         if not self._has_seen_root and os.path.isdir(self.workspace.root):
             self._has_seen_root = True
             self._root_guard.enter_context(files.never_making(self.workspace.root))
@@ -198,8 +202,8 @@ class Session:
         return USUAL_SECONDS
 
     def _sync(self) -> float:
-        from fenris.app import sync as steps
-        from fenris.engine.sync import SyncRun
+        """Run the sync steps that are due, and return the seconds until the next run."""
+        from fenris.app import sync as steps  # The first screen does not wait for these.
 
         if self._is_root_gone() or self._is_looking_ahead():
             self._ran.clear()

@@ -10,7 +10,7 @@ HUNG_UP = 128 + signal.SIGHUP
 
 
 def exit_on_hangup(descriptor: int, *last_steps: Callable[[], None]) -> None:
-    """When the terminal closes with SIGHUP ignored, Textual alone would spin for ever."""
+    """Exit when the terminal closes. With SIGHUP ignored, Textual alone would spin for ever."""
     leaving = threading.Lock()
 
     def leave() -> None:

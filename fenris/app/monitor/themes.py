@@ -6,7 +6,7 @@ from textual.theme import Theme
 
 
 def _theme(**fields: Any) -> Theme:
-    """Text takes its colours as they are, where Textual would tint them."""
+    """Return a theme whose text has exactly these colours, which Textual would otherwise tint."""
     text = {f"text-{role}": fields[role] for role in ("primary", "success", "warning", "error")}
     return Theme(accent=fields["primary"], variables=text, **fields)
 

@@ -27,12 +27,13 @@ class Installation:
         self.follows_upgrade = os.environ.pop(RESTARTED, None) is not None
 
     def is_replaced(self) -> bool:
-        """Whether an installer has rewritten the package. This is cheap enough for every key."""
+        """Return whether an installer has rewritten the package. This is cheap enough for every
+        key."""
         return _changed_at(fenris.__file__) != self._entry
 
     def has_changed(self) -> bool:
-        """Whether any loaded module is newer than this process, as after a `git pull`, or after
-        an upgrade of a library alone."""
+        """Return whether any loaded module is newer than this process, as after a `git pull` or the
+        upgrade of a library."""
         paths = (getattr(module, "__file__", None) for module in list(sys.modules.values()))
         times = (_changed_at(path) for path in paths if isinstance(path, str))
         return self.is_replaced() or any((at or 0) > self._started_at for at in times)
@@ -49,7 +50,7 @@ def restart() -> NoReturn:
 
 
 def _is_installed() -> bool:
-    """Whether the package has been at rest for a moment, and starts."""
+    """Return whether the package has stopped changing, and starts."""
     before = _package_files()
     time.sleep(SETTLED_SECONDS)
     if _package_files() != before or not os.path.exists(sys.executable):

@@ -1,15 +1,19 @@
-"""Watching folders. An event is only a cue to look again, so a missed one costs only time."""
+"""The watcher of the workspace's folders. An event only prompts a new Report, so a missed event
+delays a change and never loses it."""
 
 import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
 
-from fenris.app.monitor import file_events
+import watchfiles
+
 from fenris.core.file_names import SUFFIXES, UNREAD
 from fenris.recs.store import subfolders
 
-BEAT_MS = 2000
+QUIET_MS = 75  # ends a burst of events; watchfiles wakes this often, so less costs idle CPU
+LONGEST_BURST_MS = 200
+BEAT_MS = 2000  # watchfiles yields an empty burst after this long without an event
 BEATS_A_RECHECK = 15
 RETRY_SECONDS = 60
 VANISHED_SECONDS = 0.1  # after a folder went as its watch was being set
@@ -17,20 +21,20 @@ WATCHED_ENDINGS = (*subfolders.SUFFIXES, ".toml", "state.db", *SUFFIXES, *UNREAD
 
 
 class Watcher(threading.Thread):
-    """Each folder is watched alone, never recursively: a workspace may be a whole home folder."""
+    """A thread that calls `changed` when an input file changes. Folders are watched one by one,
+    never recursively, because a workspace may be a whole home folder."""
 
     def __init__(self, folders: Callable[[], set[Path]], changed: Callable[[], None]) -> None:
         super().__init__(name="fenris watcher", daemon=True)
         self._folders = folders
         self._changed = changed
-        self._stopping = file_events.Stop()
+        self._stopping = threading.Event()
         self.is_watching = True
 
     def stop(self) -> None:
         self._stopping.set()
         if self.is_alive():
             self.join()
-        self._stopping.close()
 
     def run(self) -> None:
         while not self._stopping.is_set():
@@ -44,7 +48,7 @@ class Watcher(threading.Thread):
                 self._stopping.wait(RETRY_SECONDS)
 
     def _watch(self, folders: set[Path]) -> None:
-        """Until the set of watches is out of date."""
+        """Report changes in these folders, and return once the set of watches is out of date."""
         watched = _watchable(folders)
         inputs = {str(folder) for folder in folders}
         leading = {str(step) for folder in folders for step in (folder, *folder.parents)}
@@ -54,8 +58,19 @@ class Watcher(threading.Thread):
             is_input = name.lower().endswith(WATCHED_ENDINGS) or os.path.isdir(path)
             return path in leading or (parent in inputs and is_input)
 
-        for number, burst in enumerate(file_events.bursts(watched, BEAT_MS, self._stopping)):
-            paths = set(filter(matters, burst))
+        bursts = watchfiles.watch(
+            *watched,
+            watch_filter=None,
+            recursive=False,
+            step=QUIET_MS,
+            debounce=LONGEST_BURST_MS,
+            rust_timeout=BEAT_MS,
+            yield_on_timeout=True,
+            stop_event=self._stopping,
+            ignore_permission_denied=True,
+        )
+        for number, burst in enumerate(bursts):
+            paths = {path for _, path in burst if matters(path)}
             # What changed before the watches were set made no event, so the first beat looks too.
             if paths or number == 0:
                 self.is_watching = True
@@ -68,6 +83,6 @@ class Watcher(threading.Thread):
 
 
 def _watchable(folders: set[Path]) -> set[Path]:
-    """Each folder and its parent, or the nearest one that exists in their place."""
+    """Return each folder and its parent, or the nearest ancestor of one that is missing."""
     wanted = folders | {folder.parent for folder in folders}
     return {next(p for p in (folder, *folder.parents) if os.path.isdir(p)) for folder in wanted}

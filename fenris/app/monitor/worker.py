@@ -5,15 +5,15 @@ import time
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
-# A wait stands still in a suspend, so the clock is looked at this often.
+# A timed wait does not count while the machine is suspended, so the clock is checked this often.
 LOOK_SECONDS = 5.0
 
 
 class Worker(threading.Thread):
-    """Wakes that arrive while the job runs come to one more run."""
+    """A thread that runs a job when woken and when due. Wakes during a run cause one more run."""
 
     def __init__(self, name: str, job: Callable[[], float], clock: Callable[[], datetime]) -> None:
-        """`job` gives the seconds until it is due again."""
+        """`job` returns the seconds until it is due again."""
         super().__init__(name=f"fenris {name}", daemon=True)
         self._job = job
         self._clock = clock
@@ -34,7 +34,8 @@ class Worker(threading.Thread):
                 self._wait(self._job())
 
     def _wait(self, seconds: float) -> None:
-        """Until woken, until the time has passed on either clock, or until the clock steps back."""
+        """Wait until woken, until the time has passed on either clock, or until the wall clock
+        steps back."""
         since, deadline = self._clock(), time.monotonic() + seconds
         while since <= self._clock() <= since + timedelta(seconds=seconds):
             left = deadline - time.monotonic()

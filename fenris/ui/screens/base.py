@@ -17,6 +17,8 @@ KEY_GAP = 2
 
 
 class ReportScreen(SteadyScreen):
+    """A full screen, with the newest Report and a footer of the keys that apply."""
+
     def __init__(self, report: Report, runner: ActionRunner) -> None:
         super().__init__()
         self.report = report
@@ -35,7 +37,7 @@ class ReportScreen(SteadyScreen):
         self.refresh_bindings()
 
     def take(self, report: Report) -> None:
-        """A new Report has arrived."""
+        """Show a Report that has just arrived."""
         self.show(report)
 
     def show(self, report: Report) -> None:
@@ -52,7 +54,8 @@ class ReportScreen(SteadyScreen):
 
     @property
     def active_bindings(self) -> dict[str, ActiveBinding]:
-        """What the footer lists. It would cut off its end, so the last before `help` go first."""
+        """The keys that the footer lists. Where they don't fit, the least useful are dropped, and
+        help and quit stay."""
         first_keys = {each.binding.id: each for each in reversed(super().active_bindings.values())}
         offered = [first_keys[id_] for id_ in self._offered if id_ in first_keys]
         offered = [each for each in offered if not each.binding.key.startswith(NO_KEY)]

@@ -29,6 +29,8 @@ GONE = Page("Gone", [line(muted("This is no longer there."))])
 
 
 class Overlay(ReportScreen):
+    """A screen that opens over another, and closes with `esc`."""
+
     BINDINGS: ClassVar[list[BindingType]] = bindings(
         "back", "quit", "down", "up", "first", "last", "undo", "help"
     )
@@ -48,6 +50,8 @@ class Overlay(ReportScreen):
 
 
 class PageScreen(Overlay):
+    """An overlay that shows one page, and scrolls."""
+
     HORIZONTAL_BREAKPOINTS = [  # noqa: RUF012
         (0, "-one-column"),
         (110, "-two-columns"),
@@ -57,7 +61,7 @@ class PageScreen(Overlay):
     def __init__(
         self, report: Report, runner: ActionRunner, page: Callable[[Report], Page | None]
     ) -> None:
-        """`page` may be slow, and gives None once its subject has gone."""
+        """`page` may be slow, and returns None once what it shows has gone."""
         super().__init__(report, runner)
         self._page = page
         self._shown: Page | None = None
@@ -98,7 +102,7 @@ class PageScreen(Overlay):
 
 
 class HelpScreen(PageScreen):
-    """It explains the item as it stood when `?` was pressed."""
+    """The help. It explains the item as it stood when `?` was pressed."""
 
     def __init__(self, report: Report, runner: ActionRunner, item: Item | None) -> None:
         actions = item.actions(report[item.reads]) if item else ()
@@ -113,7 +117,7 @@ class HelpScreen(PageScreen):
 
 
 class DetailScreen(PageScreen, ItemKeys):
-    """Its keys act on its own item, whatever is selected under it by then."""
+    """An item's detail. Its keys act on that item, whatever is selected under it by then."""
 
     def __init__(self, report: Report, runner: ActionRunner, item: Item) -> None:
         super().__init__(report, runner, lambda now: item.page(runner.workspace, now[item.reads]))
@@ -121,7 +125,7 @@ class DetailScreen(PageScreen, ItemKeys):
 
     @classmethod
     def over(cls, under: ItemScreen, item: Item) -> "DetailScreen":
-        """If `enter` may have been meant for another item, so may the keys that follow it."""
+        """Return the item's detail. A hold on the screen below carries over to it."""
         screen = cls(under.report, under.runner, item)
         if under.selected and (cause := under.hold.cause_for(under.selected.key)):
             screen.hold.start(SelectionChange(cause), is_in_view=True)

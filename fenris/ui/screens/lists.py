@@ -22,6 +22,8 @@ from fenris.ui.widgets.text import Lines
 
 
 class ListScreen(Overlay, ItemKeys):
+    """An overlay that shows one list."""
+
     BINDINGS: ClassVar[list[BindingType]] = bindings("detail")
 
     def __init__(

@@ -14,6 +14,8 @@ ROWS = 8
 
 
 class Picker(Prompt):
+    """A prompt that picks one of many lines, which typing narrows down."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "pick", priority=True),
         Binding("down,tab", "move(1)", priority=True),
@@ -45,7 +47,7 @@ class Picker(Prompt):
         self.action_move(0)
 
     def action_move(self, step: int) -> None:
-        """It first catches up with the typing, whose message may still be on its way."""
+        """Move the cursor, after catching up with any typing whose message is still queued."""
         if self._typed != self._field.value:
             self._typed, self._at = self._field.value, 0
             self._matches = [each for each in self._options if _has_all(each[0], self._typed)]

@@ -22,13 +22,16 @@ LABEL_WIDTH = 11
 
 
 class Field(NamedTuple):
+    """One line of a form."""
+
     label: str
     value: str = ""
     example: str = ""
 
 
 class Prompt(ModalScreen[None], SteadyScreen):
-    """Answers go to a callback at once, so that the next key already meets their effect."""
+    """A question along the bottom of the screen. Its answer goes to a callback at once, so that the
+    next key already meets its effect."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel", priority=True)]
 
@@ -50,7 +53,7 @@ class Prompt(ModalScreen[None], SteadyScreen):
 
 
 class ChoicePrompt(Prompt):
-    """One digit."""
+    """A prompt that is answered with one digit."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(str(n), f"choose({n})", priority=True) for n in range(1, MOST_CHOICES + 1)),
@@ -84,7 +87,8 @@ class ChoicePrompt(Prompt):
 
 
 class OrderedInput(Input):
-    """Its editing keys have priority, so they are never overtaken by letters typed after them."""
+    """An input whose editing keys have priority, so that letters typed after them never overtake
+    them."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         replace(binding, priority=True) for binding in Binding.make_bindings(Input.BINDINGS)
@@ -92,7 +96,8 @@ class OrderedInput(Input):
 
 
 class Form(Prompt):
-    """Some lines of text. If `answer` refuses them, the form stays open and says why."""
+    """A prompt with some lines of text to fill in. If `answer` refuses them, the form stays open
+    and says why."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "submit", priority=True),

@@ -5,8 +5,8 @@ from textual.screen import Screen
 
 
 class SteadyScreen(Screen[None]):
-    """Textual answers a screen's new size with another `Resize`. Once two sizes wait in its queue,
-    it would flip between them for ever."""
+    """A screen that ignores outdated resizes. Textual answers a new size with another `Resize`, so
+    with two sizes in its queue it would flip between them for ever."""
 
     def on_resize(self, event: events.Resize) -> None:
         if event.size != self.app.size:

@@ -36,7 +36,7 @@ class _Drawn(NamedTuple):
     lines: list[list[Spans]]  # each line's rows
 
 
-class _Row(NamedTuple):
+class _PaintedRow(NamedTuple):
     spans: Spans
     is_lit: bool = False
 
@@ -49,10 +49,10 @@ class ItemList(Toned, ScrollView, can_focus=True):
     ]
 
     class Selected(FromWidget):
-        """The selection is another item, or its item has changed."""
+        """The message that another item is selected, or that the selected item has changed."""
 
     class Opened(Message):
-        """The selected item was clicked."""
+        """The message that the selected item was double-clicked."""
 
     def __init__(
         self, id: str, *, one_line: bool = False, spaced: bool = False, stays_at_top: bool = False
@@ -69,7 +69,7 @@ class ItemList(Toned, ScrollView, can_focus=True):
         self._drawn: dict[tuple[str, bool], _Drawn] = {}  # by key, and whether expanded
         self._expanded: set[int] = set()
         self._tops: Sequence[int] = [0]  # each item's first row, and then the end
-        self._painted: list[_Row] = []
+        self._painted: list[_PaintedRow] = []
         self._wanted_height = 0
         self._is_cut = False
         self._fitted_to = Size()
@@ -80,7 +80,7 @@ class ItemList(Toned, ScrollView, can_focus=True):
 
     @property
     def frame(self) -> Widget:
-        """The panel that it is, or is in."""
+        """The panel that this list is, or is in."""
         return self if self.has_class("panel") else self.query_ancestor(".panel", Widget)
 
     def show(self, items: Sequence[Item]) -> None:
@@ -108,7 +108,7 @@ class ItemList(Toned, ScrollView, can_focus=True):
             self.post_message(self.Selected(self))
 
     def stay(self) -> None:
-        """The selection will not return to an item that has gone."""
+        """Stop waiting for an item that went while it was selected."""
         self._awaited = None
 
     def select(self, key: str) -> None:
@@ -154,25 +154,26 @@ class ItemList(Toned, ScrollView, can_focus=True):
         return self.strip(row.spans, lit).adjust_cell_length(self.size.width, blank)
 
     def _is_selection_in_sight(self) -> bool:
-        """It is, unless the mouse has scrolled away from it."""
+        """Return whether the selection is visible, which it is unless the mouse has scrolled
+        away."""
         if self._index + 1 >= len(self._tops):
             return True
         top, bottom = self._tops[self._index], self._tops[self._index + 1]
         return bottom > self.scroll_offset.y and top <= self.scroll_offset.y + self.size.height
 
-    def _row_at(self, y: int) -> _Row:
+    def _row_at(self, y: int) -> _PaintedRow:
         y += self.scroll_offset.y
         at = bisect_right(self._tops, y) - 1
         if at >= len(self.items):
-            return _Row(())
+            return _PaintedRow(())
         top, bottom = self._tops[at], self._tops[at + 1]
         drawn = self._rows(self.items[at], self.size.width, at in self._expanded, bottom - top)
         depth = y - top
         spans = drawn[depth] if depth < len(drawn) else ()
         is_cursor = at == self._index and depth == 0
         if is_cursor and self.has_focus:
-            return _Row((Span("▸", Tone.ACCENT), *spans), is_lit=True)
-        return _Row((muted("▹" if is_cursor and self._one_line else " "), *spans))
+            return _PaintedRow((Span("▸", Tone.ACCENT), *spans), is_lit=True)
+        return _PaintedRow((muted("▹" if is_cursor and self._one_line else " "), *spans))
 
     def _go(self, index: int) -> None:
         index = max(0, min(len(self.items) - 1, index))
@@ -184,7 +185,7 @@ class ItemList(Toned, ScrollView, can_focus=True):
             self.post_message(self.Selected(self))
 
     def _rows(self, item: Item, width: int, expanded: bool, most: int | None = None) -> list[Spans]:
-        """With `most`, only the whole lines that fit in so many rows."""
+        """Return an item's rows. With `most`, return only the whole lines that fit in so many."""
         drawn = self._drawn.get((item.key, expanded))
         if drawn is None or drawn.width != width or drawn.item != item:
             room = max(1, width - MARGINS)
@@ -198,7 +199,8 @@ class ItemList(Toned, ScrollView, can_focus=True):
         return kept
 
     def _full_height(self, width: int) -> int:
-        """The rows that would show everything, counted no further than the screen's height."""
+        """Return the rows that would show everything, counted no further than the screen's
+        height."""
         if self._one_line:
             return min(len(self.items), self.app.size.height)
         height = 0
@@ -222,7 +224,8 @@ class ItemList(Toned, ScrollView, can_focus=True):
         self._repaint()
 
     def _fit(self) -> None:
-        """Expand all items if they fit. Else the selected one, and from the top as many as do."""
+        """Expand all items if they fit. Otherwise expand the selected one, and as many from the top
+        as fit."""
         width, height = self._fitted_to = self.size
         if self._one_line or not width:
             self._tops = range(len(self.items) + 1)
@@ -246,7 +249,8 @@ class ItemList(Toned, ScrollView, can_focus=True):
         self._tops = [0, *accumulate(heights)]
 
     def _repaint(self) -> None:
-        """A rebuilt item often reads the same, and then nothing may reach the terminal."""
+        """Repaint only the rows that read differently, so that an unchanged list sends nothing to
+        the terminal."""
         width, height = self.size
         before, self._painted = self._painted, [self._row_at(y) for y in range(height)]
         for y, row in enumerate(self._painted):

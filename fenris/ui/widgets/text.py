@@ -41,12 +41,12 @@ class FromWidget(Message):
 
 
 class Lines(Toned):
-    """Some blocks, as tall as they need to be."""
+    """A widget that shows some blocks, and is as tall as they need."""
 
     DEFAULT_CSS = "Lines { height: auto; }"
 
     class Resized(FromWidget):
-        """For whoever makes its blocks to fit."""
+        """The message that the widget has a new size, for an owner that fits its blocks to it."""
 
     def __init__(self, blocks: Iterable[Block] = (), *, id: str | None = None) -> None:
         super().__init__(id=id)

@@ -21,6 +21,8 @@ TONES = (*Tone, "selected")
 
 
 class TonedApp(App[T]):
+    """An application that knows the theme's style for each tone."""
+
     COMPONENT_CLASSES: ClassVar[set[str]] = {f"tone--{tone}" for tone in TONES}
     _tones: Mapping[str, Style] | None = None
 
@@ -36,6 +38,8 @@ class TonedApp(App[T]):
 
 
 class Toned(Widget):
+    """A widget that draws spans in the application's tones."""
+
     _drawn_in: Mapping[str, Style] | None = None
 
     def tone(self, tone: str) -> Style:
