@@ -1,4 +1,4 @@
-"""A program: forks a writer, kills it at a random moment, and does that again and again.
+"""A program that forks a writer and kills it at a random moment, once for each rec.
 
 Each decision is printed once Fenris has confirmed it.
 """
@@ -15,7 +15,6 @@ from fenris.engine.reader import Reader
 from fenris.recs.deciding import decide
 from fenris.recs.rules.decision import Amendment, Decision
 from fenris.recs.section import RecsSection
-from fenris.value.section import ValueSection
 
 
 def write(workspace, report, rec, progress):
@@ -29,7 +28,7 @@ workspace, random = Workspace(Path(sys.argv[1])), Random(0)
 report = Reader(workspace).report()
 with workspace.state.lock():
     pass  # or each writer would spend its short life importing filelock
-for number, rec in enumerate(report[ValueSection].doors[0].recs):
+for number, rec in enumerate(report[RecsSection].doors[0].recs):
     waiting, progress = os.pipe()
     if (child := os.fork()) == 0:
         try:

@@ -16,7 +16,7 @@ from fenris.app.demo import generating
 from fenris.core import cache, files
 from fenris.core.state import schema
 from fenris.recs.deciding import undo_rec
-from fenris.value.section import ValueSection
+from fenris.recs.section import RecsSection
 from tests.support import FENRIS, NOW, as_nobody, need, tree
 
 
@@ -27,16 +27,16 @@ def test_a_writer_killed_at_two_hundred_random_moments_loses_nothing(space):
     confirmed = dict(map(str.split, subprocess.check_output(command, text=True).splitlines()))
     space.run("sync")
     report = space.report()
-    assert (len(report[ValueSection].doors[0].recs), report.problems) == (200, ())
+    assert (len(report[RecsSection].doors[0].recs), report.problems) == (200, ())
     assert confirmed, "no writer lived long enough to write"
-    for rec in report[ValueSection].doors[0].recs:
+    for rec in report[RecsSection].doors[0].recs:
         if rec.id in confirmed:
             last = -1 if confirmed[rec.id] == "None" else int(confirmed[rec.id][1:])
             assert rec.state.disposition == "skipped"
             assert rec.state.note in (f"n{last}" if last >= 0 else None, f"n{last + 1}")
-    for rec in report[ValueSection].doors[0].recs[::10]:
+    for rec in report[RecsSection].doors[0].recs[::10]:
         while Path(rec.path).read_bytes() != originals[rec.id]:
-            undo_rec(space.workspace(), report, rec)  # fails once the journal has no more
+            undo_rec(space.workspace(), report[RecsSection], rec)  # fails once none is left
 
 
 @pytest.mark.parametrize("full", ["", "recs"])

@@ -5,8 +5,10 @@ from hypothesis import strategies as st
 from fenris.core import settings_file
 from fenris.core.settings import Settings
 from fenris.drives.rules.regime import REGIME_CAP_DAYS
+from fenris.drives.section import DrivesSection
 from fenris.engine.reader import Reader
 from fenris.recs.rules.rec import STORAGE_DOOR
+from fenris.recs.section import RecsSection
 from tests.support import NOW
 
 
@@ -124,5 +126,7 @@ def test_a_section_whose_inputs_are_unchanged_keeps_its_identity(space):
     before = reader.report()
     space.rec("b", "two")
     after = reader.report()
-    assert (after.drives is before.drives, after.doors[0] is before.doors[0]) == (True, True)
-    assert (len(after.doors[1].recs), after.valid_until > NOW) == (2, True)
+    assert after[DrivesSection].ssds is before[DrivesSection].ssds
+    unchanged, changed = after[RecsSection].doors[:2]
+    assert unchanged is before[RecsSection].doors[0]
+    assert (len(changed.recs), after.valid_until > NOW) == (2, True)
