@@ -5,11 +5,13 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c const
 LOWER := .venv-lower-bounds
 SMOKE := .venv-smoke
 TEST_TOOLS = $(shell grep -E '^(hypothesis|openpyxl|pytest)' constraints.txt)
-CORE_TESTS := tests/rules tests/formats tests/store tests/engine tests/cli tests/app/test_keys.py \
-    --ignore tests/drift/test_embedding.py --ignore tests/app/test_convergence.py
+# Between them, these reach every dependency.
+LOWER_TESTS := tests/test_smoke.py tests/test_stored.py tests/app/test_metrics.py \
+    tests/core/test_text.py tests/core/test_settings.py tests/tables/test_table_files.py \
+    tests/alerts/test_sending.py tests/recs/test_database_doors.py tests/drives/test_udisks.py
 PARALLEL := -n auto --maxprocesses 4 --dist worksteal
 
-.PHONY: run demo test lint check bench snapshots man lower-bounds smoke
+.PHONY: run demo test test-slow lint check bench snapshots man lower-bounds smoke
 
 run: $(VENV)/.run
 	@$(BIN)/fenris $(ARGS)
@@ -19,7 +21,10 @@ demo: $(VENV)/.run
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -q -m alone
-	$(BIN)/pytest -q -m "not alone" $(PARALLEL)
+	$(BIN)/pytest -q -m "not alone and not slow" $(PARALLEL)
+
+test-slow: $(VENV)/.dev
+	$(BIN)/pytest -q -m slow -n 2 --dist loadfile
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -44,7 +49,7 @@ lower-bounds:
 	$(LOWER)/bin/python .ci/lower_bounds.py >$(LOWER)/bounds.txt
 	$(LOWER)/bin/pip install --quiet --disable-pip-version-check --no-compile \
 	    -r $(LOWER)/bounds.txt $(TEST_TOOLS) -e .
-	CI= $(LOWER)/bin/pytest -q -m "not alone" $(PARALLEL) $(CORE_TESTS)
+	CI= $(LOWER)/bin/pytest -q -m "not alone" $(PARALLEL) $(LOWER_TESTS)
 
 smoke:
 	$(PYTHON) -m venv --clear $(SMOKE)

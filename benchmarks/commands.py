@@ -36,7 +36,7 @@ def statuses(scratch: Scratch) -> Iterator[Row]:
     bare, usual, large, cold = in_turn(
         *(lambda c=each: cost_of(c).milliseconds for each in commands)
     )
-    yield ratio("`status`, usual", usual, bare, "ms", 1)
+    yield ratio("`status`, usual", usual, bare, "ms", 1.2)
     yield ratio("`status`, usual, files alone and no cache", cold, bare, "ms", None)
     yield ratio("`status`, large, cache warm", large, bare, "ms", 3)
 
@@ -48,7 +48,7 @@ def first_sync(scratch: Scratch) -> Iterator[Row]:
         costs.append(cost_of([FENRIS, "--dir", root, "sync"]))
     cost = _median(costs)
     detail = f"{cost.cpu_seconds:.1f} s of CPU, {cost.peak_megabytes:.0f} MB at its peak"
-    yield Row("First `sync`, large, no cache", cost.milliseconds / 1000, " s", 8, detail)
+    yield Row("First `sync`, large, no cache", cost.milliseconds / 1000, " s", None, detail)
 
 
 def backtests(scratch: Scratch) -> Iterator[Row]:

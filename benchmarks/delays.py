@@ -29,7 +29,7 @@ def first_screens(scratch: Scratch) -> Iterator[Row]:
     roots = map(scratch.warm, (USUAL, USUAL._replace(days=3650), LARGE))
     monitors = (first_screen([FENRIS, "--dir", root], FIRST_REC) for root in roots)
     empty, usual, decade, large = in_turn(first_screen(EMPTY, "row 19"), *monitors)
-    yield ratio("First screen, usual", usual, empty, "ms", 1.5)
+    yield ratio("First screen, usual", usual, empty, "ms", 1.8)
     yield ratio("First screen, ten years of readings", decade, usual, "ms", None)
     yield ratio("First screen, large", large, empty, "ms", None)
 

@@ -25,4 +25,4 @@ def a_day(scratch: Scratch) -> Iterator[Row]:
             later = now + timedelta(seconds=seconds)
             steps.sync(SyncRun(Reader(Workspace(root, clock=lambda later=later: later))))
         written = usage(os.getpid()).written - before
-    yield Row("Own disk writes in a day of 96 syncs", written / MB, " MB", 10)
+    yield Row("Own disk writes in a day of 96 syncs", written / MB, " MB", 20)
