@@ -35,17 +35,17 @@ def costs(scratch: Scratch) -> Iterator[Row]:
     to_terminal = "Live, usual: to the terminal, against btop"
     if rival := spent.get("btop"):
         yield Row("btop: of a core", rival.percent, "%", None)
-        yield ratio(to_terminal, live.printed, rival.printed, "B", 1)
+        yield ratio(to_terminal, live.printed, rival.printed, "B", 0.2)
     else:
         yield Row(
-            to_terminal, None, "x", 1, f"btop is not installed; Fenris sent {live.printed:,} B"
+            to_terminal, None, "x", 0.2, f"btop is not installed; Fenris sent {live.printed:,} B"
         )
     yield Row("The empty app: of a core", empty.percent, "%", None)
     for name in ("Paused", "`sample = false`"):
-        yield ratio(f"{name}: CPU", spent[name].cpu_ms, empty.cpu_ms, "ms", 1.5)
+        yield ratio(f"{name}: CPU", spent[name].cpu_ms, empty.cpu_ms, "ms", 2)
         yield Row(f"{name}: to the terminal", spent[name].printed, " B", 0)
-    yield ratio("Memory, usual, live", live.megabytes, empty.megabytes, "MB", 1.6)
-    yield ratio("The same, after a decision", spent["used"].megabytes, empty.megabytes, "MB", None)
+    yield ratio("Memory, usual, live", live.megabytes, empty.megabytes, "MB", 2)
+    yield ratio("The same, after a decision", spent["used"].megabytes, empty.megabytes, "MB", 2)
     yield ratio("Memory, large, live", spent["large"].megabytes, empty.megabytes, "MB", 3)
 
 

@@ -10,6 +10,7 @@ from benchmarks.terminal import Terminal
 from tests.support import CHECKOUT, need, program
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_demo_and_status_run_and_each_missing_extra_is_named(tmp_path, source):
     need(os.environ.get("CI"), "CI=true, since it downloads packages")
