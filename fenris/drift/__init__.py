@@ -6,7 +6,7 @@ SUBJECT = Subject(
     __name__,
     load="section:load",
     read="section:read",
-    annexes=("annex:DriftAlerts",),
+    annexes=("panel:DriftAlerts",),
     questions="questions:questions",
     steps="sync:STEPS",
     status="json:status",

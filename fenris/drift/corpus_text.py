@@ -1,4 +1,4 @@
-"""A folder of notes as dated chunks of text, and their vectors."""
+"""Cutting a door's folder of notes into dated chunks of text, and embedding the new ones."""
 
 import hashlib
 import json
@@ -7,13 +7,21 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+import zlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
-from fenris.core.decoding import read_text
+from fenris.core import notices
+from fenris.core.decoding import read_text, stamp, unreadable
+from fenris.core.figures import count
 from fenris.core.problems import BadInput, FenrisError
+from fenris.core.state.database import recall, remember
+from fenris.core.text import printable
 from fenris.core.times import seconds
+from fenris.drift.tables import vectors
+from fenris.engine.sync import SyncRun
 from fenris.recs.markdown import frontmatter
 from fenris.recs.rules.rec import REC_LIMIT
 from fenris.recs.store.fields import Fields
@@ -23,9 +31,13 @@ from fenris.tables import cells
 SUFFIXES = (".md", ".markdown", ".txt", ".rst", ".org")
 FEWEST_WORDS = 20
 MOST_WORDS = 150  # the model reads 256 tokens
+CHUNKS_A_COMMIT = 100
 
 
-class Chunk(NamedTuple):
+@dataclass(frozen=True)
+class Chunk:
+    """A passage of a note, which is embedded as one vector."""
+
     digest: str
     file: str
     written: int  # the date that its file gives itself, else the file's modification time
@@ -33,7 +45,52 @@ class Chunk(NamedTuple):
     text: str
 
 
-def files(folder: Path, on_error: Callable[[OSError], None]) -> list[Path]:
+def embed_folder(run: SyncRun, door: str, folder: Path, model: str) -> None:
+    """Bring the door's stored vectors up to date with the text in its folder."""
+    state = run.workspace.state
+    errors: list[OSError] = []
+    paths = _text_files(folder, errors.append)
+    unread = {ascii(e.filename): printable(str(unreadable(e).within(e.filename))) for e in errors}
+    stamps = ((path, stamp(path)) for path in paths)
+    fingerprint = zlib.crc32(ascii([model, *stamps, *unread]).encode())
+    with state.writing() as db:
+        corpora = recall(db, "corpora") or {}
+        if corpora.get(door) == fingerprint:
+            return
+        known = vectors.known(db, door)
+    chunks: dict[str, Chunk] = {}
+    for path in paths:
+        try:
+            chunks |= {chunk.digest: chunk for chunk in _chunks(path, folder, model)}
+        except BadInput as error:
+            unread[ascii(path)] = printable(str(error.within(path)))
+    added = _add_new(run, door, model, chunks, known)
+    with state.writing() as db:
+        vectors.remove(db, door, known.keys() - chunks.keys())
+        notices.put_all(db, f"corpus {door}", unread)
+        remember(db, "corpora", corpora | {door: fingerprint})
+    run.note_change(f"{door}: embedded {count(added, 'new chunk')}" if added else None)
+
+
+def _add_new(
+    run: SyncRun, door: str, model: str, chunks: Mapping[str, Chunk], known: Mapping[str, str]
+) -> int:
+    """Embed and store the chunks that are not `known` yet, and return their number."""
+    new = [chunk for digest, chunk in chunks.items() if digest not in known]
+    # Text added to a file that was embedded before dates from that edit, not from the file.
+    grown = {file for digest, file in known.items() if digest in chunks}
+    made = embed([chunk.text for chunk in new], model) if new else []
+    pairs = iter(run.progress(f"embedding {door}", len(new), zip(made, new, strict=True)))
+    while batch := list(islice(pairs, CHUNKS_A_COMMIT)):
+        with run.workspace.state.writing() as db:
+            for vector, chunk in batch:
+                at = chunk.modified if chunk.file in grown else chunk.written
+                vectors.add(db, door, chunk.digest, chunk.file, at, vector)
+    return len(new)
+
+
+def _text_files(folder: Path, on_error: Callable[[OSError], None]) -> list[Path]:
+    """Return the text files under the folder, skipping hidden files and folders."""
     found = []
     for parent, folders, names in os.walk(folder, onerror=on_error):
         folders[:] = [name for name in folders if not name.startswith(".")]
@@ -41,7 +98,7 @@ def files(folder: Path, on_error: Callable[[OSError], None]) -> list[Path]:
     return sorted(found)
 
 
-def chunks(path: Path, folder: Path, model: str) -> list[Chunk]:
+def _chunks(path: Path, folder: Path, model: str) -> list[Chunk]:
     text = read_text(path, REC_LIMIT)
     try:
         parsed = frontmatter.parse(text)
@@ -59,7 +116,10 @@ def chunks(path: Path, folder: Path, model: str) -> list[Chunk]:
 
 
 def split(text: str) -> Iterator[str]:
-    """By paragraph, so that adding to a note leaves its earlier chunks as they were."""
+    """Yield the text in chunks of whole paragraphs, cutting only those that are too long.
+
+    Cutting by paragraph means that adding to a note leaves its earlier chunks unchanged.
+    """
     words: list[str] = []
     for paragraph in re.split(r"\n\s*\n", text.encode(errors="ignore").decode()):
         words += paragraph.split()
@@ -72,18 +132,19 @@ def split(text: str) -> Iterator[str]:
 
 
 def embed(texts: Sequence[str], model: str) -> Iterator[list[float]]:
-    """In a process of its own, so that the monitor never holds the model in memory."""
-    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as complaints:
+    """Yield the vector of each text.
+
+    A child process does the work, so that the monitor never holds the model in memory.
+    """
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
         given.write(json.dumps(texts).encode())
         given.seek(0)
         command = [sys.executable, "-P", "-m", "fenris.drift.embedder", model]
-        with subprocess.Popen(
-            command, stdin=given, stdout=subprocess.PIPE, stderr=complaints
-        ) as child:
+        with subprocess.Popen(command, stdin=given, stdout=subprocess.PIPE, stderr=errors) as child:
             yield from map(json.loads, child.stdout or ())
         if child.returncode:
-            complaints.seek(0)
-            lines = complaints.read().decode(errors="replace").splitlines()
+            errors.seek(0)
+            lines = errors.read().decode(errors="replace").splitlines()
             cause = lines[-1] if lines else "it was stopped"
             remedy = "check the network, or set drift.model to a folder that holds the model"
             raise FenrisError(f"can't embed with {model}: {cause}; {remedy}")

@@ -1,4 +1,4 @@
-"""A program: a JSON list of texts in, one JSON vector a line out. It needs the extra `embed`."""
+"""The embedding program. It reads a JSON list of texts, and prints one JSON vector a line."""
 
 import json
 import sys
@@ -14,7 +14,7 @@ MOST_TOKENS = 256
 
 
 def vectors(texts: Sequence[str], model: str) -> Iterator[list[float]]:
-    """Each text's mean token vector, of length 1, as sentence-transformers makes it."""
+    """Yield each text's mean token vector, scaled to length 1 as sentence-transformers does."""
     tokenizer = Tokenizer.from_file(_file(model, "tokenizer.json")).compile()
     session = onnxruntime.InferenceSession(_file(model, *MODEL_FILES))
     wanted = [each.name for each in session.get_inputs()]
@@ -31,6 +31,7 @@ def vectors(texts: Sequence[str], model: str) -> Iterator[list[float]]:
 
 
 def _file(model: str, *names: str) -> str:
+    """Return the path of one of the model's files, downloading it if the model is not a folder."""
     if Path(model).is_absolute():
         for name in names:
             if Path(model, name).is_file():

@@ -1,22 +1,16 @@
-"""The forecasts' accuracy, and the adviser's lift."""
+"""The JSON of the forecasts' accuracy and of the adviser's lift."""
 
-from fenris.drift.detectors.caution import CAUTION
-from fenris.drift.detectors.model import MODEL
+from fenris.drift.rules.accuracy import Accuracy, HitRate, Model
 from fenris.drift.rules.lift import Candidate
-from fenris.drift.rules.predictions import Accuracy, HitRate, Model
-from fenris.drift.section import DriftSection
-from fenris.drift.views import caution
+from fenris.drift.section import CAUTION, MODEL, DriftSection
 from fenris.ui.json import Json, date_or_none
 
 
-def model_document(model: Model) -> Json:
-    errors = {"recent_mape": model.recent.mape, "all_time_mape": model.all_time.mape}
-    state = {
-        "ratio": model.ratio,
-        "state": model.state,
-        "stopped_on": date_or_none(model.stopped_on),
-    }
-    return model.key._asdict() | errors | state
+def status(section: DriftSection) -> Json:
+    """Return the drift keys of `status --json`."""
+    accuracy = section[MODEL]
+    models = [_model(model) for model in accuracy.models] if accuracy else []
+    return {"model_drift": models, "lift": lift_document(section)}
 
 
 def accuracy_document(accuracy: Accuracy | None) -> Json:
@@ -33,11 +27,6 @@ def accuracy_document(accuracy: Accuracy | None) -> Json:
     }
 
 
-def _hit_rate(hit: HitRate) -> Json:
-    figures = {"count": hit.directed, "hit_rate": hit.rate, "wilson": hit.bounds}
-    return hit.key._asdict() | {"interval": hit.interval} | figures
-
-
 def lift_document(section: DriftSection) -> Json:
     found = section[CAUTION]
     return {
@@ -48,7 +37,25 @@ def lift_document(section: DriftSection) -> Json:
     }
 
 
+def _model(model: Model) -> Json:
+    errors = {"recent_mape": model.recent.mape, "all_time_mape": model.all_time.mape}
+    state = {
+        "ratio": model.ratio,
+        "state": model.state,
+        "stopped_on": date_or_none(model.stopped_on),
+    }
+    return model.key._asdict() | errors | state
+
+
+def _hit_rate(hit: HitRate) -> Json:
+    figures = {"count": hit.directed, "hit_rate": hit.rate, "wilson": hit.bounds}
+    return hit.key._asdict() | {"interval": hit.interval} | figures
+
+
 def _candidate(found: Candidate) -> Json:
+    # The detector brings in the table readers, which a workspace without verdicts never needs.
+    from fenris.drift.detectors.adviser_caution import reason
+
     return {
         "asset": found.asset,
         "verdict": found.verdict,
@@ -64,11 +71,5 @@ def _candidate(found: Candidate) -> Json:
         "score": found.score,
         "accepted": found.accepted,
         "within_noise": found.within_noise,
-        "reason": caution.reason(found),
+        "reason": reason(found),
     }
-
-
-def status(section: DriftSection) -> Json:
-    accuracy = section[MODEL]
-    models = [model_document(model) for model in accuracy.models] if accuracy else []
-    return {"model_drift": models, "lift": lift_document(section)}

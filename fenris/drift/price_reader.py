@@ -1,4 +1,4 @@
-"""The prices of the verdicts' assets: from a folder, one long file, or a database's table."""
+"""Finding the prices of the verdicts' assets in a folder, one long file or a database table."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -20,32 +20,39 @@ from fenris.drift.rules.market import Bar
 from fenris.drift.tables.prices import PRICES, Prices, names_tickers
 
 STOOQ_SUFFIX = ".txt"
-AS_TEXT = "not read, as a .txt file needs a ticker column; if it holds prices, end its name in .csv"
+TEXT_FILE_NOTICE = (
+    "not read, as a .txt file needs a ticker column; if it holds prices, end its name in .csv"
+)
 
 
-class Found(NamedTuple):
+class AssetPrices(NamedTuple):
     bars: dict[str, list[Bar]]  # by asset
     has_unread: bool  # some prices could not be read at all
 
 
 class _Source(NamedTuple):
-    place: str  # for messages
+    """A file or table of prices, as it was read."""
+
+    place: str  # how messages name it
     stem: str
     prices: Result[Prices | None]
 
 
-class _Offer(NamedTuple):
+class _Series(NamedTuple):
+    """The bars of one ticker or file, and the assets that they may belong to."""
+
     place: str
     name: str
     match: AssetMatch
     bars: list[Bar]
 
 
-def read_prices(context: Context, names: Sequence[str]) -> Result[Found]:
+def read_prices(context: Context, names: Sequence[str]) -> Result[AssetPrices]:
+    """Return the daily prices of the named assets, with the problems of their sources."""
     assets = Assets(names)
     sources = list(_sources(context, assets))
     if not names:  # then only the settings can be at fault
-        return combined(Found({}, False), (source.prices for source in sources))
+        return combined(AssetPrices({}, False), (source.prices for source in sources))
     return context.memoized("prices", (names, sources), lambda: _assigned(names, assets, sources))
 
 
@@ -54,7 +61,7 @@ def _sources(context: Context, assets: Assets) -> Iterator[_Source]:
     try:
         location = locate(context.workspace, context.settings, PRICES, context.table_files)
     except FenrisError:
-        yield _Source("tables.prices", "", read_table(context, PRICES))  # which says why
+        yield _Source("tables.prices", "", read_table(context, PRICES))  # which reports the error
         return
     path = location.paths[0] if location.paths else None
     if path and is_set and os.path.isdir(path):
@@ -82,7 +89,8 @@ def _folder_faults(folder: Path) -> Iterator[_Source]:
 def _in_folder(
     context: Context, table: TableFormat[Prices], folder: Path, assets: Assets
 ) -> Iterator[_Source]:
-    """Only a file that may be wanted is parsed: a folder can hold a whole market."""
+    """Yield the folder's price files. It may hold a whole market, so only likely ones are
+    parsed."""
     if not assets:
         return
 
@@ -97,60 +105,73 @@ def _in_folder(
         ]
         if not tables:
             if assets.match(stem):
-                yield _Source(str(paths[0]), stem, Result({}, notices=(f"{paths[0]}: {AS_TEXT}",)))
+                notice = f"{paths[0]}: {TEXT_FILE_NOTICE}"
+                yield _Source(str(paths[0]), stem, Result({}, notices=(notice,)))
             continue
         is_wanted = assets.match(stem) or (not is_one_listing and has_tickers(tables[0]))
         prices = read_file(context, table, tables) if is_wanted else Result({None: []})
         yield _Source(str(tables[0]), stem, prices)
 
 
-def _assigned(names: Sequence[str], assets: Assets, sources: Sequence[_Source]) -> Result[Found]:
-    offers: dict[str, list[_Offer]] = {}
+def _assigned(
+    names: Sequence[str], assets: Assets, sources: Sequence[_Source]
+) -> Result[AssetPrices]:
+    """Give each asset its best-matching series, and report the sources that match no asset."""
+    series_of: dict[str, list[_Series]] = {}
     unmatched, has_unread = [], False
     for source in sources:
-        own = list(_offers(source, assets))
-        for offer in own:
-            for asset in offer.match.assets:
-                offers.setdefault(asset, []).append(offer)
+        own = list(_series_in(source, assets))
+        for series in own:
+            for asset in series.match.assets:
+                series_of.setdefault(asset, []).append(series)
         if source.prices.value and not own:
             unmatched.append(source.place)
         elif not own and (source.prices.problems or source.prices.value is None):
             has_unread = True
-    chosen = {asset: _closest(asset, rivals) for asset, rivals in offers.items()}
+    chosen = {asset: _closest(asset, rivals) for asset, rivals in series_of.items()}
     bars = {asset: found.value for asset, found in chosen.items() if found.value}
     notice = Result(None, notices=(_unmatched(unmatched, names, bars),) if unmatched else ())
     parts = [*(source.prices for source in sources), *chosen.values(), notice]
-    return combined(Found(bars, has_unread), parts)
+    return combined(AssetPrices(bars, has_unread), parts)
 
 
-def _offers(source: _Source, assets: Assets) -> Iterator[_Offer]:
-    """Tickers in a file count before its name, which serves for a file of one series."""
+def _series_in(source: _Source, assets: Assets) -> Iterator[_Series]:
+    """Yield the source's series that match an asset.
+
+    The tickers inside a file take precedence. Its name serves when it holds only one series.
+    """
     series = source.prices.value or {}
     by_name = assets.match(source.stem)
     by_ticker = {ticker: match for ticker in series if ticker and (match := assets.match(ticker))}
     of_others = [m for m in by_ticker.values() if not by_name or m.assets != by_name.assets]
     if by_name and not of_others and (bars := _one_series(series, by_name)):
-        yield _Offer(source.place, source.stem, by_name, bars)
+        yield _Series(source.place, source.stem, by_name, bars)
         return
     for ticker, match in by_ticker.items():
-        yield _Offer(source.place, ticker, match, series[ticker])
+        yield _Series(source.place, ticker, match, series[ticker])
 
 
 def _one_series(series: Prices, by_name: AssetMatch) -> list[Bar] | None:
-    """In an asset's own file, tickers that share no date are one that was renamed."""
+    """Return all of a file's bars as one series, or None if they belong to several.
+
+    In a file named after an asset, tickers that share no date are one ticker that was renamed.
+    """
     if len(series) > 1 and by_name.closeness != EXACT:
         return None
     bars = sorted((bar for own in series.values() for bar in own), key=lambda bar: bar.day)
     return bars if len({bar.day for bar in bars}) == len(bars) else None
 
 
-def _closest(asset: str, offers: Sequence[_Offer]) -> Result[list[Bar] | None]:
-    """Series are never joined: one may be adjusted for splits, or be another market's."""
+def _closest(asset: str, rivals: Sequence[_Series]) -> Result[list[Bar] | None]:
+    """Return the bars that match the asset best, and a problem for each rival that differs.
 
-    def rank(offer: _Offer) -> tuple[int, bool]:
-        return offer.match.closeness, word(stem_of(offer.place)) == word(asset)
+    Series are never joined, because one may be adjusted for splits or be from another market.
+    """
 
-    best, *others = sorted(offers, key=rank, reverse=True)
+    def rank(series: _Series) -> tuple[int, bool]:
+        return series.match.closeness, word(stem_of(series.place)) == word(asset)
+
+    best, *others = sorted(rivals, key=rank, reverse=True)
     is_tied = any(rank(other) == rank(best) and other.bars != best.bars for other in others)
     effect = "neither counts until one is removed" if is_tied else "is read instead; keep one"
     rival = f"{best.name} in {Path(best.place).name}"
@@ -163,6 +184,7 @@ def _closest(asset: str, offers: Sequence[_Offer]) -> Result[list[Bar] | None]:
 
 
 def _unmatched(places: Sequence[str], names: Sequence[str], bars: dict[str, list[Bar]]) -> str:
+    """Return the notice about price files that match no verdict's asset."""
     first, *others = places
     files = some([first, *(Path(place).name for place in others)])
     cause = f"no verdict's asset matches {files}, so those prices are not used"

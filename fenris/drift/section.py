@@ -1,9 +1,12 @@
-"""The drift detectors. A new one is a module here, and a row of DETECTORS."""
+"""The registry of detectors, and the section that holds their findings.
+
+A new detector is a module in `detectors/`, its statistics in `rules/`, and a row here.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from fenris.alerts.store import StoredAlerts
 from fenris.core.conditions import Condition
@@ -13,23 +16,73 @@ from fenris.core.result import Result, T, combined
 from fenris.core.state.damage import or_else
 from fenris.core.state.database import Connection, recall
 from fenris.core.times import seconds
-from fenris.drift.detectors.caution import CAUTION
-from fenris.drift.detectors.corpus import CORPUS
-from fenris.drift.detectors.detector import Detector, StoredCorpora
-from fenris.drift.detectors.model import MODEL
-from fenris.drift.detectors.preference import PREFERENCE
+from fenris.core.workspace import tables_in
+from fenris.drift.detector import TOO_CAUTIOUS, Detector, DetectorTarget, StoredCorpora
+from fenris.recs.section import RecsSection
 
+if TYPE_CHECKING:
+    from fenris.drift.rules.accuracy import Accuracy
+    from fenris.drift.rules.embedding import CorpusShift
+    from fenris.drift.rules.lift import Lift
+    from fenris.drift.rules.preference import Preference
+
+
+def _has_vectors(context: Context) -> bool:
+    files = tables_in(context.workspace.embeddings)
+    doors = context[RecsSection].doors
+    return any(door.spec.settings.corpus or door.name in files for door in doors)
+
+
+MODEL: "Detector[Accuracy | None]" = Detector(
+    name="model",
+    module="model_drift",
+    title="Are the forecasts getting worse?",
+    input="predictions.csv",
+    has_input=lambda context: context.has_table("predictions"),
+    no_findings=None,
+)
+PREFERENCE: "Detector[dict[str, Preference]]" = Detector(
+    name="preference",
+    module="preference_drift",
+    title="Do you follow the advice less than you did?",
+    input="decided recs",
+    has_input=lambda context: bool(context[RecsSection].doors),
+    no_findings={},
+)
+CORPUS: "Detector[dict[str, CorpusShift]]" = Detector(
+    name="corpus",
+    module="corpus_shift",
+    title="Have the notes changed subject?",
+    input="embeddings/",
+    has_input=_has_vectors,
+    no_findings={},
+)
+CAUTION: "Detector[Lift | None]" = Detector(
+    name="caution",
+    module="adviser_caution",
+    title=TOO_CAUTIOUS,
+    input="verdicts.jsonl",
+    # A faulty setting for the prices is reported even while there are no verdicts.
+    has_input=lambda context: context.has_table("verdicts") or "prices" in context.settings.tables,
+    no_findings=None,
+)
 DETECTORS: tuple[Detector[Any], ...] = (MODEL, PREFERENCE, CORPUS, CAUTION)
+VIEWS = DETECTORS  # RENAMED
 
 
 @dataclass(frozen=True, kw_only=True)
 class DriftSection(Section):
     """What each detector has found."""
 
-    findings: Mapping[str, object]  # by the detector's name
+    findings: Mapping[str, Any]  # by the detector's name
 
     def __getitem__(self, detector: Detector[T]) -> T:
         return cast(T, self.findings[detector.name])
+
+    def states(self, detector: Detector[Any]) -> dict[DetectorTarget, str]:
+        """Return the state of everything that the detector watches."""
+        found = self[detector]
+        return dict(detector.logic.states(found)) if found else {}
 
 
 def load(db: Connection, loading: Loading) -> StoredCorpora:
@@ -39,16 +92,25 @@ def load(db: Connection, loading: Loading) -> StoredCorpora:
 def read(context: Context) -> Result[DriftSection]:
     results = {detector.name: detector.measure(context) for detector in DETECTORS}
     findings = {name: result.value for name, result in results.items()}
+    section = DriftSection(
+        basis=context.basis,
+        now=context.now,
+        findings=findings,
+        conditions=_conditions(context, findings),
+    )
+    return combined(section, results.values())
+
+
+def _conditions(context: Context, findings: Mapping[str, Any]) -> tuple[Condition, ...]:
     open_alerts = context[StoredAlerts].open
+    # Under --now, an alert that is open today may not have begun yet.
     begun = {key: alert for key, alert in open_alerts.items() if alert.at <= seconds(context.now)}
 
-    def raised() -> tuple[Condition, ...]:
-        return tuple(c for each in DETECTORS for c in each.conditions(findings[each.name], begun))
+    def build() -> tuple[Condition, ...]:
+        conditions: list[Condition] = []
+        for detector in DETECTORS:
+            if found := findings[detector.name]:
+                conditions += detector.logic.conditions(found, begun)
+        return tuple(conditions)
 
-    conditions = context.memoized("conditions of drift", (findings, begun), raised)
-    return combined(
-        DriftSection(
-            basis=context.basis, now=context.now, findings=findings, conditions=conditions
-        ),
-        results.values(),
-    )
+    return context.memoized("conditions of drift", (findings, begun), build)

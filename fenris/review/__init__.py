@@ -5,7 +5,7 @@ from fenris.core.subjects import Subject
 SUBJECT = Subject(
     __name__,
     read="section:read",
-    status="json:status",
+    status="section:status",
     keys=("keys:AdviceKeys",),
     commands={"review": "commands:review"},
     read_only_commands=("review",),

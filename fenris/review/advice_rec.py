@@ -1,4 +1,4 @@
-"""Making a rec of the cross-door advice, at the user's wish."""
+"""Writing the cross-door advice as a rec, when the user asks for that."""
 
 import contextlib
 from collections.abc import Iterator
@@ -22,11 +22,11 @@ from fenris.value.section import ValuedDoor, amount
 
 
 def rec_of_advice(workspace: Workspace, section: ReviewSection) -> tuple[Rec, Made | None]:
-    """The rec, and what was written. That is None for advice that has its rec already."""
+    """Return the advice's rec and what was written, which is None if the rec already existed."""
     if not section.unlock.unlocked:
         raise FenrisError("overall advice is locked; the review says what is missing")
     if section.advice is None:
-        raise FenrisError("no area needs attention, so there is no advice to make a rec of")
+        raise FenrisError("no door needs attention, so there is no advice to make a rec of")
     if earlier := made_rec(section):
         return earlier, None
     advice, door = section.advice.advice, _own_door(section)
@@ -39,14 +39,14 @@ def rec_of_advice(workspace: Workspace, section: ReviewSection) -> tuple[Rec, Ma
 
 
 def take_back(workspace: Workspace, section: ReviewSection, door: str, made: Made) -> None:
-    """The door goes with its last rec: an empty one would pass for the user's."""
+    """Remove the rec, and its door if that is left empty and would pass for the user's own."""
     remove_new(workspace, section.recs, door, made)
     with contextlib.suppress(OSError):
         (workspace.recs / door).rmdir()
 
 
 def _own_door(section: ReviewSection) -> str:
-    """`cross-door`, with a number where the user has a door of that name."""
+    """Return the door for the rec: `cross-door`, numbered if the user has a door of that name."""
     taken = {door.name for door in section.value.doors if not holds_only_advice(door.recorded)}
     names = (f"{ADVICE_DOOR}-{number}" if number > 1 else ADVICE_DOOR for number in count(1))
     return next(name for name in names if name not in taken)
@@ -59,15 +59,15 @@ def _title(advice: CrossDoorAdvice) -> str:
 
 def _body(found: CrossDoor, section: ReviewSection) -> str:
     advice = found.advice
-    step = f"Open the area {plain(advice.door)}, and look at its signals and results."
+    step = f"Open {plain(advice.door)}, and look at its signals and results."
     if rec := advice.rec:
         step = f"Decide “{plain(rec.title)}” ({plain(f'{rec.door}/{rec.id}')})."
     doors = [door for door in section.value.doors if door.recs and not holds_only_advice(door.recs)]
     return paragraphs(
-        f"**Evidence.** Of all areas, {plain(advice.door)} most needs attention:",
+        f"**Evidence.** Of all doors, {plain(advice.door)} most needs attention:",
         "\n".join(f"- {plain(sentence)}" for sentence in found.evidence),
         f"**Next step.** {step}",
-        f"**The areas on {section.now:%Y-%m-%d}.**",
+        f"**The doors on {section.now:%Y-%m-%d}.**",
         "\n".join(f"- **{plain(d.name)}**: {plain(', '.join(_standing(d)))}" for d in doors),
     )
 

@@ -1,11 +1,15 @@
-"""The weekly review."""
+"""The command `review`."""
 
 import click
 
 from fenris.core.context import PATIENT_SECONDS
 from fenris.core.workspace import Workspace
 from fenris.engine.reader import PastReader, Reader
+from fenris.review import week as reviews
+from fenris.review.advice_rec import rec_of_advice
+from fenris.review.json import review_document
 from fenris.review.section import ReviewSection
+from fenris.review.views.page import review_page
 from fenris.ui.document import line, strong
 from fenris.ui.json import notices_and_problems
 from fenris.ui.options import json_option
@@ -19,15 +23,9 @@ from fenris.ui.reading import LAST_REPORT, warn_of_problems
 @click.pass_obj
 def review(workspace: Workspace, as_json: bool, make_rec: bool) -> None:
     """Print the week: decided, earned, moved and waiting."""
-    from fenris.review import week as reviews
-    from fenris.review.json import review_document
-    from fenris.review.views.page import review_page
-
     reader = Reader(workspace)
     reader.ask_databases(PATIENT_SECONDS)
     if make_rec:
-        from fenris.review.advice_rec import rec_of_advice
-
         rec, made = rec_of_advice(workspace, reader.report()[ReviewSection])
         warn(f"{'wrote' if made else 'this advice is already'} the rec {rec.door}/{rec.id}")
     report = reader.report()

@@ -1,18 +1,27 @@
 """The JSON of `fenris review`."""
 
 from collections.abc import Iterable
+from dataclasses import asdict
 
 from fenris.advice.json import outcome_document
 from fenris.core.times import iso
 from fenris.recs.json import rec_document
 from fenris.recs.rules.rec import Rec
-from fenris.review.moves import AlertMove, RateMove, StateMove, WritesMove
 from fenris.review.section import ReviewSection, made_rec
 from fenris.review.views.advice import missing
-from fenris.review.week import Earned, Moved, Review, Waiting
+from fenris.review.week import (
+    AlertMove,
+    Earned,
+    Moved,
+    RateMove,
+    Review,
+    StateMove,
+    Waiting,
+    WritesMove,
+)
 from fenris.trades.rules.trade import Trade, by_currency
 from fenris.ui.json import SCHEMA, Json, float_or_none, iso_or_none
-from fenris.value.rules.answers import ProposalAnswer
+from fenris.value.rules.proposals import ProposalAnswer
 
 
 def review_document(found: Review, section: ReviewSection) -> Json:
@@ -70,7 +79,7 @@ def _moved(moved: Moved) -> Json:
     return {
         "alerts": [_alert(move) for move in moved.alerts],
         "action_rates": [_rate(move) for move in moved.rates],
-        "values": [move._asdict() for move in moved.values],
+        "values": [asdict(move) for move in moved.values],
         "detectors": [_state(move) for move in moved.states],
         "weights": [_answer(answer) for answer in moved.answers],
         "write_rates": [_writes(move) for move in moved.writes],
@@ -78,7 +87,7 @@ def _moved(moved: Moved) -> Json:
 
 
 def _alert(move: AlertMove) -> Json:
-    return move._asdict() | {
+    return asdict(move) | {
         "began_at": iso_or_none(move.began_at),
         "ended_at": iso_or_none(move.ended_at),
     }
@@ -96,8 +105,8 @@ def _rate(move: RateMove) -> Json:
 
 
 def _state(move: StateMove) -> Json:
-    detector, about, _ = move.watched
-    return {"detector": detector, "about": about, "before": move.before, "after": move.after}
+    target = {"detector": move.detector, "about": move.target.about}
+    return target | {"before": move.before, "after": move.after}
 
 
 def _answer(answer: ProposalAnswer) -> Json:
@@ -126,7 +135,3 @@ def _waiting(waiting: Waiting, section: ReviewSection) -> Json:
         ],
         "no_outcome": _recs(waiting.no_outcome, section),
     }
-
-
-def status(section: ReviewSection) -> Json:
-    return {"meta_unlocked": section.unlock.unlocked}

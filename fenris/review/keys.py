@@ -29,12 +29,10 @@ def _make_rec(workspace: Workspace, seen: ReviewSection, section: ReviewSection)
         raise FenrisError("the overall advice has just changed; read it, and try again")
     rec, made = rec_of_advice(workspace, section)
     if made is None:
-        return ActionResult(
-            f"this advice is already a rec in the area {rec.door}", rec.title, rec_key(rec)
-        )
+        return ActionResult(f"this advice is already a rec in {rec.door}", rec.title, rec_key(rec))
 
     def undo(later: ReviewSection) -> ActionResult:
         take_back(workspace, later, rec.door, made)
         return ActionResult("removed the rec", rec.title)
 
-    return ActionResult(f"made a rec in the area {rec.door}", rec.title, rec_key(rec), undo)
+    return ActionResult(f"made a rec in {rec.door}", rec.title, rec_key(rec), undo)

@@ -40,6 +40,8 @@ Alarms = dict[Concern, list[str]]  # each with its conditions' texts
 
 
 class CrossDoor(NamedTuple):
+    """The cross-door advice, with its evidence in words."""
+
     advice: CrossDoorAdvice
     evidence: tuple[str, ...]  # a sentence for each of its concerns
 
@@ -60,8 +62,8 @@ class ReviewSection(Section):
 
 def read(context: Context) -> Result[ReviewSection]:
     recs, alerts = context[RecsSection], context[AlertsSection]
-    state = unlock_of(context, recs.doors)
-    found = advice_of(context, recs.doors, recs.queue, alerts.holding) if state.unlocked else None
+    state = _unlock(context, recs.doors)
+    found = _advice(context, recs.doors, recs.queue, alerts.holding) if state.unlocked else None
     return Result(
         ReviewSection(
             basis=context.basis,
@@ -78,8 +80,24 @@ def read(context: Context) -> Result[ReviewSection]:
     )
 
 
-def unlock_of(context: Context, doors: Sequence[Door]) -> Unlock:
-    """Recs made from the advice itself take no part, so it can neither lock nor unlock itself."""
+def status(section: ReviewSection) -> dict[str, bool]:
+    """Return the review's key of `status --json`."""
+    return {"meta_unlocked": section.unlock.unlocked}
+
+
+def made_rec(section: ReviewSection) -> Rec | None:
+    """Return the rec made from the current advice, if it is undecided or was decided lately."""
+    if section.advice is None:
+        return None
+    made = [rec for rec in section.recs.all if is_advice(rec)]
+    return holder(made, section.advice.advice.key, section.now)
+
+
+def _unlock(context: Context, doors: Sequence[Door]) -> Unlock:
+    """Return whether cross-door advice is unlocked.
+
+    Recs made from that advice are left out, so that it can neither lock nor unlock itself.
+    """
     now = context.now
 
     def build() -> Unlock:
@@ -93,10 +111,10 @@ def unlock_of(context: Context, doors: Sequence[Door]) -> Unlock:
     return context.memoized("unlock", doors, build, lambda _: now + SLIDE)
 
 
-def advice_of(
+def _advice(
     context: Context, doors: Sequence[Door], queue: Queue, conditions: Sequence[Condition]
 ) -> CrossDoor | None:
-    """None when no door needs attention."""
+    """Return the advice with its evidence, or None if no door needs attention."""
     now, models_door = context.now, context.settings.drift.door
 
     def build() -> CrossDoor | None:
@@ -113,14 +131,6 @@ def advice_of(
     return context.memoized("advice", inputs, build, lambda _: now + SLIDE)
 
 
-def made_rec(report: ReviewSection) -> Rec | None:
-    """The rec that was made of this advice, while that is undecided or was decided lately."""
-    if report.advice is None:
-        return None
-    made = [rec for rec in report.recs.all if is_advice(rec)]
-    return holder(made, report.advice.advice.key, report.now)
-
-
 def _alarms(door: str, conditions: Sequence[Condition], models_door: str) -> Alarms:
     alarms: Alarms = {}
     for found in conditions:
@@ -131,7 +141,7 @@ def _alarms(door: str, conditions: Sequence[Condition], models_door: str) -> Ala
 
 
 def _evidence(found: CrossDoorAdvice, alarms: Alarms, now: datetime) -> tuple[str, ...]:
-    """A sentence for each concern."""
+    """Return a sentence for each of the advice's concerns."""
     return tuple(
         _of_recs(concern, recs, now) if recs else _of_alarms(alarms[concern])
         for concern, recs in found.concerns.items()

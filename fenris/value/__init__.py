@@ -6,9 +6,13 @@ SUBJECT = Subject(
     __name__,
     load="section:load",
     read="section:read",
-    annexes=("annex:DoorAlerts",),
+    annexes=("views.gauge:DoorAlerts",),
     status="json:status",
     keys=("keys:WeightKeys",),
-    commands={"weights": "commands:weights", "history": "history_command:history"},
-    read_only_commands=("weights", "weights history", "history"),
+    commands={
+        "analyze": "commands:analyze",
+        "history": "commands:history",
+        "weights": "commands:weights",
+    },
+    read_only_commands=("analyze", "history", "weights", "weights history"),
 )

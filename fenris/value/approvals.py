@@ -6,9 +6,8 @@ from fenris.core.lookup import only
 from fenris.core.problems import FenrisError
 from fenris.core.text import quoted
 from fenris.core.workspace import Workspace
-from fenris.value import store as weights
-from fenris.value.rules.answers import AnswerKind, ProposalAnswer, standing
-from fenris.value.rules.proposals import Proposal, Revert
+from fenris.value import store
+from fenris.value.rules.proposals import AnswerKind, Proposal, ProposalAnswer, Revert, standing
 from fenris.value.section import ValueSection
 
 HISTORY = "`fenris weights history` lists the answers"
@@ -16,7 +15,7 @@ CHANGED = "the weights or their evidence have just changed, so nothing was done;
 
 
 def find_proposal(section: ValueSection, typed: str) -> Proposal:
-    """By its id, or the start of it."""
+    """Return the open proposal whose id starts with the typed text."""
     hint = "`fenris analyze` lists them"
     for answer in _answers(section):
         if typed and answer.id.startswith(typed):
@@ -27,7 +26,10 @@ def find_proposal(section: ValueSection, typed: str) -> Proposal:
 
 
 def find_revert(section: ValueSection, typed: str | None) -> Revert:
-    """Of the approval with this signal, `door/signal`, id or start of an id; else of the newest."""
+    """Return the revert of the approval that was typed, or of the newest if none was.
+
+    An approval is named by its signal, by `door/signal`, or by the start of its id.
+    """
     reverts = [each for door in section.doors for each in door.reverts]
     if typed is None:
         return _newest(reverts)
@@ -78,19 +80,19 @@ def revert(workspace: Workspace, section: ValueSection, wanted: Revert) -> Propo
 
 
 def undo(workspace: Workspace, answer: ProposalAnswer) -> None:
-    """As if it had never been given: it leaves the history, and its evidence counts again."""
+    """Delete an answer from the history, so that its evidence counts again."""
     with workspace.state.writing() as db:
-        own = [a.id for a in weights.load(db).get(answer.door, ()) if a.signal == answer.signal]
+        own = [a.id for a in store.load(db).get(answer.door, ()) if a.signal == answer.signal]
         if own[-1:] != [answer.id]:
             since = f"{quoted(answer.signal)} has been answered again since"
             raise FenrisError(f"{since}, so nothing was undone; {HISTORY}")
-        weights.remove(db, answer)
+        store.remove(db, answer)
 
 
 def _answer_to(
     workspace: Workspace, section: ValueSection, proposal: Proposal, kind: AnswerKind
 ) -> ProposalAnswer:
-    """A prompt may have been open for long, and only what it showed may be done."""
+    """Return an answer to the proposal, unless it has changed since the user saw it."""
     if not any(proposal in door.proposals for door in section.doors):
         raise FenrisError(CHANGED)
     return ProposalAnswer(
@@ -107,15 +109,16 @@ def _answer_to(
 
 
 def _record(workspace: Workspace, section: ValueSection, answer: ProposalAnswer) -> ProposalAnswer:
+    """Store the answer, unless the door's answers have changed since the section was read."""
     known = {each.id for each in _answers(section) if each.door == answer.door}
     with workspace.state.writing() as db:
-        stored = weights.load(db).get(answer.door, ())
+        stored = store.load(db).get(answer.door, ())
         if later := [each for each in stored if section.as_of and each.at > answer.at]:
             cause = f"{answer.door} has an answer from {later[-1].at:%Y-%m-%d %H:%M} UTC"
             raise FenrisError(f"{cause}, which is later than --now; run this without --now")
         if {each.id for each in stored} != known:
             raise FenrisError(CHANGED)
-        weights.add(db, answer)
+        store.add(db, answer)
     return answer
 
 

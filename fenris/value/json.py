@@ -1,18 +1,32 @@
-"""Doors: their rates, values, signals and weights."""
+"""The JSON of the doors: their rates, values, signals and weights."""
 
 from fenris.core.times import iso
-from fenris.drift.detectors.corpus import CORPUS
-from fenris.drift.detectors.preference import PREFERENCE
+from fenris.drift.json import accuracy_document, lift_document
 from fenris.drift.rules.preference import Trend
 from fenris.drift.rules.states import Drift
+from fenris.drift.section import CORPUS, MODEL, PREFERENCE
 from fenris.trades.rules.trade import Amounts
-from fenris.ui.json import Json, date_or_none, float_or_none
-from fenris.value.rules.answers import ProposalAnswer, standing
+from fenris.ui.json import SCHEMA, Json, date_or_none, float_or_none
+from fenris.value.rules.proposals import ProposalAnswer, standing
 from fenris.value.rules.value import Share, Value, ValueKind
 from fenris.value.section import ValuedDoor, ValueSection
 from fenris.value.views.proposals import reason
 
 NO_CURRENCY = "unknown"
+
+
+def status(section: ValueSection) -> Json:
+    """Return the doors' key of `status --json`."""
+    return {"doors": [door_document(door, section) for door in section.doors]}
+
+
+def analysis_document(section: ValueSection) -> Json:
+    return {
+        "schema": SCHEMA,
+        "doors": [analysed_door_document(door) for door in section.doors],
+        **accuracy_document(section.drift[MODEL]),
+        "lift": lift_document(section.drift),
+    }
 
 
 def door_document(door: ValuedDoor, section: ValueSection) -> Json:
@@ -75,7 +89,7 @@ def analysed_door_document(door: ValuedDoor) -> Json:
 
 
 def _values(value: Value | None, part: Amounts | None = None) -> Json:
-    """A door's money, or a part of it, by currency."""
+    """Return a door's money, or a part of it, by currency."""
     if value is None or not (value.kind is ValueKind.PNL or value.is_mixed):
         return {}
     return {currency or NO_CURRENCY: pnl for currency, pnl in (part or value.totals).items()}
@@ -104,7 +118,3 @@ def _answer(door: ValuedDoor, answer: ProposalAnswer) -> Json:
         "reverts": answer.reverts,
         "standing": answer in standing(door.answers),
     }
-
-
-def status(section: ValueSection) -> Json:
-    return {"doors": [door_document(door, section) for door in section.doors]}

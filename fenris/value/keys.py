@@ -8,45 +8,40 @@ from fenris.ui.document import Line, Span, Tone, line, muted, strong
 from fenris.ui.runner import ActionResult
 from fenris.ui.screens.prompts import MOST_CHOICES, ChoicePrompt
 from fenris.ui.selection import Keys
-from fenris.value.rules.answers import ProposalAnswer
-from fenris.value.rules.proposals import Proposal, Revert
+from fenris.value.approvals import approve, reject, revert, undo
+from fenris.value.rules.proposals import Proposal, ProposalAnswer, Revert
 from fenris.value.section import ValuedDoor, ValueSection
 from fenris.value.views import proposals
 from fenris.value.views.panel import DoorItem
 
 Change = TypeVar("Change", Proposal, Revert)
 
-NO_PROPOSAL = "select an area that has a proposal first"
+NO_PROPOSAL = "select a door that has a proposal first"
+NO_APPROVAL = "select a door that has an approved weight first"
 
 
 class WeightKeys(Keys[ValueSection]):
+    """The keys that approve, reject and revert changes of weight in the selected door."""
+
     reads = ValueSection
 
     async def action_approve(self) -> None:
-        from fenris.value.approvals import approve
-
         if (door := self._door()) and door.proposals:
             await self._ask("Approve", door, door.proposals, proposals.approval_lines, approve)
         else:
             self.runner.toast(NO_PROPOSAL, severity="warning")
 
     async def action_reject(self) -> None:
-        from fenris.value.approvals import reject
-
         if (door := self._door()) and door.proposals:
             await self._ask("Reject", door, door.proposals, proposals.rejection_lines, reject)
         else:
             self.runner.toast(NO_PROPOSAL, severity="warning")
 
     async def action_revert(self) -> None:
-        from fenris.value.approvals import revert
-
         if (door := self._door()) and door.reverts:
             await self._ask("Revert", door, door.reverts, proposals.revert_lines, revert)
         else:
-            self.runner.toast(
-                "select an area that has an approved weight first", severity="warning"
-            )
+            self.runner.toast(NO_APPROVAL, severity="warning")
 
     def _door(self) -> ValuedDoor | None:
         item = self.selected
@@ -60,6 +55,7 @@ class WeightKeys(Keys[ValueSection]):
         describe: Callable[[Change], Sequence[Line]],
         give: Callable[[Workspace, ValueSection, Change], ProposalAnswer],
     ) -> None:
+        """Offer the changes by number, and `give` an answer to the one that the user chooses."""
         offered = dict(enumerate(changes[:MOST_CHOICES], 1))
         question = [proposals.meaning(door), line()]
         for number in offered:
@@ -71,17 +67,15 @@ class WeightKeys(Keys[ValueSection]):
 
         def chosen(number: int) -> None:
             workspace = self.runner.workspace
-            self.perform(lambda now: _said(workspace, give(workspace, now, offered[number])))
+            self.perform(lambda new: _result(workspace, give(workspace, new, offered[number])))
 
         title = f"{verb} which? Press its number"
         await self.app.push_screen(ChoicePrompt(title, question, offered, chosen))
 
 
-def _said(workspace: Workspace, answer: ProposalAnswer) -> ActionResult:
+def _result(workspace: Workspace, answer: ProposalAnswer) -> ActionResult:
     def take_back(section: ValueSection) -> ActionResult:
-        from fenris.value.approvals import undo
-
         undo(workspace, answer)
-        return ActionResult(proposals.undone(answer), answer.door)
+        return ActionResult(proposals.undo_text(answer), answer.door)
 
-    return ActionResult(proposals.said(answer), answer.door, undo=take_back)
+    return ActionResult(proposals.answer_text(answer), answer.door, undo=take_back)

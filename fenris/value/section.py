@@ -1,4 +1,4 @@
-"""A door's figures, from its recs."""
+"""The section that holds each door's value, signals, weights and proposals."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,9 +12,7 @@ from fenris.core.report import Section
 from fenris.core.result import Result
 from fenris.core.state.damage import or_else
 from fenris.core.state.database import Connection
-from fenris.drift.detectors.model import MODEL
-from fenris.drift.rules.composite import Composite, composite
-from fenris.drift.section import DriftSection
+from fenris.drift.section import MODEL, DriftSection
 from fenris.recs.rules.action_rate import RateBand
 from fenris.recs.rules.rec import STORAGE_DOOR, Rec
 from fenris.recs.section import Door
@@ -22,9 +20,19 @@ from fenris.trades.rules.trade import Amounts, Trade, trades_by_rec
 from fenris.trades.section import TradesSection
 from fenris.value import store
 from fenris.value.rules import value
-from fenris.value.rules.answers import ProposalAnswer, standing, weights_from
-from fenris.value.rules.proposals import Proposal, ProposalEvidence, Revert, proposals, reverts
-from fenris.value.rules.value import Signal, Value, ValueKind
+from fenris.value.rules.proposals import (
+    Proposal,
+    ProposalAnswer,
+    ProposalEvidence,
+    Revert,
+    proposals,
+    reverts,
+    standing,
+    weights_from,
+)
+from fenris.value.rules.value import Composite, Signal, Value, ValueKind, composite
+
+RED_ANSWERS_NEEDED = 5
 
 
 @dataclass(frozen=True)
@@ -51,7 +59,7 @@ class ValuedDoor(Door):
 
 @dataclass(frozen=True, kw_only=True)
 class ValueSection(Section):
-    """The doors with their value, and what that was worked out from."""
+    """The doors with their value, and the sections that it was computed from."""
 
     doors: tuple[ValuedDoor, ...]
     trades: TradesSection
@@ -72,7 +80,7 @@ def load(db: Connection, loading: Loading) -> StoredAnswers:
 def read(context: Context) -> Result[ValueSection]:
     trades, drift = context[TradesSection], context[DriftSection]
     doors = tuple(_valued(context, door, trades.all, drift) for door in trades.recs.doors)
-    conditions = tuple(found for door in doors for found in _of_door(door))
+    conditions = tuple(found for door in doors for found in _conditions(door))
     return Result(
         ValueSection(
             basis=context.basis,
@@ -124,11 +132,8 @@ def _newest_breakdown(recs: Sequence[Rec]) -> dict[str, float]:
     return max(having, key=lambda rec: (rec.created_at, rec.id)).drift_breakdown or {}
 
 
-RED_ANSWERS_NEEDED = 5
-
-
 def amount(value: Value, door: str, part: Amounts | None = None) -> str:
-    """A door's value, or one rec's, in the unit of its kind."""
+    """Format a door's value, or a part of it, in the unit of its kind."""
     amounts = part or value.totals
     if value.kind is ValueKind.PNL or value.is_mixed:
         return figures.monies(amounts)
@@ -139,7 +144,7 @@ def amount(value: Value, door: str, part: Amounts | None = None) -> str:
     return sign + figures.significant(figure, 3)
 
 
-def _of_door(door: ValuedDoor) -> Iterator[Condition]:
+def _conditions(door: ValuedDoor) -> Iterator[Condition]:
     if door.diverges and door.value:
         text = f"its advice is followed, but its value is {amount(door.value, door.name)}"
         yield door_condition(AlertKind.DIVERGENCE, door.name, text)

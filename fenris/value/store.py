@@ -1,4 +1,4 @@
-"""The user's answers to proposals, from which the approved weights follow."""
+"""Storing the user's answers to proposals, from which the approved weights follow."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from typing import Any
 from fenris.core.intervals import decimal
 from fenris.core.state.database import Connection, insert, select
 from fenris.core.times import moment_at, seconds
-from fenris.value.rules.answers import AnswerKind, Counted, Grounds, ProposalAnswer, WeightMove
+from fenris.value.rules.proposals import AnswerKind, Counted, Grounds, ProposalAnswer, WeightMove
 
 # Format 1 kept its evidence as sentences, and cut a weight for poor fits by this factor.
 FORMAT_1_EVIDENCE = re.compile(r": (\d+) (fits|trades), (\d+(?:\.\d+)?)$")
@@ -16,7 +16,7 @@ FORMAT_1_CUT = 0.8
 
 
 def load(db: Connection, until: datetime | None = None) -> dict[str, tuple[ProposalAnswer, ...]]:
-    """By door, in the order in which they were given."""
+    """Return each door's answers, in the order in which they were given."""
     by_door: dict[str, list[ProposalAnswer]] = {}
     for row in select(db, "weights", "ORDER BY rowid"):
         if until is None or row["at"] <= seconds(until):
@@ -55,7 +55,11 @@ def _answer(row: dict[str, Any]) -> ProposalAnswer:
 
 
 def _from_format_1(row: dict[str, Any], earlier: list[ProposalAnswer]) -> ProposalAnswer:
-    """It kept no old weight. Trades alone don't tell it, since they move a weight either way."""
+    """Return an answer that was stored in format 1, which did not keep the old weight.
+
+    That weight follows from an earlier answer, or from a cut for poor fit. Trades alone don't
+    reveal it, since they can move a weight either way.
+    """
     grounds = Grounds()
     for found in filter(None, map(FORMAT_1_EVIDENCE.search, json.loads(row["evidence"]))):
         if found[2] == "fits":

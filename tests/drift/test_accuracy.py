@@ -6,8 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fenris.core.times import DAY, iso
-from fenris.drift.rules.accuracy import accuracy
-from fenris.drift.rules.predictions import GRID_DAYS, ModelKey, Predictions, PredictionSeries
+from fenris.drift.rules.accuracy import (
+    GRID_DAYS,
+    ModelKey,
+    Predictions,
+    PredictionSeries,
+    measure_accuracy,
+)
 from tests.support import ago
 
 HEADER = "ticker,horizon,model,predicted,actual,evaluated_at,baseline,interval,id\n"
@@ -63,7 +68,7 @@ def test_the_grid_is_that_of_the_rows_taken_one_by_one_in_any_order(rows):
     for days_ago, predicted, actual, is_daily in rows:
         (daily if is_daily else hourly).add(now - days_ago * DAY, predicted, actual, None)
     series = daily.in_order_of_time(), hourly.in_order_of_time()
-    [model] = accuracy(Predictions(series, 0, 0), now).models
+    [model] = measure_accuracy(Predictions(series, 0, 0), now).models
     for days, errors in model.grid.items():
         inside = [(p, a) for days_ago, p, a, _ in rows if 0 <= days_ago < days]
         assert errors.rows == len(inside)

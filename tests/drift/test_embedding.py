@@ -6,8 +6,7 @@ import pytest
 
 from benchmarks.studies import passages
 from fenris.core.times import iso
-from fenris.drift.detectors.corpus import CORPUS
-from fenris.drift.section import DriftSection
+from fenris.drift.section import CORPUS, DriftSection
 from tests.support import NO_SAMPLING, ago, need, tree
 
 
@@ -60,6 +59,7 @@ def corpus(space):
     return write
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("subject", "state"), [("language", "stable"), ("licences", "shifted")])
 def test_the_real_model_tells_a_new_subject_from_more_of_the_same(space, corpus, subject, state):
     corpus(20, passages("language")[:40])
@@ -71,6 +71,7 @@ def test_the_real_model_tells_a_new_subject_from_more_of_the_same(space, corpus,
     assert space.door()["embedding_shift"]["state"] == state
 
 
+@pytest.mark.slow
 def test_only_new_text_is_embedded_and_removed_text_is_forgotten(space, corpus):
     texts = passages("language")
     path = corpus(20, texts[:12])

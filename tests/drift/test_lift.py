@@ -8,9 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.studies import fooling_the_raw_rate, real_bars
-from fenris.drift.rules.lift import Candidate, PatternKind, lift
+from fenris.drift.rules.lift import Candidate, PatternKind, PriceMove, Verdict, measure_lift, review
 from fenris.drift.rules.market import Bar, Market, Regime, Unscored
-from fenris.drift.rules.verdicts import PriceMove, Verdict, review
 from tests.support import NOW, ago, need
 
 
@@ -179,7 +178,7 @@ def test_on_real_prices_lift_rejects_the_random_holds_that_the_raw_rate_accepts(
     prices, fooling = {"X": Market(real_bars("nasdaq"))}, []
     for random in map(Random, range(50)):
         verdicts = [Verdict(bar.day, "X", random.choice(("HOLD", "BUY"))) for bar in boom[:40]]
-        fooling += fooling_the_raw_rate(lift(verdicts, prices, boom[-1].day).candidates)
+        fooling += fooling_the_raw_rate(measure_lift(verdicts, prices, boom[-1].day).candidates)
     assert len(fooling) >= 40
     assert {(found.score, found.reason) for found in fooling} == {(0, "no_downside")}
 
@@ -192,6 +191,8 @@ def test_on_real_prices_an_adviser_that_holds_just_before_rises_is_accepted(inde
         Verdict(bar.day, "X", "HOLD" if getattr(found, "move", None) is PriceMove.UP else "SELL")
         for bar, found in zip(bars, rises, strict=True)
     ]
-    accepted = [c for c in lift(verdicts, {"X": prices}, bars[-1].day).cautions if c.accepted]
+    accepted = [
+        c for c in measure_lift(verdicts, {"X": prices}, bars[-1].day).cautions if c.accepted
+    ]
     assert any(found.regime == "downtrend" and not found.within_noise for found in accepted)
     assert all(found.base_down >= 0.15 for found in accepted)

@@ -2,9 +2,16 @@
 
 import pytest
 
-from fenris.drift.rules.lift import Candidate, CandidateReason, Lift, lift
+from fenris.drift.rules.lift import (
+    Candidate,
+    CandidateReason,
+    Lift,
+    PriceMove,
+    Verdict,
+    measure_lift,
+    review,
+)
 from fenris.drift.rules.market import Bar, Market, Regime, Unscored
-from fenris.drift.rules.verdicts import PriceMove, Verdict, review
 
 CHANGES = {PriceMove.UP: 0.1, PriceMove.DOWN: -0.1, PriceMove.FLAT: 0}
 
@@ -78,21 +85,23 @@ def test_a_supplied_review_that_lacks_the_window_is_not_yet_scored(lacking):
     ],
 )
 def test_verdicts_count_from_after_the_cutoff_and_the_look_back_until_today(limits, groups):
-    assert len(lift([reviewed("HOLD", PriceMove.UP)] * 3, {}, **limits).candidates) == groups
+    assert (
+        len(measure_lift([reviewed("HOLD", PriceMove.UP)] * 3, {}, **limits).candidates) == groups
+    )
 
 
 def test_a_miss_with_no_change_is_neither_a_missed_rise_nor_an_avoided_fall():
     holds = [
         reviewed("HOLD", move, hit=False) for move in (PriceMove.UP, PriceMove.DOWN, PriceMove.FLAT)
     ]
-    [found] = lift(holds, {}, 50).candidates
+    [found] = measure_lift(holds, {}, 50).candidates
     assert (found.hit_rate, found.missed_up_rate, found.avoided_down_rate) == (0, 0.333, 0.333)
 
 
 def test_chance_is_the_hypergeometric_tail():
     holds = [reviewed("HOLD", PriceMove.UP)] * 3 + [reviewed("HOLD", PriceMove.DOWN)]
     others = [reviewed("BUY", PriceMove.UP)] * 2 + [reviewed("BUY", PriceMove.DOWN)] * 4
-    hold, buy = lift(holds + others, {}, 50).candidates
+    hold, buy = measure_lift(holds + others, {}, 50).candidates
     # Of the 210 ways to draw 4 of 10 dates with 5 rises, 50 hold three rises and 5 hold four.
     assert (hold.chance, buy.chance) == (pytest.approx(55 / 210), None)
 
@@ -100,7 +109,7 @@ def test_chance_is_the_hypergeometric_tail():
 @pytest.mark.parametrize(("holds", "others", "ways"), [(3, 2, 10), (3, 0, 1)])
 def test_holding_on_every_rise_has_the_chance_of_one_draw(holds, others, ways):
     verdicts = [reviewed("HOLD", PriceMove.UP)] * holds + [reviewed("BUY", PriceMove.DOWN)] * others
-    [hold] = lift(verdicts, {}, 50).candidates
+    [hold] = measure_lift(verdicts, {}, 50).candidates
     assert hold.chance == pytest.approx(1 / ways)
 
 
@@ -120,7 +129,7 @@ def test_cautions_rank_first_then_higher_scores_then_names():
         reviewed("BUY", PriceMove.UP, hit=True, asset="B"),
         reviewed("HOLD", PriceMove.UP, asset="D"),
     ]
-    assert [found.asset for found in lift(verdicts * 3, {}, 50).candidates] == list("DBCA")
+    assert [found.asset for found in measure_lift(verdicts * 3, {}, 50).candidates] == list("DBCA")
 
 
 @pytest.mark.parametrize(("since", "regime"), [(19, Regime.UPTREND), (20, Regime.RANGE_BOUND)])

@@ -1,4 +1,4 @@
-"""The edges of the windows of predictions and chunks, and the composite's weights."""
+"""The edges of the windows of predictions and chunks."""
 
 import math
 from array import array
@@ -6,10 +6,8 @@ from array import array
 import pytest
 
 from fenris.core.times import DAY
-from fenris.drift.rules.accuracy import accuracy
-from fenris.drift.rules.composite import composite
-from fenris.drift.rules.embedding import Chunks, CorpusShift, shift
-from fenris.drift.rules.predictions import ModelKey, Predictions, PredictionSeries
+from fenris.drift.rules.accuracy import ModelKey, Predictions, PredictionSeries, measure_accuracy
+from fenris.drift.rules.embedding import Chunks, CorpusShift, measure_shift
 
 
 def scored(times):
@@ -17,7 +15,7 @@ def scored(times):
     series = PredictionSeries.empty(ModelKey("X", "5", "m"), None)
     for at in times:
         series.add(at, 1.0, 1.0, 1.0)
-    return accuracy(Predictions((series.in_order_of_time(),), 2, 0), 0)
+    return measure_accuracy(Predictions((series.in_order_of_time(),), 2, 0), 0)
 
 
 @pytest.mark.parametrize("days", [7, 30, 90, 365])
@@ -34,13 +32,13 @@ def test_a_window_with_no_rows_has_no_figures():
 
 def test_chunks_are_recent_for_seven_days_and_earlier_for_the_28_before():
     times = array("d", [1, 0, 1 - 7 * DAY, -7 * DAY, -8 * DAY, 1 - 35 * DAY, -35 * DAY])
-    assert shift(Chunks(times, array("d", [1] * 7)), 0) == CorpusShift(2, 3, None)
+    assert measure_shift(Chunks(times, array("d", [1] * 7)), 0) == CorpusShift(2, 3, None)
 
 
 @pytest.mark.parametrize(("later", "distance"), [((2, 0), 0), ((2, 2), 1 - math.sqrt(0.5))])
 def test_the_distance_goes_by_direction_and_not_by_length(later, distance):
     chunks = Chunks(array("d", [0] * 10 + [-8 * DAY] * 10), array("d", later * 10 + (3, 0) * 10))
-    assert shift(chunks, 0).distance == pytest.approx(distance)
+    assert measure_shift(chunks, 0).distance == pytest.approx(distance)
 
 
 @pytest.mark.parametrize(
@@ -48,17 +46,3 @@ def test_the_distance_goes_by_direction_and_not_by_length(later, distance):
 )
 def test_under_thirty_chunks_on_a_side_are_few(counts, thin):
     assert CorpusShift(*counts, 0.2).is_thin is thin
-
-
-@pytest.mark.parametrize(
-    ("chosen", "weights", "value"),
-    [
-        ({"a": 0.25}, {"a": 0.25, "b": 0.75}, 0.25),
-        ({"a": 2}, {"a": 2, "b": 0}, 1),
-        ({"a": 3, "b": 1}, {"a": 3, "b": 1}, 0.75),
-        ({"a": 0, "b": 0}, {"a": 0, "b": 0}, None),
-    ],
-)
-def test_components_with_no_weight_share_what_is_left_if_anything(chosen, weights, value):
-    found = composite({"a": 1, "b": 0}, None, chosen)
-    assert (found.weights, found.value) == (weights, value)

@@ -171,7 +171,7 @@ def test_a_weight_waits_until_it_is_answered_and_is_then_news_for_a_week(space):
 
 def test_the_gravest_concern_names_the_door(unlocked):
     assert review(unlocked)["advice"] is None
-    assert "no area needs attention" in unlocked.run("review").stdout
+    assert "no door needs attention" in unlocked.run("review").stdout
     unlocked.rec("old", "finance", created_at=ago(15))
     assert codes(unlocked) == ("finance", ["overdue"], "old")
     unlocked.rec("put-off", "home", snooze_count=2)
@@ -226,7 +226,7 @@ async def test_the_review_opens_by_its_key_and_makes_a_rec_of_its_advice(unlocke
         await screen.press("R")
         await screen.shows("home needs attention most", "decide first: Rec old", "Waits")
         await screen.press("w")
-        await screen.shows("this advice is a rec in the area cross-door")
+        await screen.shows("this advice is a rec in cross-door")
         await screen.press("u")
         await screen.shows("removed the rec")
     assert not (unlocked.root / "recs/cross-door").exists()

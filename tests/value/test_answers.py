@@ -15,9 +15,9 @@ from fenris.core.times import iso, seconds
 from fenris.recs.rules.action_rate import action_rate
 from fenris.recs.rules.rec import Disposition, Rec, State, Status
 from fenris.value import approvals
-from fenris.value.rules.answers import AnswerKind, ProposalAnswer
-from fenris.value.rules.proposals import ProposalEvidence, proposals
+from fenris.value.rules.proposals import AnswerKind, ProposalAnswer, ProposalEvidence, proposals
 from fenris.value.rules.value import signals
+from fenris.value.section import ValueSection
 from tests.support import NOW, ago
 
 HEADER = "id,related_rec_id,realized_pnl,exit_at\n"
@@ -203,15 +203,23 @@ def test_what_cannot_be_answered_says_why(space):
 
 def test_a_proposal_that_changed_or_was_answered_meanwhile_is_not_applied(space):
     rate(space, [1] * 5)
-    stale = space.report()
+    stale = space.report()[ValueSection]
     [shown] = stale.doors[0].proposals
     rate(space, [2])
     with pytest.raises(FenrisError, match="just changed"):
-        approvals.approve(space.workspace(), space.report(), shown)
+        approvals.approve(space.workspace(), space.report()[ValueSection], shown)
     answer(space, "reject")
     with pytest.raises(FenrisError, match="just changed"):
         approvals.approve(space.workspace(), stale, shown)
     assert history(space) == [("rejected", 1, 0.8)]
+
+
+@pytest.mark.parametrize("verb", ["approve", "reject", "revert"])
+def test_json_before_a_subcommand_that_prints_none_is_a_usage_error(space, verb):
+    rate(space, [1] * 5)
+    [proposal] = open_proposals(space)
+    assert "prints no JSON" in space.run("weights", "--json", verb, proposal["id"], status=2).stderr
+    assert history(space) == []
 
 
 def test_under_now_a_later_answer_has_not_happened_and_none_goes_before_it(space):

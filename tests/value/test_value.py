@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from fenris.recs.rules.rec import Rec
 from fenris.trades.rules.trade import Influence, Trade, trades_by_rec
 from fenris.trades.section import TradesSection
-from fenris.value.rules.value import door_value, signals
+from fenris.value.rules.value import composite, door_value, signals
 from tests.support import NOW
 
 HEADER = "id,related_rec_id,rec_influence_kind,realized_pnl,side,qty,entry_price,exit_price,fees\n"
@@ -176,3 +176,17 @@ def test_a_trade_counts_for_one_door_or_is_a_problem(space):
     trades(space, "r1,,5")
     assert (space.door("fin")["value"], space.door("fit")["value"]) == (None, None)
     assert "write fin/r1" in space.problems()[0][2]
+
+
+@pytest.mark.parametrize(
+    ("chosen", "weights", "value"),
+    [
+        ({"a": 0.25}, {"a": 0.25, "b": 0.75}, 0.25),
+        ({"a": 2}, {"a": 2, "b": 0}, 1),
+        ({"a": 3, "b": 1}, {"a": 3, "b": 1}, 0.75),
+        ({"a": 0, "b": 0}, {"a": 0, "b": 0}, None),
+    ],
+)
+def test_components_with_no_weight_share_what_is_left_if_anything(chosen, weights, value):
+    found = composite({"a": 1, "b": 0}, None, chosen)
+    assert (found.weights, found.value) == (weights, value)

@@ -1,29 +1,175 @@
-"""How close predictions came."""
+"""How close each model's predictions came, and whether its recent error has drifted."""
 
 import math
+from array import array
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
+from enum import IntEnum
 from itertools import chain
+from typing import Any, NamedTuple
 
+from fenris.core.intervals import decimal, wilson
 from fenris.core.times import DAY
-from fenris.drift.rules.predictions import (
-    GRID_DAYS,
-    NEWEST_FOR_HIT_RATE,
-    RETIRED_AFTER_DAYS,
-    Accuracy,
-    CalledDirection,
-    Errors,
-    HitRate,
-    Model,
-    ModelKey,
-    Predictions,
-    PredictionSeries,
-)
 from fenris.drift.rules.silence import NEWEST_DAYS, stopped_on
+from fenris.drift.rules.states import Drift
+
+GRID_DAYS = (7, 30, 90, 365)
+NEWEST_FOR_HIT_RATE = 30
+RECENT_DAYS = 30
+RECENT_NEEDED = 10
+TOTAL_NEEDED = 30
+DRIFTING_FROM = 1.5
+RETIRED_AFTER_DAYS = 30  # a model that has been silent this long raises no alert
+LARGEST_ERROR = 1e100  # an actual near zero would otherwise overflow the sums
 
 
-def accuracy(predictions: Predictions, now: float) -> Accuracy:
+class ModelKey(NamedTuple):
+    ticker: str
+    horizon: str
+    model: str
+
+    def __str__(self) -> str:
+        return " ".join(self)
+
+
+class CalledDirection(IntEnum):
+    """Whether a prediction was on the same side of its baseline as the actual."""
+
+    UNKNOWN = 0  # it has no baseline
+    WRONG = 1
+    RIGHT = 2
+
+
+class PredictionSeries(NamedTuple):
+    """The rows of one model and interval that have an actual above zero, stored as columns."""
+
+    key: ModelKey
+    interval: str | None
+    at: "array[float]"
+    relative_errors: "array[float]"
+    squared_errors: "array[float]"
+    directions: "array[int]"
+
+    @classmethod
+    def empty(cls, key: ModelKey, interval: str | None) -> "PredictionSeries":
+        return cls(key, interval, array("d"), array("d"), array("d"), array("b"))
+
+    def add(self, at: float, predicted: float, actual: float, baseline: float | None) -> None:
+        error = actual - predicted
+        self.at.append(at)
+        self.relative_errors.append(relative_error(predicted, actual))
+        self.squared_errors.append(error * error)
+        self.directions.append(_direction(predicted, actual, baseline))
+
+    def extend(self, other: "PredictionSeries") -> None:
+        self.at.extend(other.at)
+        self.relative_errors.extend(other.relative_errors)
+        self.squared_errors.extend(other.squared_errors)
+        self.directions.extend(other.directions)
+
+    def in_order_of_time(self) -> "PredictionSeries":
+        order = sorted(range(len(self.at)), key=self.at.__getitem__)
+
+        def ordered(column: "array[Any]") -> "array[Any]":
+            return array(column.typecode, [column[index] for index in order])
+
+        return self._replace(
+            at=ordered(self.at),
+            relative_errors=ordered(self.relative_errors),
+            squared_errors=ordered(self.squared_errors),
+            directions=ordered(self.directions),
+        )
+
+
+class Predictions(NamedTuple):
+    """A table of predictions, with counts of the rows that can't be scored."""
+
+    series: tuple[PredictionSeries, ...]  # each in order of time
+    unevaluated: int
+    not_positive: int
+
+
+class HitRate(NamedTuple):
+    """How often a model's newest predictions called the direction correctly."""
+
+    key: ModelKey
+    interval: str | None
+    directed: int
+    correct: int
+
+    @property
+    def rate(self) -> float | None:
+        return self.correct / self.directed if self.directed else None
+
+    @property
+    def bounds(self) -> tuple[float, float] | None:
+        return wilson(self.correct, self.directed) if self.directed else None
+
+
+class Errors(NamedTuple):
+    """A model's mean absolute percentage error and root mean squared error over a period."""
+
+    rows: int
+    mape: float | None
+    rmse: float | None
+
+
+class Model(NamedTuple):
+    """One model's errors, recently and over all time."""
+
+    key: ModelKey
+    grid: dict[int, Errors]  # by the number of days looked back
+    all_time: Errors
+    stopped_on: int | None = None  # the day of its last row, once it is silent
+    is_retired: bool = False  # silent for long, while other models go on
+
+    @property
+    def recent(self) -> Errors:
+        return self.grid[RECENT_DAYS]
+
+    @property
+    def ratio(self) -> float | None:
+        """The recent error over the all-time error, or None if there are too few results."""
+        enough = self.recent.rows >= RECENT_NEEDED and self.all_time.rows >= TOTAL_NEEDED
+        if not enough or self.recent.mape is None or not self.all_time.mape:
+            return None
+        return self.recent.mape / self.all_time.mape
+
+    @property
+    def state(self) -> Drift:
+        if self.ratio is None:
+            return Drift.INSUFFICIENT_DATA
+        return Drift.DRIFTING if decimal(self.ratio) >= DRIFTING_FROM else Drift.STABLE
+
+
+class Accuracy(NamedTuple):
+    """The scores of all models."""
+
+    models: tuple[Model, ...]
+    hit_rates: tuple[HitRate, ...]
+    unevaluated: int
+    not_positive: int
+    stopped_on: int | None = None  # the day of the last row of all, once the whole feed is silent
+
+    @property
+    def stops(self) -> dict[int, list[ModelKey]]:
+        """The models that have stopped while others go on, by the day of their last row."""
+        found: dict[int, list[ModelKey]] = {}
+        for model in self.models if self.stopped_on is None else ():
+            if model.stopped_on is not None and not model.is_retired:
+                found.setdefault(model.stopped_on, []).append(model.key)
+        return found
+
+    @property
+    def drifting_share(self) -> float | None:
+        """The share of models that are drifting, among those with enough results to tell."""
+        tested = [m.state for m in self.models if m.state is not Drift.INSUFFICIENT_DATA]
+        return tested.count(Drift.DRIFTING) / len(tested) if tested else None
+
+
+def measure_accuracy(predictions: Predictions, now: float) -> Accuracy:
+    """Score every model on the rows that were evaluated by `now`, a Unix time."""
     by_model: dict[ModelKey, list[PredictionSeries]] = defaultdict(list)
     for series in predictions.series:
         by_model[series.key].append(series)
@@ -68,7 +214,7 @@ def _hit_rate(series: PredictionSeries, now: float) -> HitRate:
 
 
 def _newest_days(model: Sequence[PredictionSeries], now: float) -> list[int]:
-    """The newest days on which the model has a row."""
+    """Return the most recent days on which the model has a row."""
     days = set()
     for series in model:
         end = bisect_right(series.at, now)
@@ -79,3 +225,16 @@ def _newest_days(model: Sequence[PredictionSeries], now: float) -> list[int]:
             days.add(day)
             end = bisect_left(series.at, day * DAY)
     return sorted(days)[-NEWEST_DAYS:]
+
+
+def relative_error(predicted: float, actual: float) -> float:
+    return min(abs(actual - predicted) / actual, LARGEST_ERROR)
+
+
+def _direction(predicted: float, actual: float, baseline: float | None) -> CalledDirection:
+    if baseline is None:
+        return CalledDirection.UNKNOWN
+    both_above = predicted > baseline and actual > baseline
+    both_below = predicted < baseline and actual < baseline
+    is_right = both_above or both_below or predicted == actual == baseline
+    return CalledDirection.RIGHT if is_right else CalledDirection.WRONG

@@ -1,7 +1,9 @@
-"""Whether the text behind a door has changed its subject."""
+"""Whether the text behind a door has changed its subject, measured on its embeddings."""
 
 from array import array
 from typing import NamedTuple
+
+import numpy as np
 
 from fenris.core.intervals import decimal
 from fenris.core.times import DAY
@@ -19,12 +21,16 @@ ZERO_MEAN_BELOW = 1e-12
 
 
 class Chunks(NamedTuple):
+    """The times and vectors of a door's chunks of text."""
+
     at: "array[float]"
-    vectors: "array[float]"  # end to end, all of one length
-    older_days: tuple[int, ...] = ()  # on which chunks came that are too old to be kept
+    vectors: "array[float]"  # the vectors, which all have one length, laid end to end
+    older_days: tuple[int, ...] = ()  # the days of the chunks that are too old to be kept
 
 
 class CorpusShift(NamedTuple):
+    """The numbers of recent and earlier chunks, and the distance between their subjects."""
+
     recent: int
     earlier: int
     distance: float | None
@@ -41,13 +47,13 @@ class CorpusShift(NamedTuple):
         return min(self.recent, self.earlier) < RELIABLE_FROM_CHUNKS
 
 
-def shift(chunks: Chunks, now: float) -> CorpusShift:
-    import numpy as np  # only a door with vectors pays for the import
-
-    age = (now - np.asarray(chunks.at)) / DAY
+def measure_shift(chunks: Chunks, now: float) -> CorpusShift:
+    """Return the cosine distance between the mean vectors of recent and of earlier chunks."""
+    times = np.asarray(chunks.at)
+    age = (now - times) / DAY
     recent = (age >= 0) & (age < RECENT_DAYS)
     earlier = (age >= RECENT_DAYS) & (age < RECENT_DAYS + EARLIER_DAYS)
-    days = [*chunks.older_days, *(int(at // DAY) for at in chunks.at)]
+    days = [*chunks.older_days, *(times // DAY).astype(int).tolist()]
     stop = stopped_on(days, int(now // DAY))
     untested = CorpusShift(int(recent.sum()), int(earlier.sum()), distance=None, stopped_on=stop)
     if min(untested.recent, untested.earlier) < CHUNKS_NEEDED:

@@ -1,4 +1,4 @@
-"""Scoring groups of verdicts. A caution against holding must beat the base rate."""
+"""How an adviser's verdicts turned out, and whether its HOLD misses more rises than chance."""
 
 import math
 from collections import Counter, defaultdict
@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from fenris.core.intervals import decimal
 from fenris.drift.rules.market import Market, Regime, Unscored
-from fenris.drift.rules.verdicts import HOLD, PriceMove, Verdict, VerdictReview, review
 
+HOLD = "HOLD"
+BULLISH = frozenset({"BUY", "ACCUMULATE"})
+BEARISH = frozenset({"SELL", "TRIM"})
 WINDOWS = (7, 30)
 GROUP_NEEDED = 3
 FULL_SAMPLE = 10
@@ -21,8 +23,37 @@ PLACES = 3
 NOISE_ABOVE = 0.01
 
 
+class PriceMove(StrEnum):
+    UP = auto()
+    DOWN = auto()
+    FLAT = auto()
+
+
+class Verdict(NamedTuple):
+    """An adviser's call on an asset, such as BUY or HOLD."""
+
+    day: int
+    asset: str
+    verdict: str
+    # These hold a review that came with the verdict, by window, such as "7d".
+    returns: Mapping[str, float] | None = None
+    hits: Mapping[str, bool] | None = None
+    moves: Mapping[str, PriceMove] | None = None
+    regime: str | None = None
+    is_contaminated: bool = False  # marked as given by an adviser that may have seen the outcome
+
+
+class VerdictReview(NamedTuple):
+    """How a verdict turned out over one window."""
+
+    regime: str
+    change: float
+    hit: bool
+    move: PriceMove | None
+
+
 class Caution(StrEnum):
-    """Only the first two are results."""
+    """The state of the caution. ACTIVE and DORMANT are results, and the others are faults."""
 
     ACTIVE = auto()
     DORMANT = auto()
@@ -43,8 +74,8 @@ class CandidateReason(StrEnum):
     LOW_SCORE = auto()
 
 
-class _Setting(NamedTuple):
-    """What verdicts must share for one to be another's base rate."""
+class _Conditions(NamedTuple):
+    """What verdicts must have in common to serve as each other's base rate."""
 
     asset: str
     regime: str
@@ -52,6 +83,8 @@ class _Setting(NamedTuple):
 
 
 class Candidate(NamedTuple):
+    """A group of like verdicts, scored as a call to rely on or as a caution against holding."""
+
     asset: str
     verdict: str
     regime: str
@@ -62,7 +95,7 @@ class Candidate(NamedTuple):
     avoided_down_rate: float | None
     base_up: float | None
     base_down: float | None
-    chance: float | None  # that holding on as many random dates misses as many rises
+    chance: float | None  # the probability that as many random HOLDs miss as many rises
 
     @property
     def kind(self) -> PatternKind:
@@ -71,6 +104,7 @@ class Candidate(NamedTuple):
 
     @property
     def lift(self) -> float | None:
+        """How much more often HOLD missed a rise than prices rose after any verdict."""
         if self.missed_up_rate is None or self.base_up is None:
             return None
         return decimal(self.missed_up_rate - self.base_up)
@@ -93,11 +127,13 @@ class Candidate(NamedTuple):
 
     @property
     def within_noise(self) -> bool:
+        """Whether it is an accepted caution that chance alone could have produced."""
         could_be_chance = (self.chance or 0) > NOISE_ABOVE
         return self.kind is PatternKind.CAUTION and self.accepted and could_be_chance
 
     @property
     def _veto(self) -> CandidateReason | None:
+        """The reason that rules out a caution whatever its score, if there is one."""
         if self.kind is PatternKind.RELIABLE:
             return None
         if self.lift is None or self.base_down is None:
@@ -108,6 +144,8 @@ class Candidate(NamedTuple):
 
 
 class Lift(NamedTuple):
+    """All candidates, with the cautions first and the highest score first within each kind."""
+
     verdicts: int
     candidates: tuple[Candidate, ...]
     left_out: dict[Unscored, int]  # verdicts with at least one window left out for each cause
@@ -131,13 +169,15 @@ class Lift(NamedTuple):
         return Caution.NO_PRICES if lacks_prices and not self.candidates else Caution.DORMANT
 
 
-def lift(
+def measure_lift(
     verdicts: Iterable[Verdict],
     markets: Mapping[str, Market],
     today: int,
     cutoff: int | None = None,
     lookback_days: int | None = None,
 ) -> Lift:
+    """Review each verdict over each window, and score every group that is large enough."""
+
     def outcome(verdict: Verdict, window: int) -> VerdictReview | Unscored:
         if verdict.is_contaminated:
             return Unscored.CONTAMINATED
@@ -150,18 +190,18 @@ def lift(
         return Unscored.CRASH if is_crash else found
 
     given = [verdict for verdict in verdicts if verdict.day <= today]
-    reviews: dict[_Setting, dict[str, list[VerdictReview]]] = defaultdict(dict)
+    reviews: dict[_Conditions, dict[str, list[VerdictReview]]] = defaultdict(dict)
     left_out: Counter[Unscored] = Counter()
     for verdict in given:
         outcomes = {window: outcome(verdict, window) for window in WINDOWS}
         left_out.update({found for found in outcomes.values() if isinstance(found, Unscored)})
         for window, found in outcomes.items():
             if isinstance(found, VerdictReview):
-                by_verdict = reviews[_Setting(verdict.asset, found.regime, window)]
+                by_verdict = reviews[_Conditions(verdict.asset, found.regime, window)]
                 by_verdict.setdefault(verdict.verdict, []).append(found)
     candidates = [
-        _candidate(setting, name, by_verdict)
-        for setting, by_verdict in reviews.items()
+        _candidate(conditions, name, by_verdict)
+        for conditions, by_verdict in reviews.items()
         for name, group in by_verdict.items()
         if len(group) >= GROUP_NEEDED
     ]
@@ -172,7 +212,7 @@ def lift(
 
 
 def _candidate(
-    setting: _Setting, verdict: str, reviews: Mapping[str, list[VerdictReview]]
+    conditions: _Conditions, verdict: str, reviews: Mapping[str, list[VerdictReview]]
 ) -> Candidate:
     moves = [found.move for group in reviews.values() for found in group if found.move]
     ups, downs = moves.count(PriceMove.UP), moves.count(PriceMove.DOWN)
@@ -182,7 +222,7 @@ def _candidate(
     avoided_down = sum(change < 0 for change in misses)
     holds = verdict == HOLD
     return Candidate(
-        **setting._asdict(),
+        **conditions._asdict(),
         verdict=verdict,
         size=len(group),
         hit_rate=_rate(len(group) - len(misses), len(group)),
@@ -204,7 +244,7 @@ def _score(pattern: float, size: int) -> float:
 
 
 def _at_least(seen: int, drawn: int, marked: int, total: int) -> float:
-    """The hypergeometric tail: the chance of `seen` or more marked among `drawn` of `total`."""
+    """Return the chance of drawing `seen` or more marked items (the hypergeometric tail)."""
 
     def log_choose(n: int, k: int) -> float:
         return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
@@ -214,3 +254,57 @@ def _at_least(seen: int, drawn: int, marked: int, total: int) -> float:
     possible = range(max(seen, drawn + marked - total), min(drawn, marked) + 1)
     ways = (log_choose(marked, k) + log_choose(total - marked, drawn - k) for k in possible)
     return min(1.0, sum(math.exp(way - log_choose(total, drawn)) for way in ways))
+
+
+def review(verdict: Verdict, window: int, market: Market | None) -> VerdictReview | Unscored:
+    """Return how the verdict turned out after `window` days, or why it can't be scored.
+
+    A review that came with the verdict is preferred if it names its regime. Otherwise it is used
+    only where the prices give no answer.
+    """
+    if verdict.verdict not in BULLISH | BEARISH | {HOLD}:
+        return Unscored.OTHER_VERDICT
+    if verdict.regime:
+        return _supplied(verdict, window, verdict.regime) or _from_prices(verdict, window, market)
+    found = _from_prices(verdict, window, market)
+    if isinstance(found, VerdictReview):
+        return found
+    regime = market.regime(verdict.day) if market and market.covers(verdict.day) else Regime.UNKNOWN
+    return _supplied(verdict, window, regime.value) or found
+
+
+def _supplied(verdict: Verdict, window: int, regime: str) -> VerdictReview | Unscored | None:
+    """Return the review that came with the verdict, or None if none did."""
+    returns, hits, moves = verdict.returns, verdict.hits, verdict.moves
+    if returns is None or hits is None or moves is None:
+        return None
+    key = f"{window}d"
+    if key not in returns or key not in hits:
+        return Unscored.NOT_YET
+    return VerdictReview(regime, returns[key], hits[key], moves.get(key))
+
+
+def _from_prices(verdict: Verdict, window: int, market: Market | None) -> VerdictReview | Unscored:
+    if market is None:
+        return Unscored.NO_PRICES
+    change = market.return_over(verdict.day, window)
+    if isinstance(change, Unscored):
+        return change
+    band = market.flat_band(verdict.day, window)
+    hit = _hit(verdict.verdict, change, band)
+    return VerdictReview(market.regime(verdict.day).value, change, hit, _move(change, band))
+
+
+def _move(change: float, band: float) -> PriceMove:
+    if abs(change) <= band:
+        return PriceMove.FLAT
+    return PriceMove.UP if change > 0 else PriceMove.DOWN
+
+
+def _hit(verdict: str, change: float, band: float) -> bool:
+    if verdict == HOLD:
+        return abs(change) < band
+    return change > 0 if verdict in BULLISH else change < 0
+
+
+lift = measure_lift  # RENAMED

@@ -1,4 +1,4 @@
-"""Which asset a price file's name, or a ticker in it, means. Each site spells them its own way."""
+"""Matching the name of a price file, or a ticker in it, to an asset, across sites' spellings."""
 
 import re
 from collections.abc import Iterable
@@ -45,6 +45,7 @@ class MarketListing(NamedTuple):
 
 
 def listing(name: str) -> MarketListing:
+    """Return the symbol and the market that a file name or a ticker stands for."""
     bare = _COPY.sub("", name.casefold())
     found = next(filter(None, (spelling.fullmatch(bare) for spelling in _SPELLINGS)), None)
     parts = found.groupdict() if found else {"symbol": bare}
@@ -63,6 +64,8 @@ EXACT, SAME_MARKET, ANY_MARKET = 3, 2, 1
 
 
 class Assets:
+    """The assets that the verdicts name, indexed for matching."""
+
     def __init__(self, names: Iterable[str]) -> None:
         self._by_word: dict[str, list[str]] = {}
         self._by_listing: dict[MarketListing, list[str]] = {}
@@ -74,7 +77,10 @@ class Assets:
         return bool(self._by_word)
 
     def match(self, name: str) -> AssetMatch | None:
-        """An asset that names its market takes only that market's prices: BHP.AX is not BHP."""
+        """Return the assets that the name matches most closely, or None.
+
+        An asset that names its market takes only that market's prices, so BHP.AX is not BHP.
+        """
         own = listing(name)
         for closeness, assets in (
             (EXACT, self._by_word.get(word(name))),

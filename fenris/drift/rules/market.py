@@ -1,9 +1,10 @@
-"""What an asset's prices said on a date, with no look-ahead."""
+"""What an asset's prices showed on a date: its return, its volatility and its regime."""
 
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from enum import StrEnum, auto
+from statistics import fmean, median
 from typing import NamedTuple
 
 from fenris.core.intervals import decimal
@@ -16,7 +17,7 @@ CRASH_RETURN = -0.30
 VOLATILE_CRASH_RETURN, VOLATILE_ATR_PERCENT = -0.20, 5
 RECOVERY_RISE = 0.10
 TREND_GAP = 0.03
-# A close further than this from its date is a hole in the prices, and no holiday.
+# A close further than this from its date means a hole in the prices, not a holiday.
 LONGEST_GAP_DAYS = 10
 
 
@@ -30,7 +31,7 @@ class Regime(StrEnum):
 
 
 class Unscored(StrEnum):
-    """Why a verdict's window enters no figure."""
+    """The reason why one window of a verdict is left out of every figure."""
 
     OTHER_VERDICT = auto()
     NO_PRICES = auto()
@@ -43,6 +44,8 @@ class Unscored(StrEnum):
 
 
 class Bar(NamedTuple):
+    """One day's prices."""
+
     day: int
     close: float
     high: float | None = None
@@ -50,13 +53,15 @@ class Bar(NamedTuple):
 
 
 class Market:
+    """One asset's daily bars, given in order of date. Bands and regimes never look ahead."""
+
     def __init__(self, bars: Sequence[Bar]) -> None:
-        """`bars` are in order of date."""
         self._days = [bar.day for bar in bars]
         self._closes = [bar.close for bar in bars]
         self._atr_percents = _atr_percents(bars)
 
     def return_over(self, day: int, window: int) -> float | Unscored:
+        """Return the change in price over `window` days from the day, or why it is unknown."""
         start, end = self._index(day), bisect_left(self._days, day + window)
         if start < 0:
             return Unscored.NO_PRICES
@@ -67,17 +72,17 @@ class Market:
         return _change(self._closes[start], self._closes[end])
 
     def covers(self, day: int) -> bool:
+        """Return whether there is a close on the day or shortly before it."""
         index = self._index(day)
         return index >= 0 and day - self._days[index] <= LONGEST_GAP_DAYS
 
     def flat_band(self, day: int, window: int) -> float:
+        """Return the largest change over the window that still counts as no move."""
         index = self._index(day)
         atr_percent = self._atr_percents[index] if index >= 0 else DEFAULT_ATR_PERCENT
         return decimal(min(atr_percent * math.sqrt(window), WIDEST_BAND_PERCENT) / 100)
 
     def regime(self, day: int) -> Regime:
-        from statistics import fmean, median
-
         index = self._index(day)
         closes = self._closes[max(0, index + 1 - MEDIAN_BARS) : index + 1]
         if len(closes) < LONG_BARS:
@@ -95,12 +100,12 @@ class Market:
         return Regime.UPTREND if gap > 0 else Regime.DOWNTREND
 
     def _index(self, day: int) -> int:
-        """Of the last close on or before the day; -1 if there is none."""
+        """Return the index of the last close on or before the day, or -1 if there is none."""
         return bisect_right(self._days, day) - 1
 
 
 def _atr_percents(bars: Sequence[Bar]) -> list[float]:
-    """Wilder's average true range at each bar, as a percentage of its close."""
+    """Return Wilder's average true range at each bar, as a percentage of its close."""
     percents: list[float] = []
     average = 0.0
     for index, bar in enumerate(bars):

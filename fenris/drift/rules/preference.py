@@ -12,7 +12,7 @@ PERIODS = 8
 PERIOD = timedelta(days=7)
 POINTS_NEEDED = 2
 CLEAR_SLOPE = Fraction(5, 100)
-# One-sided at 1%: the normal deviate, and Student's t by degrees of freedom.
+# The critical values of a one-sided test at 1%. Student's t is by degrees of freedom.
 CRITICAL_Z = 2.326
 CRITICAL_T = {1: 31.821, 2: 6.965, 3: 4.541, 4: 3.747, 5: 3.365, 6: 3.143}
 
@@ -21,6 +21,8 @@ Points = dict[int, Fraction]
 
 
 class Trend(NamedTuple):
+    """The weekly means of a measure, and the slope of a line through them."""
+
     means: tuple[Fraction | None, ...]  # of each period, oldest first
     counts: tuple[int, ...]
     slope: Fraction | None  # per week
@@ -39,8 +41,11 @@ class Trend(NamedTuple):
         return self.state in (Drift.IMPROVING, Drift.DECLINING) and not self.beyond_noise
 
     def is_alarming(self, was_alarming: bool) -> bool:
-        """It takes a decline beyond noise to start, and any decline to go on. Otherwise a test
-        that hovers at its limit would raise one alert after another."""
+        """Return whether the trend warrants an alert.
+
+        It takes a decline beyond noise to start one, and any decline to keep it going. Otherwise a
+        test that hovers at its limit would raise one alert after another.
+        """
         return self.state is Drift.DECLINING and (self.beyond_noise or was_alarming)
 
 
@@ -52,7 +57,7 @@ class Preference(NamedTuple):
 def preference(
     actions: Iterable[Observation], fits: Iterable[Observation], now: datetime
 ) -> Preference:
-    """`actions` hold 1 for acted and 0 for skipped."""
+    """Return the trends of the action rate and the fit. An action is 1 if acted, 0 if skipped."""
     acted, fitted = _by_period(actions, now), _by_period(fits, now)
     return Preference(
         _trend(acted, _cochran_armitage(acted) / CRITICAL_Z),
@@ -73,7 +78,11 @@ def _points(periods: Sequence[Sequence[int]]) -> Points:
 
 
 def _trend(periods: Sequence[Sequence[int]], test: float) -> Trend:
-    """`test` is the statistic over its critical value. It must point the same way as the slope."""
+    """Return the trend of the periods' means.
+
+    `test` is the test statistic over its critical value. The trend is beyond noise only if the test
+    is significant and points the same way as the slope.
+    """
     points = _points(periods)
     slope = _slope(points) if len(points) >= POINTS_NEEDED else None
     agrees = slope is not None and abs(test) >= 1 and (test > 0) == (slope > 0)
@@ -88,13 +97,14 @@ def _centred(points: Points) -> list[tuple[Fraction, Fraction]]:
 
 
 def _slope(points: Points) -> Fraction:
-    """Least squares. The distances from the mean x are scaled to whole numbers, for speed."""
+    """Return the least-squares slope. Offsets from the mean x are made whole numbers, for speed."""
     offsets = {x: len(points) * x - sum(points) for x in points}
     rise = sum(offsets[x] * y for x, y in points.items())
     return Fraction(len(points) * rise, sum(offset * offset for offset in offsets.values()))
 
 
 def _t_over_critical(points: Points) -> float:
+    """Return the slope's t statistic over its critical value."""
     freedom = len(points) - POINTS_NEEDED
     if freedom < 1:
         return 0
@@ -105,6 +115,7 @@ def _t_over_critical(points: Points) -> float:
 
 
 def _cochran_armitage(periods: Sequence[Sequence[int]]) -> float:
+    """Return the z statistic of the Cochran-Armitage test for a trend in proportions."""
     trials = [(x, value) for x, values in enumerate(periods) for value in values]
     if not trials:
         return 0

@@ -1,7 +1,8 @@
-"""Whether a feed has stopped, judged by how often it used to come."""
+"""The rule for whether a feed has stopped, judged by how often its data used to arrive."""
 
 from collections.abc import Iterable
 from itertools import pairwise
+from statistics import median
 
 from fenris.core.conditions import GAPS_MISSED, SHORTEST_SILENCE_DAYS
 
@@ -10,9 +11,7 @@ NEWEST_DAYS = 30
 
 
 def stopped_on(days: Iterable[int], today: int) -> int | None:
-    """The last of the days on which something came, if far too long has passed since."""
-    from statistics import median
-
+    """Return the last day with data if far too long has passed since then, and otherwise None."""
     newest = sorted({day for day in days if day <= today})[-NEWEST_DAYS:]
     if len(newest) < DAYS_NEEDED:
         return None

@@ -1,4 +1,4 @@
-"""What a detector can say."""
+"""The states that a detector can report."""
 
 from enum import StrEnum, auto
 

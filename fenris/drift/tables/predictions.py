@@ -7,7 +7,7 @@ from typing import Any
 from fenris.core.conditions import MODEL_SUBJECTS
 from fenris.core.numbers import parse_number
 from fenris.databases.table_format import TableFormat
-from fenris.drift.rules.predictions import ModelKey, Predictions, PredictionSeries
+from fenris.drift.rules.accuracy import ModelKey, Predictions, PredictionSeries
 from fenris.tables import cells
 from fenris.tables.accounts import RowReason
 from fenris.tables.columns import Column, Near
@@ -16,7 +16,7 @@ from fenris.tables.table import Table
 
 
 class Percentage(float):
-    """A rate may be predicted, but a percentage does not compare with a price."""
+    """A figure that was written with `%`, and so must not be compared with a plain price."""
 
 
 def _level(cell: Any, hints: cells.Hints) -> float:

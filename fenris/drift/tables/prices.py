@@ -1,11 +1,12 @@
-"""The table of daily prices, of one ticker or of many."""
+"""The table of daily prices, of one ticker or of many, in long form or as pandas saves it."""
 
 import gzip
 import math
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from itertools import pairwise
 from pathlib import Path
@@ -14,30 +15,45 @@ from typing import Any, NamedTuple
 from fenris.core import currencies, dates
 from fenris.core.numbers import refuse_percentage
 from fenris.core.problems import BadInput
-from fenris.core.text import quoted
+from fenris.core.text import quoted, word
 from fenris.core.times import day_of, moment_at
 from fenris.databases.table_format import TableFormat
 from fenris.drift.rules.market import Bar
-from fenris.drift.tables.frames import HEADER_WITHIN, frame_of, frame_or_grid
 from fenris.tables import cells
+from fenris.tables.cells import is_blank
 from fenris.tables.columns import Column, Near, column_under, headings
 from fenris.tables.files import is_packed
+from fenris.tables.grids import DELIMITERS, CellGrid, Record, lines_of, parse_grid, split
+from fenris.tables.matching import ColumnHeading, Matcher
 from fenris.tables.spellings import plain_name, usual_spellings
-from fenris.tables.table import Table
+from fenris.tables.table import Table, grid_of
 
 SMALLEST_PRICE = 1e-60
-HEADER_SIZE = 1000  # of a plain table, in characters
+HEADER_SIZE = 1000  # characters, for a plain table
 # From 21:00 UTC the next day's sessions open: currencies, futures, Wellington and Sydney.
 NEXT_DAY_OPENS_EARLY_BY = timedelta(hours=3)
-# Sessions open on a quarter of an hour, so before 1973 too their seconds are no YYYYMMDD.
+# Sessions open on a quarter hour, so a Unix time from before 1973, which is as short as
+# YYYYMMDD, still differs from it by ending in 00.
 _SECONDS = re.compile(r"-?(?:\d{9,10}|\d{1,6}00)", re.ASCII)
 _CELLS = re.compile(r'[,;|"\t\r\n]')
-
 Prices = dict[str | None, list[Bar]]  # by ticker; None where the table names none
+_ADJUSTED_NAMES = tuple(
+    name
+    for adjusted in ("adj", "adjusted")
+    for close in ("close", "close_price", "closing_price", "price")
+    for name in (f"{adjusted}_{close}", f"{close}_{adjusted}")
+)
+_SPLITS = ("splits", "stock_splits", "split_ratio", "split_factor", "split_coefficient")
+_NEAR_CLOSE = Near(("close_price", "closing_price"), unsure=("price", "last"))
+HEADER_WITHIN = 1_000_000  # characters, for a frame
+DATE_HEADINGS = ("date", "datetime")
+FIELD_LABELS = ("price", "", *DATE_HEADINGS)
+_TICKER = re.compile(r"[A-Z0-9^][A-Z0-9.=-]*")
+_LINE_END = re.compile(r"\r\n?|\n")
 
 
 class PriceIn(float):
-    """A price with a currency beside it."""
+    """A price that was written with a currency beside it."""
 
     currency: str
 
@@ -54,7 +70,7 @@ def _price(cell: Any, hints: cells.Hints) -> float:
 
 
 def _session_day(cell: Any, hints: cells.Hints) -> date:
-    """TradingView dates a bar by the moment that its session opens, in any time zone."""
+    """Return the trading day of a TradingView bar, which is dated by when its session opens."""
     text = cells.text(cell)
     is_serial = dates.is_serial(text) and hints.survey(_holds_serial_dates)
     is_seconds = _SECONDS.fullmatch(text) and not is_serial
@@ -74,30 +90,22 @@ def _split(cell: Any, hints: cells.Hints) -> float:
     return abs(cells.number(new, hints)) / (_price(old, hints) if old else 1)
 
 
-def _others(kind: cells.Parser, *names: str) -> tuple[Column, ...]:
+def _fallbacks(kind: cells.Parser, *names: str) -> tuple[Column, ...]:
     return tuple(Column(name, kind) for name in names)
 
 
 # `Close/Last` is Nasdaq's, `time` TradingView's, and the Polish headings are stooq.pl's.
-_DATES = (*_others(cells.day, "datetime", "timestamp", "data"), Column("time", _session_day))
-_ADJUSTED_NAMES = tuple(
-    name
-    for adjusted in ("adj", "adjusted")
-    for close in ("close", "close_price", "closing_price", "price")
-    for name in (f"{adjusted}_{close}", f"{close}_{adjusted}")
-)
+_DATES = (*_fallbacks(cells.day, "datetime", "timestamp", "data"), Column("time", _session_day))
 _ADJUSTED = Column("adj_close", _price, aliases=_ADJUSTED_NAMES, near=Near(("adjusted", "adj")))
-_SPLITS = ("splits", "stock_splits", "split_ratio", "split_factor", "split_coefficient")
-_CLOSES = (*_others(_price, "close_last", "zamkniecie"), _ADJUSTED)
-_NEAR_CLOSE = Near(("close_price", "closing_price"), unsure=("price", "last"))
+_CLOSES = (*_fallbacks(_price, "close_last", "zamkniecie"), _ADJUSTED)
 COLUMNS = (
     Column("date", cells.day, required=True, fallbacks=_DATES, near=Near(("day", "trade_date"))),
     _ADJUSTED,
     Column("split", _split, aliases=_SPLITS),
     Column("close", _price, required=True, fallbacks=_CLOSES, near=_NEAR_CLOSE),
-    Column("high", _price, fallbacks=_others(_price, "najwyzszy")),
-    Column("low", _price, fallbacks=_others(_price, "najnizszy")),
-    Column("ticker", fallbacks=_others(cells.text, "symbol", "asset")),
+    Column("high", _price, fallbacks=_fallbacks(_price, "najwyzszy")),
+    Column("low", _price, fallbacks=_fallbacks(_price, "najnizszy")),
+    Column("ticker", fallbacks=_fallbacks(cells.text, "symbol", "asset")),
     Column("currency", aliases=("ccy",), is_detail=True),
 )
 
@@ -110,6 +118,8 @@ class _PriceRow(NamedTuple):
 
 
 def prices(table: Table) -> Prices:
+    """Return each ticker's bars in order of date, leaving out any series that contradicts
+    itself."""
     rows = table.by("date", within="ticker")
     tickers = usual_spellings(Counter(ticker for ticker, _ in rows if ticker), plain_name)
     found: dict[str | None, dict[date, _PriceRow]] = {}
@@ -152,8 +162,11 @@ def _adjusted(table: Table, rows: Sequence[_PriceRow]) -> list[Bar]:
 
 
 def _without_splits(rows: Sequence[_PriceRow]) -> list[Bar]:
-    """Some sites list the splits beside prices that are adjusted already. So a split is undone
-    only where the close fell by about its ratio."""
+    """Return the bars with the listed splits undone.
+
+    Some sites list splits beside prices that are already adjusted, so a split is undone only where
+    the close fell by about its ratio.
+    """
     if not any(row.split for row in rows):
         return [row.bar for row in rows]
     bars, shares = [rows[-1].bar], 1.0
@@ -177,7 +190,7 @@ def _currencies(stated: str | None, figures: Iterable[float | None]) -> list[str
 
 
 def names_tickers(path: Path, columns: Sequence[Column]) -> bool:
-    """Whether a file starts like one with tickers in it. It costs far less than parsing."""
+    """Return whether a file's header suggests that it holds tickers, without parsing the file."""
     try:
         if not path.is_file():
             return False
@@ -191,6 +204,94 @@ def names_tickers(path: Path, columns: Sequence[Column]) -> bool:
     names = headings([column for column in columns if column.name == "ticker"])
     is_frame = frame_of(start, headings(columns)) is not None
     return is_frame or any(column_under(cell, names) for cell in _CELLS.split(start[:HEADER_SIZE]))
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The header of a yfinance download as pandas saves it.
+
+    It has a row of fields and a row of tickers, and there is a column for each pair.
+    """
+
+    fields: list[str]
+    tickers: list[str]
+    delimiter: str
+    header_lines: int = 2
+
+
+def frame_or_grid(text: str, columns: Sequence[Column]) -> CellGrid:
+    """Return the text's grid, turning a frame into one record for each date and ticker."""
+    names = headings(columns)
+    frame = frame_of(text, names)
+    return _long_grid(text, frame, names) if frame else grid_of(text, columns)
+
+
+def frame_of(text: str, names: Mapping[str, str]) -> Frame | None:
+    """Return the header of the frame that the text holds, or None if it is a plain table."""
+    lines = _LINE_END.split(text[:HEADER_WITHIN], maxsplit=2)[:2]
+    for delimiter in DELIMITERS:
+        rows = [[cell.strip() for cell in split(line, delimiter)] for line in lines]
+        # With group_by="ticker", the tickers come first.
+        for fields, tickers in zip(rows, reversed(rows), strict=True):
+            if len(fields) != len(tickers) or not any(column_under(f, names) for f in fields[1:]):
+                continue
+            if word(fields[0]) in FIELD_LABELS and _are_tickers(tickers, fields):
+                return Frame(fields, tickers, delimiter)
+        if _is_of_closes(rows[0], names):
+            return Frame(["date"] + ["close"] * (len(rows[0]) - 1), rows[0], delimiter, 1)
+    return None
+
+
+def _are_tickers(row: Sequence[str], fields: Sequence[str]) -> bool:
+    """Return whether the row is a frame's row of tickers.
+
+    A frame saved without its index has no label there, so only letters tell it from prices.
+    """
+    label, *tickers = row
+    if word(label) == "ticker":
+        return True
+    is_unlabelled = {word(label), word(fields[0])} == {"", "date"}
+    return is_unlabelled and all(any(map(str.isalpha, ticker)) for ticker in tickers)
+
+
+def _is_of_closes(header: Sequence[str], names: Mapping[str, str]) -> bool:
+    """Return whether the header is `Date` and several tickers, as in a frame of closes alone."""
+    tickers = header[1:]
+    if header[:1] != ["Date"] or len(tickers) <= 1 or "close" not in names:
+        return False
+    has_close = any(column_under(ticker, names) == "close" for ticker in tickers)
+    return not has_close and all(map(_TICKER.fullmatch, tickers))
+
+
+def _long_grid(text: str, frame: Frame, names: Mapping[str, str]) -> CellGrid:
+    places = [f"c{at}" for at in range(len(frame.fields))]
+    dated = (at for at, field in enumerate(frame.fields) if word(field) in DATE_HEADINGS)
+    date_place = places[next(dated, 0)]
+    by_ticker: dict[str, dict[str, str]] = {}
+    for place, field, ticker in zip(places, frame.fields, frame.tickers, strict=True):
+        if place != date_place and (name := column_under(field, names)):
+            by_ticker.setdefault(ticker, {})[name] = place
+    # One plain header replaces the frame's, padded so that the lines keep their numbers.
+    header = frame.delimiter.join(places) + "\n" * frame.header_lines
+    plain = "".join([header, *lines_of(text)[frame.header_lines :]])
+    wide = parse_grid(plain, Matcher((), {place: place for place in places}))
+
+    def records() -> Iterator[Record]:
+        for line, record in wide.records():
+            if isinstance(record, BadInput):
+                yield line, record
+                continue
+            for ticker, own in by_ticker.items():
+                figures = {name: record[place] for name, place in own.items()}
+                # All are blank in the row that says `Date`, and where this ticker did not trade.
+                if not all(map(is_blank, figures.values())):
+                    yield line, {"date": record[date_place], "ticker": ticker, **figures}
+
+    found = {name for own in by_ticker.values() for name in own}
+    fields = dict.fromkeys(field for field in frame.fields[1:] if word(field) not in DATE_HEADINGS)
+    named = [ColumnHeading(field, column_under(field, names)) for field in fields]
+    taken = [ColumnHeading("date", "date"), ColumnHeading("ticker", "ticker"), *named]
+    return CellGrid(records, {"date", "ticker", *found}, wide.header, taken, wide.passed_over)
 
 
 PRICES = TableFormat("prices", COLUMNS, prices, layout=frame_or_grid)

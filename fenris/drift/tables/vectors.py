@@ -36,7 +36,10 @@ COLUMNS = (
 
 
 def supplied(table: Table, since: float) -> Chunks:
-    """The vectors from `since` on. Those of an unusual length came from another model."""
+    """Return the table's vectors from `since` on.
+
+    A vector of an unusual length came from another model, so its row is rejected.
+    """
     recent, older_days = [], set()
     for line, row in table.distinct():
         if row["at"].timestamp() >= since:
@@ -54,6 +57,7 @@ def supplied(table: Table, since: float) -> Chunks:
 
 
 def embedded(db: Connection, door: str, since: float) -> Chunks:
+    """Return the door's stored vectors from `since` on."""
     rows = db.execute("SELECT at, vector FROM chunks WHERE door = ? AND at >= ?", (door, since))
     older = db.execute("SELECT at FROM chunks WHERE door = ? AND at < ?", (door, since))
     older_days = {at // DAY for (at,) in sound("chunks", older)}
@@ -62,7 +66,7 @@ def embedded(db: Connection, door: str, since: float) -> Chunks:
 
 
 def known(db: Connection, door: str) -> dict[str, str]:
-    """The file of each embedded chunk, by its digest."""
+    """Return the file of each of the door's embedded chunks, by the chunk's digest."""
     rows = db.execute("SELECT digest, file FROM chunks WHERE door = ?", (door,))
     return dict(sound("chunks", rows))
 

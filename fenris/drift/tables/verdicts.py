@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from fenris.core.text import word
 from fenris.core.times import day_of
 from fenris.databases.table_format import TableFormat
-from fenris.drift.rules.verdicts import PriceMove, Verdict
+from fenris.drift.rules.lift import PriceMove, Verdict
 from fenris.tables import cells
 from fenris.tables.columns import Column, Near
 from fenris.tables.spellings import plain_name, usual_spellings
@@ -58,7 +58,11 @@ def verdicts(table: Table) -> tuple[Verdict, ...]:
 
 
 def _rows_in_shares(table: Table) -> Iterator[dict[str, Any]]:
-    """Where returns are in points, the small ones are too, so none that is bare can be trusted."""
+    """Yield the rows whose returns are clearly shares, and reject the others.
+
+    If many returns look like percentage points, the small ones probably are too, so none without a
+    `%` is trusted.
+    """
     rows = [(line, row, _bare(row["actual_returns"])) for line, row in table.distinct()]
     in_points = _are_in_points(share for _, _, bare in rows for share in bare)
     for line, row, bare in rows:

@@ -15,7 +15,7 @@ BAD_HEALTH = "bad_health"  # the signal of a storage rec about a symptom of the 
 
 
 class Concern(StrEnum):
-    """Why a door needs attention, the gravest first."""
+    """The reasons why a door may need attention, the gravest first."""
 
     FAILING_DRIVE = auto()
     LOSING = auto()
@@ -26,7 +26,7 @@ class Concern(StrEnum):
 
 
 class Standing(NamedTuple):
-    """How one door stands."""
+    """A door's waiting recs and alerts, from which its concerns follow."""
 
     door: str
     queue: Sequence[Rec]  # its waiting recs, in the queue's order
@@ -34,6 +34,8 @@ class Standing(NamedTuple):
 
 
 class CrossDoorAdvice(NamedTuple):
+    """The door that most needs attention, why it does, and the rec to decide first."""
+
     door: str
     concerns: dict[Concern, tuple[Rec, ...]]  # gravest first, each with the recs that raise it
     rec: Rec | None  # None where no door with a concern has a rec waiting
@@ -45,13 +47,16 @@ class CrossDoorAdvice(NamedTuple):
 
     @property
     def key(self) -> str:
-        """What stays the same while only the figures move."""
+        """A text that identifies the advice, and stays the same while only its figures change."""
         first = f" {self.rec.door}/{self.rec.id}" if self.rec else ""
         return one_line(f"{self.concern} {self.door}{first}").strip()
 
 
 def is_advice(rec: Rec) -> bool:
-    """By its signal and not its door's name, which may be that of one of the user's own doors."""
+    """Return whether the rec was made from cross-door advice.
+
+    Its signal decides, because the user may have a door of their own with the same name.
+    """
     return ADVICE_SIGNAL in rec.signals
 
 
@@ -60,7 +65,7 @@ def holds_only_advice(recs: Sequence[Rec]) -> bool:
 
 
 def advice(standings: Iterable[Standing], now: datetime) -> CrossDoorAdvice | None:
-    """None when no door has a concern."""
+    """Return the advice, or None if no door has a concern."""
     found = [(standing, _concerns(standing, now)) for standing in standings]
     ranked = [(standing, concerns) for standing, concerns in found if concerns]
     if not ranked:
@@ -89,6 +94,6 @@ def _is_about_failure(rec: Rec) -> bool:
 
 
 def _rank(standing: Standing, concerns: Collection[Concern]) -> tuple[list[bool], int, str]:
-    """By the gravest concern that only one of two doors has, then by the longer queue."""
+    """Return a sort key: the gravest concern that only one door has wins, then the longer queue."""
     lacks = [concern not in concerns for concern in Concern]
     return lacks, -len(standing.queue), standing.door

@@ -13,12 +13,12 @@ from fenris.trades.rules.trade import Trade
 WEEK = timedelta(days=WEEK_DAYS)
 RATE_MOVE = Fraction(5, 100)
 WRITES_FACTOR = Fraction(3, 2)
-WRITES_MOVE = GB  # a day
+WRITES_MOVE = GB  # bytes a day
 WRITE_DAYS_NEEDED = 4
 
 
 class Period(NamedTuple):
-    """A moment at its start belongs to the period before."""
+    """A span of time that includes its end but not its start."""
 
     start: datetime
     end: datetime
@@ -47,7 +47,10 @@ def has_outcome(rec: Rec) -> bool:
 def outcomes_in(
     recs: Iterable[Rec], recorded_at: Mapping[tuple[str, str], datetime], week: Period
 ) -> list[Rec]:
-    """An outcome that another program wrote has no date of its own, and goes by its rec's."""
+    """Return the recs whose outcome was recorded in the week.
+
+    An outcome that another program wrote has no date of its own, so its rec's date is used.
+    """
     having = filter(has_outcome, recs)
     return [rec for rec in having if week.holds(recorded_at.get((rec.door, rec.id), rec.moment))]
 
@@ -55,13 +58,13 @@ def outcomes_in(
 def without_outcome(
     recs: Iterable[Rec], linked: Mapping[str, Sequence[Trade]], now: datetime, window_days: int
 ) -> list[Rec]:
-    """Acted on within the window, with no result and no trade that will give one."""
+    """Return the recs acted on in the window that have no outcome, and no trade to give one."""
     acted = [r for r in decided_within(recs, now, window_days) if r.state.disposition in ACTED]
     return [rec for rec in acted if not has_outcome(rec) and rec.id not in linked]
 
 
 def snoozes_ending(snoozed: Iterable[Rec], now: datetime) -> list[Rec]:
-    """Before the next review, the soonest first."""
+    """Return the recs whose snooze ends within a week, the soonest first."""
     coming = week_to(now + WEEK)
     ending = [rec for rec in snoozed if coming.holds(rec.state.snoozed_until)]
     return sorted(ending, key=lambda rec: (rec.state.snoozed_until, rec.door, rec.id))
@@ -74,6 +77,6 @@ def rate_moved(before: ActionRate, after: ActionRate) -> bool:
 
 
 def writes_moved(before: Fraction, after: Fraction) -> bool:
-    """Of two weeks' bytes a day."""
+    """Return whether two weeks' writes, in bytes a day, differ enough to mention."""
     low, high = sorted((before, after))
     return high >= low * WRITES_FACTOR and high - low >= WRITES_MOVE

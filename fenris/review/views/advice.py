@@ -16,18 +16,23 @@ from fenris.review.section import CrossDoor, ReviewSection, made_rec
 from fenris.ui.document import Block, Line, Page, Span, Tone, bullet, glossary, line, muted, strong
 from fenris.ui.panel import Item, SelectionState
 
-ALL_WELL = "no area needs attention"
+ALL_WELL = "no door needs attention"
 RULE = (
-    "The area that most needs attention is the one with the gravest of these: an undecided rec "
+    "The door that most needs attention is the one with the gravest of these: an undecided rec "
     "about a drive's bad health; advice that is followed and loses; an action rate that is "
     "falling; forecasts or notes that have drifted; a rec snoozed twice; a rec undecided for over "
-    "14 days. The rec to decide first is the top of that area's queue."
+    "14 days. The rec to decide first is the top of that door's queue."
+)
+UNLOCK_RULE = (
+    "Overall advice compares the doors, so it waits until each one's own is followed: some door "
+    f"has a rate, every rate is {percent(GREEN_FROM)} or more, and {UNLOCK_DISPOSITIONS} recs "
+    "have been decided. Generators read this as meta_unlocked in `fenris status --json`."
 )
 
 
 @dataclass(frozen=True)
 class AdviceItem(Item):
-    """An item whose page gives the advice."""
+    """An item whose page shows the advice, and on which a key makes a rec of it."""
 
     reads = ReviewSection
 
@@ -38,10 +43,36 @@ class AdviceItem(Item):
         return SelectionState("the overall advice", section.advice and section.advice.advice.key)
 
 
+@dataclass(frozen=True)
+class UnlockItem(AdviceItem):
+    """The row under the doors' gauges that says whether the advice is unlocked."""
+
+    unlock: Unlock
+    advice: CrossDoor | None
+    key = "/unlock"
+
+    def lines(self, width: int, expanded: bool) -> Iterator[Line]:
+        yield _unlock_line(self.unlock)
+        if self.advice:
+            advice, evidence = self.advice
+            why = muted(f": {evidence[0]}") if expanded else None
+            yield line("  ", Span(f"see to {advice.door} first", Tone.WARN), why, hang=2)
+        elif self.unlock.unlocked and expanded:
+            yield line("  ", muted(ALL_WELL), hang=2)
+
+    def explain(self, section: ReviewSection) -> list[Block]:
+        return [glossary([("unlocked", UNLOCK_RULE), ("the advice", RULE)])]
+
+    def page(self, workspace: Workspace, section: ReviewSection) -> Page:
+        rules = [line(), line(muted(RULE)), line(), line(muted(UNLOCK_RULE))]
+        return Page("Overall advice", [*advice_lines(section), *rules])
+
+
 def missing(unlock: Unlock) -> list[str]:
+    """Return a phrase for each condition of unlocking the advice that is not met."""
     causes = []
     if not unlock.rated:
-        causes.append(f"no area has a rate yet, which takes {DISPOSITIONS_NEEDED} decisions")
+        causes.append(f"no door has a rate yet, which takes {DISPOSITIONS_NEEDED} decisions")
     if unlock.below_green:
         doors = ", ".join(unlock.below_green)
         causes.append(f"under {percent(GREEN_FROM)} of the recs in {doors} are acted on")
@@ -68,37 +99,7 @@ def advice_lines(section: ReviewSection) -> Iterator[Line]:
         yield line("decide first: ", strong(advice.rec.title), door, hang=2)
     if made := made_rec(section):
         state = mark(made, section.now) or "open"
-        yield line(muted(f"this advice is a rec in the area {made.door}: "), state, hang=2)
-
-
-UNLOCK_RULE = (
-    "Overall advice compares the areas, so it waits until each one's own is followed: some area "
-    f"has a rate, every rate is {percent(GREEN_FROM)} or more, and {UNLOCK_DISPOSITIONS} recs "
-    "have been decided. Generators read this as meta_unlocked in `fenris status --json`."
-)
-
-
-@dataclass(frozen=True)
-class UnlockItem(AdviceItem):
-    unlock: Unlock
-    advice: CrossDoor | None
-    key = "/unlock"
-
-    def lines(self, width: int, expanded: bool) -> Iterator[Line]:
-        yield _unlock_line(self.unlock)
-        if self.advice:
-            advice, evidence = self.advice
-            why = muted(f": {evidence[0]}") if expanded else None
-            yield line("  ", Span(f"see to {advice.door} first", Tone.WARN), why, hang=2)
-        elif self.unlock.unlocked and expanded:
-            yield line("  ", muted(ALL_WELL), hang=2)
-
-    def explain(self, section: ReviewSection) -> list[Block]:
-        return [glossary([("unlocked", UNLOCK_RULE), ("the advice", RULE)])]
-
-    def page(self, workspace: Workspace, section: ReviewSection) -> Page:
-        rules = [line(), line(muted(RULE)), line(), line(muted(UNLOCK_RULE))]
-        return Page("Overall advice", [*advice_lines(section), *rules])
+        yield line(muted(f"this advice is a rec in {made.door}: "), state, hang=2)
 
 
 def _unlock_line(unlock: Unlock) -> Line:
@@ -106,7 +107,7 @@ def _unlock_line(unlock: Unlock) -> Line:
         return line(Span("overall advice unlocked", Tone.GOOD))
     causes = []
     if not unlock.rated:
-        causes.append("no area has a rate yet")
+        causes.append("no door has a rate yet")
     if unlock.below_green:
         causes.append(f"{', '.join(unlock.below_green)} under {percent(GREEN_FROM)}")
     if unlock.dispositioned < UNLOCK_DISPOSITIONS:

@@ -1,8 +1,12 @@
-"""Changes of weight that the evidence supports. They change nothing until approved."""
+"""Changes of weight that the evidence supports, and the user's answers to them.
+
+A proposal changes nothing until it is approved.
+"""
 
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
+from enum import StrEnum, auto
 from typing import NamedTuple
 
 from fenris.core.intervals import decimal
@@ -10,30 +14,69 @@ from fenris.recs.rules.action_rate import DISPOSITIONS_NEEDED, ActionRate
 from fenris.recs.rules.rec import Rec
 from fenris.trades.rules.trade import Trade
 from fenris.value.rules import value
-from fenris.value.rules.answers import (
-    Counted,
-    Dates,
-    Grounds,
-    ProposalAnswer,
-    WeightMove,
-    newer,
-    standing,
-    weights_from,
-)
 from fenris.value.rules.value import Signal
 
+Dates = Mapping[str, datetime | None]  # the date of each piece of evidence, by its id
 STEP = 0.2
 RATINGS_NEEDED = 5
 POOR_FIT = 2
 TRADES_NEEDED = 10
 CLEAR_LIFT = 0.1
 DEFAULT_WEIGHT = 1.0
-
-# From the weights that are approved to all of a door's weights.
+# A function that takes the approved weights, and returns all of a door's weights.
 Weigh = Callable[[Mapping[str, float]], dict[str, float]]
 
 
+class AnswerKind(StrEnum):
+    APPROVED = auto()
+    REJECTED = auto()
+    REVERTED = auto()
+
+
+class WeightMove(NamedTuple):
+    """A change of one weight."""
+
+    signal: str
+    old: float
+    new: float
+
+
+class Grounds(NamedTuple):
+    """The figures behind a proposal. Those that were no reason for it are left empty."""
+
+    ratings: int = 0
+    mean_fit: float | None = None
+    trades: int = 0
+    weighted_hit_rate: float | None = None
+    lift: float | None = None
+
+
+class Counted(NamedTuple):
+    """The evidence that a signal had: the ids of its rated recs and of its creditable trades."""
+
+    recs: frozenset[str] = frozenset()
+    trades: frozenset[str] = frozenset()
+
+
+class ProposalAnswer(NamedTuple):
+    """The user's approval or rejection of a proposal, or their revert of an approval."""
+
+    id: str  # the proposal's; a revert has its own
+    door: str
+    signal: str
+    kind: AnswerKind
+    old: float | None  # None where format 1 did not keep it
+    new: float  # in a rejection, the weight that was turned down
+    at: datetime
+    grounds: Grounds = Grounds()
+    others: tuple[WeightMove, ...] = ()  # the weights that moved with it
+    counted: Counted | None = None  # None in format 1, which kept only the numbers in `grounds`
+    reverts: str | None = None  # the id of an approval
+
+
 class Proposal(NamedTuple):
+    """A change of one signal's weight that the evidence supports."""
+
     id: str
     door: str
     move: WeightMove
@@ -44,7 +87,7 @@ class Proposal(NamedTuple):
 
 
 class Revert(NamedTuple):
-    """What taking back an approval would do."""
+    """The changes of weight that taking back an approval would make."""
 
     id: str
     approval: ProposalAnswer
@@ -54,19 +97,19 @@ class Revert(NamedTuple):
 
 
 class ProposalEvidence(NamedTuple):
-    """A door's ratings and trades, and what the user has said of them."""
+    """A door's ratings and trades, and the user's answers to its earlier proposals."""
 
     door: str
     recs: Sequence[Rec]
     linked: Mapping[str, Sequence[Trade]]  # by the rec's id
-    trades: Sequence[Trade]  # of every door, and of none
+    trades: Sequence[Trade]  # all trades, whether or not they are linked to a rec
     answers: Sequence[ProposalAnswer]
 
     def answers_on(self, signal: str) -> list[ProposalAnswer]:
         return [answer for answer in self.answers if answer.signal == signal]
 
     def dates(self, signal: str) -> tuple[Dates, Dates]:
-        """Of its fits, and of its creditable trades, which keep the order of their table."""
+        """Return the dates of the signal's ratings, and of its creditable trades in table order."""
         recs = [rec for rec in self.recs if signal in rec.signals]
         own = {trade.id for rec in recs for trade in self.linked.get(rec.id, ())}
         return (
@@ -78,7 +121,7 @@ class ProposalEvidence(NamedTuple):
         return Counted(*map(frozenset, self.dates(signal)))
 
     def unanswered(self, signal: Signal) -> Signal:
-        """Its figures from only what is newer than its last answer."""
+        """Return the signal's figures, counting only evidence newer than its last answer."""
         if not (answers := self.answers_on(signal.name)):
             return signal
         new = newer(*self.dates(signal.name), answers)
@@ -94,6 +137,7 @@ class ProposalEvidence(NamedTuple):
 def proposals(
     evidence: ProposalEvidence, rate: ActionRate, signals: Iterable[Signal], weigh: Weigh
 ) -> tuple[Proposal, ...]:
+    """Return a proposal for each signal whose new evidence supports one."""
     if rate.dispositioned < DISPOSITIONS_NEEDED:
         return ()
     found = (_proposal(evidence, evidence.unanswered(signal), weigh) for signal in signals)
@@ -101,7 +145,7 @@ def proposals(
 
 
 def reverts(evidence: ProposalEvidence, weigh: Weigh) -> tuple[Revert, ...]:
-    """One for each signal's newest standing approval, the newest first."""
+    """Return a revert for each signal's newest standing approval, the newest first."""
     approvals = standing(evidence.answers)
     found: dict[str, Revert] = {}
     for approval in reversed(approvals):
@@ -136,6 +180,7 @@ def _proposal(evidence: ProposalEvidence, signal: Signal, weigh: Weigh) -> Propo
 
 
 def _grounds(signal: Signal) -> Grounds:
+    """Return the signal's figures that justify a proposal, which are empty if none does."""
     grounds = Grounds()
     poor_fit = signal.ratings >= RATINGS_NEEDED and (signal.mean_fit or 0) <= POOR_FIT
     lift = decimal(signal.predictive_lift or 0) if signal.trades >= TRADES_NEEDED else 0
@@ -151,7 +196,7 @@ def _grounds(signal: Signal) -> Grounds:
 def _moves(
     signal: str, before: Mapping[str, float], after: Mapping[str, float]
 ) -> tuple[WeightMove, tuple[WeightMove, ...]]:
-    """The signal's own, and the others that follow from it."""
+    """Return the move of the signal's own weight, and the moves of others that follow from it."""
 
     def move(name: str) -> WeightMove:
         return WeightMove(name, before.get(name, DEFAULT_WEIGHT), after.get(name, DEFAULT_WEIGHT))
@@ -161,7 +206,10 @@ def _moves(
 
 
 def _digests(door: str, signal: Signal, grounds: Grounds) -> Iterable[str]:
-    """Only the signal's own ratings or trades, so that another signal's trade changes no id."""
+    """Yield the evidence that a proposal's id is made from.
+
+    It covers only the signal's own ratings and trades, so another signal's trade changes no id.
+    """
     if grounds.ratings:
         yield f"{door}/{signal.name}: {signal.ratings} fits, {signal.mean_fit:.6f}"
     if grounds.trades:
@@ -170,3 +218,36 @@ def _digests(door: str, signal: Signal, grounds: Grounds) -> Iterable[str]:
 
 def _id(*parts: str) -> str:
     return f"{zlib.crc32(' '.join(parts).encode()):08x}"
+
+
+def standing(answers: Sequence[ProposalAnswer]) -> list[ProposalAnswer]:
+    """Return the approvals that have not been reverted, oldest first."""
+    reverted = {answer.reverts for answer in answers}
+    return [a for a in answers if a.kind is AnswerKind.APPROVED and a.id not in reverted]
+
+
+def weights_from(approvals: Iterable[ProposalAnswer]) -> dict[str, float]:
+    return {approval.signal: approval.new for approval in approvals}
+
+
+def newer(fits: Dates, trades: Dates, answers: Sequence[ProposalAnswer]) -> Counted:
+    """Return the evidence that no answer has counted, dated from the last answer's day on."""
+    last = answers[-1].at
+    new_fits, new_trades = _from_day(fits, last), _from_day(trades, last)
+    for answer in answers:
+        counted = answer.counted or Counted(
+            _oldest(fits, answer.grounds.ratings, answer.at),
+            _oldest(trades, answer.grounds.trades, answer.at),
+        )
+        new_fits -= counted.recs
+        new_trades -= counted.trades
+    return Counted(new_fits, new_trades)
+
+
+def _from_day(dates: Dates, moment: datetime) -> frozenset[str]:
+    """Return the ids dated on the moment's day or later, since many sources give no time of day."""
+    return frozenset(id_ for id_, at in dates.items() if at is None or at.date() >= moment.date())
+
+
+def _oldest(dates: Dates, number: int, undated: datetime) -> frozenset[str]:
+    return frozenset(sorted(dates, key=lambda id_: dates[id_] or undated)[:number])

@@ -1,4 +1,4 @@
-"""Whether acting paid, and which signals deserve the credit."""
+"""Whether acting on a door's recs paid, which signals deserve the credit, and its drift score."""
 
 import math
 from collections import Counter, defaultdict
@@ -10,9 +10,12 @@ from fenris.core.intervals import decimal
 from fenris.recs.rules.rec import Rec
 from fenris.trades.rules.trade import Amounts, Influence, Trade, by_currency, summed
 
+DRIFT_ALERTS = "drift_alerts"
+DRIFT_ALERTS_WEIGHT = 0.15
+
 
 class ValueKind(StrEnum):
-    """In order of preference. Their units differ, so a door sums only one."""
+    """What a value sums, in order of preference. The units differ, so a door sums only one kind."""
 
     PNL = auto()
     OUTCOME = auto()
@@ -20,7 +23,7 @@ class ValueKind(StrEnum):
 
 
 class Share(NamedTuple):
-    """One part of the attribution split."""
+    """The closed trades of one kind of influence, and their P&L."""
 
     influence: Influence | None
     trades: int
@@ -28,6 +31,8 @@ class Share(NamedTuple):
 
 
 class Value(NamedTuple):
+    """What acting on a door's recs was worth, in total and for each rec."""
+
     kind: ValueKind
     totals: Amounts
     per_rec: dict[str, Amounts]
@@ -47,15 +52,16 @@ class Value(NamedTuple):
 
     @property
     def is_loss(self) -> bool:
-        """Whatever the exchange rates: some currency loses, and none gains."""
+        """Whether it is a loss at any exchange rate: some currency loses, and none gains."""
         return min(self.totals.values()) < 0 and max(self.totals.values()) <= 0
 
     def single(self, part: Amounts) -> float | None:
-        """A part as one number; None if it would stand beside numbers in other currencies."""
+        """Return a part as one number, or None if the value is in several currencies."""
         return None if self.is_mixed else next(iter(part.values()))
 
     def standings(self) -> dict[str, float]:
-        """What to rank recs by: each one's signed share of all that moved in its currency."""
+        """Return a figure to rank each rec by: its signed share of all that moved in its
+        currency."""
         moved = summed(
             (currency, abs(amount))
             for amounts in self.per_rec.values()
@@ -68,6 +74,8 @@ class Value(NamedTuple):
 
 
 class Signal(NamedTuple):
+    """The record of one signal: how its recs were rated, and how their trades did."""
+
     name: str
     ratings: int
     mean_fit: float | None
@@ -77,7 +85,21 @@ class Signal(NamedTuple):
     predictive_lift: float | None
 
 
+class Composite(NamedTuple):
+    """A door's drift score, which is the weighted mean of its components."""
+
+    components: dict[str, float]
+    weights: dict[str, float]
+
+    @property
+    def value(self) -> float | None:
+        total = sum(self.weights.values())
+        weighted = sum(self.weights[name] * part for name, part in self.components.items())
+        return weighted / total if total else None
+
+
 def door_value(recs: Sequence[Rec], linked: Mapping[str, Sequence[Trade]]) -> Value | None:
+    """Return the value of the first kind that any of the recs has, or None if they have none."""
     closed = {rec: [t for t in trades if t.pnl is not None] for rec, trades in linked.items()}
     by_kind: dict[ValueKind, dict[str, Amounts]] = {
         ValueKind.PNL: {rec: by_currency(trades) for rec, trades in closed.items() if trades},
@@ -108,6 +130,7 @@ def _outcomes(recs: Sequence[Rec]) -> dict[str, Amounts]:
 def signals(
     recs: Iterable[Rec], linked: Mapping[str, Sequence[Trade]], trades: Iterable[Trade]
 ) -> tuple[Signal, ...]:
+    """Return the record of each signal that the recs name. All `trades` give the base rate."""
     fits: dict[str, list[int]] = defaultdict(list)
     credited: dict[str, list[Trade]] = defaultdict(list)
     for rec in recs:
@@ -140,14 +163,17 @@ def _creditable(trades: Iterable[Trade]) -> list[Trade]:
 
 
 def _weighted_hit_rates(trades: Sequence[Trade]) -> Amounts:
-    """Gains over all that moved, within each currency in which something did."""
+    """Return gains over gains plus losses, for each currency that has either."""
     moved = summed((trade.currency, abs(trade.pnl or 0)) for trade in trades)
     gained = summed((trade.currency, max(trade.pnl or 0, 0)) for trade in trades)
     return {currency: gained[currency] / size for currency, size in moved.items() if size}
 
 
 def _mean_over_trades(figures: Amounts, trades: Iterable[Trade]) -> float | None:
-    """Each currency's figure counts by its number of trades, since their sizes don't compare."""
+    """Return the mean of the currencies' figures, each weighted by its number of trades.
+
+    Amounts can't serve as the weights, because they don't compare across currencies.
+    """
     counts = Counter(trade.currency for trade in trades if trade.currency in figures)
     if not counts:
         return None
@@ -157,3 +183,20 @@ def _mean_over_trades(figures: Amounts, trades: Iterable[Trade]) -> float | None
 def _split(closed: Sequence[Trade]) -> tuple[Share, ...]:
     parts = {kind: [t for t in closed if t.influence is kind] for kind in (*Influence, None)}
     return tuple(Share(kind, len(part), by_currency(part)) for kind, part in parts.items() if part)
+
+
+def composite(
+    breakdown: Mapping[str, float], drifting_share: float | None, chosen: Mapping[str, float]
+) -> Composite:
+    """Return a door's drift score.
+
+    `chosen` holds the configured and approved weights. The other components share what is left of 1
+    equally.
+    """
+    components = dict(breakdown)
+    if drifting_share is not None:
+        components[DRIFT_ALERTS] = drifting_share
+    known = {DRIFT_ALERTS: DRIFT_ALERTS_WEIGHT, **chosen}
+    fixed = {name: known[name] for name in components if name in known}
+    each = max(0.0, 1 - sum(fixed.values())) / max(1, len(components) - len(fixed))
+    return Composite(components, {name: fixed.get(name, each) for name in components})

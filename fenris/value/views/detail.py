@@ -1,13 +1,13 @@
-"""A door's detail: its weeks, its value, its signals and its proposals."""
+"""A door's page, with its weeks, value, signals and proposals. Commands print parts of it."""
 
 from collections.abc import Iterator, Sequence
 
-from fenris.core.figures import monies, points, significant
-from fenris.drift.rules.composite import DRIFT_ALERTS, Composite
+from fenris.core.figures import count, monies, points, significant
+from fenris.drift import panel as drift
 from fenris.recs.rules.action_rate import GREEN_FROM, ActionRate, Week, tally, weeks
 from fenris.recs.rules.rec import STORAGE_DOOR, Rec
 from fenris.recs.views.done import rate_text
-from fenris.trades.rules.trade import Influence
+from fenris.trades.rules.trade import Influence, names_of
 from fenris.trades.views.trade import CAUSES
 from fenris.ui.document import (
     Block,
@@ -22,10 +22,9 @@ from fenris.ui.document import (
     muted,
     words,
 )
-from fenris.value.rules.value import Signal
+from fenris.value.rules.value import DRIFT_ALERTS, Composite, Signal
 from fenris.value.section import ValuedDoor, ValueSection, amount
-from fenris.value.views.gauge import TONES, door_lines
-from fenris.value.views.meanings import VALUES
+from fenris.value.views.gauge import ROOMY, TONES, VALUES, door_lines
 from fenris.value.views.proposals import history_blocks, proposal_blocks
 
 INFLUENCES = CAUSES | {
@@ -40,11 +39,12 @@ BY_SIZE = (
 PARTS = {DRIFT_ALERTS: f"{DRIFT_ALERTS} (the share of forecasts that drift)"}
 WEEKS_SHOWN = 12
 RECS_SHOWN = 15
+TRADES_NAMED = 5
 
 
 def door_page(door: ValuedDoor, section: ValueSection) -> Page:
     past = weeks(door.recs, section.now, door.spec.window_days, WEEKS_SHOWN)
-    blocks: list[Block] = [*door_lines(door, len(door.name), width=44, expanded=True)]
+    blocks: list[Block] = [*door_lines(door, len(door.name), width=ROOMY, expanded=True)]
     rates = [None if week.window.rate is None else 100 * float(week.window.rate) for week in past]
     if sum(rate is not None for rate in rates) > 1:
         labels = [f"{week.start:%b %d}" for week in past]
@@ -52,13 +52,33 @@ def door_page(door: ValuedDoor, section: ValueSection) -> Page:
         blocks.append(Chart(title, labels, rates, 100 * float(GREEN_FROM), bars=False))
     return Page(
         door.name,
-        [*blocks, *analysis(door), *history_blocks(door), *history(door, section, WEEKS_SHOWN)],
+        [
+            *blocks,
+            *_analysis(door),
+            *history_blocks(door),
+            *week_blocks(door, section, WEEKS_SHOWN),
+        ],
     )
 
 
-def history(
+def analysis_blocks(section: ValueSection) -> list[Block]:
+    """Return the text of `fenris analyze`."""
+    blocks = [block for door in section.doors if door.recs for block in _analysis(door)]
+    if any(door.proposals for door in section.doors):
+        blocks += [line(), line("To answer one: `fenris weights approve ID`, or `reject ID`")]
+    ids = {name for door in section.doors for rec in door.recorded for name in names_of(rec)}
+    stray = [trade.id for trade in section.trades.all if trade.rec_id and trade.rec_id not in ids]
+    if stray:
+        named = f"there is no such rec as the one named by {count(len(stray), 'trade')}"
+        blocks += [line(), line(Span(named, Tone.WARN), f": {', '.join(stray[:TRADES_NAMED])}")]
+    blocks += drift.analysis_blocks(section.drift)
+    return blocks or [line("nothing to analyze yet: it needs recs, predictions or verdicts")]
+
+
+def week_blocks(
     door: ValuedDoor, section: ValueSection, most: int, *, listed: bool = False
 ) -> Iterator[Block]:
+    """Yield a table of the door's last `most` weeks and, if `listed`, one of their decisions."""
     past = weeks(door.recs, section.now, door.spec.window_days, most)
     yield Heading(f"{door.name}, week by week")
     if not past:
@@ -89,7 +109,7 @@ def _banded(rate: ActionRate) -> Span:
     return Span(f"{rate_text(rate.rate)} {rate.band.upper()}", TONES[rate.band])
 
 
-def analysis(door: ValuedDoor) -> Iterator[Block]:
+def _analysis(door: ValuedDoor) -> Iterator[Block]:
     yield from proposal_blocks(door)
     yield from _value(door)
     if door.signals:

@@ -1,14 +1,25 @@
-"""A door: whether its advice is followed, and whether following it pays."""
+"""A door's gauge: whether its advice is followed and pays, and what those figures mean."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
-from fenris.core.figures import count, percent_range
-from fenris.recs.rules.action_rate import GREEN_FROM, WINDOW_DAYS, RateBand
+from fenris.alerts.views import AlertAnnex
+from fenris.core.conditions import AlertKind, Condition, door_subject
+from fenris.core.figures import count, percent, percent_range
+from fenris.drift.detectors.preference_drift import ACTION_RATE
+from fenris.recs.rules.action_rate import (
+    DISPOSITIONS_NEEDED,
+    GREEN_FROM,
+    WINDOW_DAYS,
+    YELLOW_FROM,
+    RateBand,
+)
 from fenris.recs.rules.rec import STORAGE_DOOR
 from fenris.recs.views.done import insufficient, rate_text
-from fenris.ui.document import Line, Part, Span, Tone, joined, line, muted, strong
+from fenris.recs.views.meanings import AREA, DRIFT_SCORE, FIT, SIGNAL
+from fenris.ui.document import Line, Meaning, Part, Span, Tone, joined, line, muted, strong
 from fenris.value.rules.value import Value, ValueKind
-from fenris.value.section import ValuedDoor, amount
+from fenris.value.section import ValuedDoor, ValueSection, amount
 
 TONES = {RateBand.GREEN: Tone.GOOD, RateBand.YELLOW: Tone.WARN, RateBand.RED: Tone.BAD}
 SUMS = {ValueKind.PNL: "P&L", ValueKind.OUTCOME: "outcomes", ValueKind.DRIFT: "drift removed"}
@@ -16,9 +27,21 @@ NARROWEST_GAUGE, WIDEST_GAUGE = 7, 30
 VERDICT_WIDTH = len(" 100% YELLOW")
 INDENT = "  "
 NARROW, ROOMY = 30, 44
+BANDS = (
+    f"Green from the tick ┃ at {percent(GREEN_FROM)}, red under {percent(YELLOW_FROM)}, and yellow "
+    "between. Short of green, the advice is not followed: mend whatever writes it."
+)
+VALUES = {
+    ValueKind.PNL: "the profit or loss of all closed trades linked to its recs",
+    ValueKind.OUTCOME: "the sum of all its recs' outcomes",
+    ValueKind.DRIFT: "the fall in drift score after all its recs",
+}
+SAVED = "the writes a day that your fixes saved, each measured a week later"
+DIVERGENCE = "You follow this advice, and following it loses: look at what writes it."
 
 
 def door_lines(door: ValuedDoor, name_width: int, width: int, expanded: bool) -> Iterator[Line]:
+    """Yield the door's gauge and warnings and, if `expanded`, its counts."""
     yield _gauge(door, name_width, width)
     if door.diverges and door.value:
         yield _note(Span(_divergence(door.value, door.name, width), Tone.BAD))
@@ -30,7 +53,7 @@ def door_lines(door: ValuedDoor, name_width: int, width: int, expanded: bool) ->
 
 
 def _divergence(value: Value, door: str, width: int) -> str:
-    """In the most words that fit on one row."""
+    """Return the longest wording of the warning that fits on one row."""
     full, short = worth(value, door), worth(value, door, short=True)
     choices = f"▲ followed, but {full}", f"▲ followed, but {short}", f"▲ but {short}"
     return next((text for text in choices if len(INDENT + text) <= width), choices[-1])
@@ -57,7 +80,7 @@ def _gauge(door: ValuedDoor, pad: int, width: int) -> Line:
 
 
 def worth(value: Value, door: str, *, short: bool = False) -> str:
-    """A door's value, with what it is a sum of."""
+    """Return a door's value in words, saying what it is a sum of."""
     total = amount(value, door)
     if value.kind is ValueKind.OUTCOME and door == STORAGE_DOOR:
         return f"{total} saved"
@@ -86,3 +109,71 @@ def _counts(door: ValuedDoor, width: int) -> Iterator[str]:
         yield count(len(door.proposals), "proposed weight")
     if door.value and not door.diverges:
         yield worth(door.value, door.name, short=width <= NARROW)
+
+
+def door_meanings(door: ValuedDoor) -> Iterator[Meaning]:
+    yield door.name, AREA
+    yield from rate_meanings(door)
+    yield f"{len(door.waiting):,} unanswered", "Its recs that wait for your decision."
+    if door.rate.dismissed:
+        rejected = f"Advice that you rejected in the last {door.spec.window_days} days."
+        yield f"{door.rate.dismissed} dismissed", rejected
+    yield from value_meanings(door)
+    if door.proposals:
+        proposed = count(len(door.proposals), "proposed weight")
+        yield proposed, "A change in how much a signal counts. Nothing moves until you approve it."
+    if door.signals:
+        yield "signal", f"{SIGNAL} The detail has each one's record."
+        yield "fit", FIT
+    if door.composite.value is not None:
+        mean = "It is the weighted mean of the parts of the newest rec's score (drift_composite)."
+        yield f"drift score {door.composite.value:.2f}", f"{DRIFT_SCORE} {mean}"
+
+
+def rate_meanings(door: ValuedDoor) -> Iterator[Meaning]:
+    rate, period = door.rate, f"the last {door.spec.window_days} days"
+    if rate.rate is None or rate.interval is None:
+        needed = f"{DISPOSITIONS_NEEDED} recs decided in {period}, not all of them dismissed"
+        yield insufficient(rate, short=True), f"An action rate takes {needed}."
+        yield "action rate", ACTION_RATE
+        return
+    own = f"The action rate: {rate.acted} of {rate.answered} in {period}."
+    yield rate_text(rate.rate), f"{own} {ACTION_RATE}"
+    yield rate.band.upper(), BANDS
+    luck = (
+        f"With {count(rate.answered, 'rec')}, luck counts: your true rate is probably in this range"
+    )
+    yield percent_range(*rate.interval), f"{luck} (a 95% confidence interval)."
+
+
+def value_meanings(door: ValuedDoor) -> Iterator[Meaning]:
+    if (value := door.value) is None:
+        return
+    is_saved = door.name == STORAGE_DOOR and value.kind is ValueKind.OUTCOME
+    meaning = f"Its value: {SAVED if is_saved else VALUES[value.kind]}."
+    if value.kind is ValueKind.PNL and None in value.totals:
+        meaning += " A sum with no currency is in that of your trades, which don't name one."
+    yield worth(value, door.name, short=True), meaning
+    if door.diverges:
+        yield "▲", DIVERGENCE
+
+
+@dataclass(frozen=True)
+class DoorAlerts(AlertAnnex):
+    """Gives an alert about a door the words and meanings of that door's gauge."""
+
+    section: ValueSection
+
+    def text(self, found: Condition) -> str | None:
+        door = self._door(found)
+        if door and door.value and found.kind is AlertKind.DIVERGENCE:
+            return f"{door.name}: its advice is followed, but loses: {worth(door.value, door.name)}"
+        return None
+
+    def meanings(self, found: Condition) -> Iterable[Meaning]:
+        door = self._door(found)
+        return (*rate_meanings(door), *value_meanings(door)) if door else ()
+
+    def _door(self, found: Condition) -> ValuedDoor | None:
+        doors = self.section.doors
+        return next((door for door in doors if door_subject(door.name) == found.subject), None)

@@ -1,16 +1,15 @@
-"""The action rate panel: a gauge for each door, and whether cross-door advice is unlocked."""
+"""The action rate panel, which has a gauge for each door."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from fenris.core.workspace import Workspace
-from fenris.drift.detectors.corpus import CORPUS
+from fenris.drift.section import CORPUS
 from fenris.recs.rules.action_rate import WINDOW_DAYS
 from fenris.ui.document import Block, Line, Page, glossary
 from fenris.ui.panel import Item, Panel, SelectionState
 from fenris.value.section import ValuedDoor, ValueSection
-from fenris.value.views.gauge import door_lines
-from fenris.value.views.meanings import door_meanings
+from fenris.value.views.gauge import door_lines, door_meanings
 
 NAME_WIDTH = 14
 
@@ -38,10 +37,10 @@ class DoorItem(Item):
         return door_page(door, section) if door else None
 
     def actions(self, section: ValueSection) -> Sequence[str]:
-        from fenris.value.views.proposals import weight_actions
-
-        door = section.door(self.key)
-        return weight_actions(door) if door else []
+        if (door := section.door(self.key)) is None:
+            return []
+        answering = ["approve", "reject"] if door.proposals else []
+        return [*answering, "revert"] if door.reverts else answering
 
     def gist(self, section: ValueSection) -> SelectionState | None:
         if (door := section.door(self.key)) is None:

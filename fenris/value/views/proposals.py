@@ -5,8 +5,16 @@ from collections.abc import Iterator, Sequence
 from fenris.core.figures import count, significant
 from fenris.recs.rules.action_rate import DISPOSITIONS_NEEDED
 from fenris.ui.document import Block, Heading, Line, Part, bullet, line, muted, strong
-from fenris.value.rules.answers import AnswerKind, Grounds, ProposalAnswer, WeightMove
-from fenris.value.rules.proposals import RATINGS_NEEDED, TRADES_NEEDED, Proposal, Revert
+from fenris.value.rules.proposals import (
+    RATINGS_NEEDED,
+    TRADES_NEEDED,
+    AnswerKind,
+    Grounds,
+    Proposal,
+    ProposalAnswer,
+    Revert,
+    WeightMove,
+)
 from fenris.value.section import ValuedDoor
 
 WHAT_A_WEIGHT_DOES = (
@@ -15,11 +23,6 @@ WHAT_A_WEIGHT_DOES = (
 )
 IN_THE_COMPOSITE = ", and sets its share of the drift score"
 NEW_EVIDENCE = f"{RATINGS_NEEDED} new ratings or {TRADES_NEEDED} new closed trades"
-
-
-def weight_actions(door: ValuedDoor) -> list[str]:
-    answering = ["approve", "reject"] if door.proposals else []
-    return [*answering, "revert"] if door.reverts else answering
 
 
 def proposal_blocks(door: ValuedDoor) -> Iterator[Block]:
@@ -38,15 +41,18 @@ def history_blocks(door: ValuedDoor) -> Iterator[Block]:
     if door.answers:
         yield Heading(f"{door.name}: your answers to proposals")
     for answer in door.answers:
-        yield bullet(f"{answer.at:%Y-%m-%d} ", strong(said(answer)), muted(f" ({answer.id})"))
+        yield bullet(
+            f"{answer.at:%Y-%m-%d} ", strong(answer_text(answer)), muted(f" ({answer.id})")
+        )
         if answer.reverts:
-            yield _under(muted(f"It took back {answer.reverts}."))
+            yield _indented(muted(f"It took back {answer.reverts}."))
         elif why := reason(answer.grounds):
-            yield _under(muted(f"Proposed because {why}."))
+            yield _indented(muted(f"Proposed because {why}."))
         yield from _others(answer.others, "moved")
 
 
 def meaning(door: ValuedDoor) -> Line:
+    """Return the line that explains what a weight does in this door."""
     names = [proposal.move.signal for proposal in door.proposals]
     names += [revert.move.signal for revert in door.reverts]
     is_component = any(name in door.composite.components for name in names)
@@ -59,33 +65,33 @@ def approval_lines(proposal: Proposal) -> list[Line]:
 
 def rejection_lines(proposal: Proposal) -> list[Line]:
     stays = f"If rejected, no weight moves, and another proposal takes {NEW_EVIDENCE}."
-    return [_why(proposal), _under(muted(stays))]
+    return [_why(proposal), _indented(muted(stays))]
 
 
 def _why(proposal: Proposal) -> Line:
     since = f"since your answer of {proposal.since:%Y-%m-%d}, " if proposal.since else ""
-    return _under(muted("Why: "), f"{since}{reason(proposal.grounds)}.")
+    return _indented(muted("Why: "), f"{since}{reason(proposal.grounds)}.")
 
 
 def revert_lines(revert: Revert) -> list[Line]:
     approval = revert.approval
     why = f", when {reason(approval.grounds)}" if reason(approval.grounds) else ""
-    approved = _under(muted(f"Approved on {approval.at:%Y-%m-%d}{why}."))
+    approved = _indented(muted(f"Approved on {approval.at:%Y-%m-%d}{why}."))
     return [approved, *_others(revert.others, "moves")]
 
 
 def receipt(answer: ProposalAnswer) -> list[Line]:
-    """What a command prints once it has answered."""
+    """Return what a command prints once it has stored an answer."""
     lines = [line(f"{answer.kind} for {answer.door}, {_effect(answer)}")]
     lines += _others(answer.others, "moved")
     return [*lines, line(muted(f"Another proposal for it takes {NEW_EVIDENCE}."))]
 
 
-def said(answer: ProposalAnswer) -> str:
+def answer_text(answer: ProposalAnswer) -> str:
     return f"{answer.kind} {_effect(answer)}"
 
 
-def undone(answer: ProposalAnswer) -> str:
+def undo_text(answer: ProposalAnswer) -> str:
     weight = f"{answer.signal}'s weight is {_weight(answer.old or 0)}"
     if answer.kind is AnswerKind.REVERTED:
         return f"undid the revert: {weight} again"
@@ -99,6 +105,7 @@ def change(move: WeightMove) -> str:
 
 
 def reason(grounds: Grounds) -> str:
+    """Return the grounds of a proposal in words."""
     reasons = []
     if grounds.ratings:
         recs = count(grounds.ratings, "rec")
@@ -129,10 +136,10 @@ def _others(moves: Sequence[WeightMove], verb: str) -> list[Line]:
     if not moves:
         return []
     listed = ", ".join(f"{m.signal} {_weight(m.old)} → {_weight(m.new)}" for m in moves)
-    return [_under(muted(f"Also {verb}, as the rest is shared out again: "), listed)]
+    return [_indented(muted(f"Also {verb}, as the rest is shared out again: "), listed)]
 
 
-def _under(*parts: Part) -> Line:
+def _indented(*parts: Part) -> Line:
     return line("  ", *parts, hang=2)
 
 

@@ -1,13 +1,28 @@
-"""Preference drift in words, a table and a chart."""
+"""Preference drift: the weekly trends of each door's action rate and fit ratings."""
 
 from collections.abc import Iterator
+from datetime import datetime
+from functools import partial
 
-from fenris.core.conditions import AlertKind, door_subject
+from fenris.alerts.store import OpenAlerts
+from fenris.core.conditions import AlertKind, Condition, door_condition, door_subject
+from fenris.core.context import Context
 from fenris.core.figures import count
-from fenris.drift.rules.preference import PERIODS, Preference, Trend
+from fenris.core.result import Result
+from fenris.drift.detector import (
+    QUIET,
+    DetectorLogic,
+    DetectorTarget,
+    Summary,
+    quiet_summary,
+    undecided,
+)
+from fenris.drift.rules.preference import PERIOD, PERIODS, Preference, Trend, preference
 from fenris.drift.rules.states import Drift
-from fenris.drift.views.view import QUIET, Summary, Wording, quiet_summary
-from fenris.recs.rules.rec import FITS
+from fenris.recs.reading import SLIDE
+from fenris.recs.rules.action_rate import decided_within
+from fenris.recs.rules.rec import ACTED, FITS, Disposition
+from fenris.recs.section import Door, RecsSection
 from fenris.recs.views.meanings import FIT
 from fenris.ui.document import (
     Block,
@@ -21,10 +36,51 @@ from fenris.ui.document import (
     muted,
     sparkline,
 )
-from fenris.value.views.meanings import ACTION_RATE
 
-STATES = {Drift.DECLINING: "falling", Drift.IMPROVING: "rising", Drift.STABLE: "stable"}
+ACTION_RATE = (
+    "Recs that you acted on, out of those acted on or skipped. Dismissed, snoozed and open recs "
+    "are in neither part."
+)
+DIRECTIONS = {Drift.DECLINING: "falling", Drift.IMPROVING: "rising", Drift.STABLE: "stable"}
 NOISE = "With so few recs, chance alone gives such trends. They raise no alert."
+
+
+def _measure(context: Context) -> Result[dict[str, Preference]]:
+    def memoized(door: Door) -> Preference:
+        key, build = ("preference", door.name), partial(_preference, door, context.now)
+        return context.memoized(key, (door.recs,), build, lambda _: context.now + SLIDE)
+
+    return Result({door.name: memoized(door) for door in context[RecsSection].doors})
+
+
+def _preference(door: Door, now: datetime) -> Preference:
+    decided = decided_within(door.recs, now, PERIODS * PERIOD.days)
+    answered = [rec for rec in decided if rec.state.disposition is not Disposition.DISMISSED]
+    actions = [(rec.moment, rec.state.disposition in ACTED) for rec in answered]
+    fits = [(rec.moment, rec.state.fit) for rec in decided if rec.state.fit]
+    return preference(actions, fits, now)
+
+
+def _conditions(by_door: dict[str, Preference], open_alerts: OpenAlerts) -> Iterator[Condition]:
+    kind = AlertKind.PREFERENCE_DRIFT
+    for door, found in by_door.items():
+        if found.action_rate.is_alarming((kind, door_subject(door)) in open_alerts):
+            fall = -100 * float(found.action_rate.slope or 0)
+            text = f"the action rate is falling by {fall:.0f} points a week"
+            yield door_condition(kind, door, text)
+        elif found.action_rate.state is Drift.INSUFFICIENT_DATA:
+            yield from undecided(open_alerts, kind, door_subject(door))
+
+
+def _states(by_door: dict[str, Preference]) -> Iterator[tuple[DetectorTarget, str]]:
+    for door, found in by_door.items():
+        rate_alert = AlertKind.PREFERENCE_DRIFT, door_subject(door)
+        for trend, about, alert in (
+            (found.action_rate, f"{door}'s action rate", rate_alert),
+            (found.fit, f"{door}'s fit", None),
+        ):
+            state = Drift.STABLE if trend.within_noise else trend.state
+            yield DetectorTarget(about, f"the trend of {about}", alert), state
 
 
 def _summaries(by_door: dict[str, Preference]) -> Iterator[Summary]:
@@ -40,12 +96,12 @@ def _summaries(by_door: dict[str, Preference]) -> Iterator[Summary]:
         ):
             text = f"{door} {measure}"
             if trend.within_noise:
-                noisy.append(f"{text} {STATES[trend.state]}")
+                noisy.append(f"{text} {DIRECTIONS[trend.state]}")
             elif trend.state not in QUIET:
                 spark = sparkline(_means(trend), top)
                 more = f"{slope}, over {PERIODS} weeks"
                 alert = (AlertKind.PREFERENCE_DRIFT, door_subject(door)) if trend is rate else None
-                yield Summary(text, _state(trend), more, door, f"/{measure}", spark, alert=alert)
+                yield Summary(text, _verdict(trend), more, door, f"/{measure}", spark, alert=alert)
     if noisy:
         text, verdict = "trends in your decisions", muted("may be chance")
         yield Summary(text, verdict, ", ".join(noisy), variant="/noise", brief="your trends")
@@ -54,7 +110,7 @@ def _summaries(by_door: dict[str, Preference]) -> Iterator[Summary]:
 
 
 def _meanings(by_door: dict[str, Preference], door: str | None) -> Iterator[Meaning]:
-    yield "trend", f"How an area's action rate and fit ratings moved over the last {PERIODS} weeks."
+    yield "trend", f"How a door's action rate and fit ratings moved over the last {PERIODS} weeks."
     yield "action rate", ACTION_RATE
     yield "fit ratings", FIT
     if found := by_door.get(door or ""):
@@ -84,9 +140,9 @@ def _blocks(by_door: dict[str, Preference]) -> Iterator[Block]:
     for door, found in by_door.items():
         rate, fit = found.action_rate, found.fit
         if recs := sum(rate.counts):
-            rows.append((f"{door} action rate", str(recs), _rate_slope(rate), _state(rate)))
+            rows.append((f"{door} action rate", str(recs), _rate_slope(rate), _verdict(rate)))
         if recs := sum(fit.counts):
-            rows.append((f"{door} fit ratings", str(recs), _fit_slope(fit), _state(fit)))
+            rows.append((f"{door} fit ratings", str(recs), _fit_slope(fit), _verdict(fit)))
     if rows:
         yield Heading(f"Trends in your decisions, over the last {PERIODS} weeks")
         yield Grid(("of", "recs", "trend", "state"), rows)
@@ -98,12 +154,12 @@ def _means(trend: Trend, scale: int = 1) -> list[float | None]:
     return [None if mean is None else scale * float(mean) for mean in trend.means]
 
 
-def _state(trend: Trend) -> Span:
+def _verdict(trend: Trend) -> Span:
     if trend.state is Drift.INSUFFICIENT_DATA:
         return muted("needs two weeks")
     if trend.within_noise:
-        return muted(f"{STATES[trend.state]}, may be chance")
-    return Span(STATES[trend.state], Tone.BAD if trend.state is Drift.DECLINING else Tone.GOOD)
+        return muted(f"{DIRECTIONS[trend.state]}, may be chance")
+    return Span(DIRECTIONS[trend.state], Tone.BAD if trend.state is Drift.DECLINING else Tone.GOOD)
 
 
 def _rate_slope(trend: Trend) -> str:
@@ -114,4 +170,12 @@ def _fit_slope(trend: Trend) -> str:
     return "" if trend.slope is None else f"{float(trend.slope):+.2f} of 5 a week"
 
 
-WORDING = Wording(_summaries, _blocks, _meanings, _charts)
+LOGIC = DetectorLogic(
+    measure=_measure,
+    states=_states,
+    summaries=_summaries,
+    blocks=_blocks,
+    meanings=_meanings,
+    charts=_charts,
+    conditions=_conditions,
+)

@@ -1,8 +1,14 @@
-"""Lift in plain words: is the adviser too cautious, or does the market just rise?"""
+"""Caution: whether an adviser's HOLD misses more rises than chance would. It raises no alert."""
 
 from collections.abc import Iterator
 
+from fenris.core.context import Context
 from fenris.core.figures import count, percent
+from fenris.core.result import Result, combined
+from fenris.core.times import day_of
+from fenris.databases.table_reader import read_table
+from fenris.drift.detector import CANT_TELL, TOO_CAUTIOUS, DetectorLogic, DetectorTarget, Summary
+from fenris.drift.price_reader import read_prices
 from fenris.drift.rules.lift import (
     ACCEPTED_FROM,
     GROUP_NEEDED,
@@ -12,10 +18,10 @@ from fenris.drift.rules.lift import (
     Caution,
     Lift,
     PatternKind,
+    measure_lift,
 )
-from fenris.drift.rules.market import LONGEST_GAP_DAYS, Regime, Unscored
-from fenris.drift.views.registry import TOO_CAUTIOUS
-from fenris.drift.views.view import CANT_TELL, Summary, Wording
+from fenris.drift.rules.market import LONGEST_GAP_DAYS, Market, Regime, Unscored
+from fenris.drift.tables.verdicts import VERDICTS
 from fenris.ui.document import (
     Block,
     Grid,
@@ -61,6 +67,35 @@ NO_EVIDENCE = muted("no evidence")
 NOT_READ = Span("input not read", Tone.WARN)
 
 
+def _measure(context: Context) -> Result[Lift | None]:
+    table = read_table(context, VERDICTS)
+    verdicts = table.value
+    prices = read_prices(context, sorted({verdict.asset for verdict in verdicts or ()}))
+    if not verdicts:
+        is_awaited = verdicts is None and VERDICTS.name in context.settings.tables
+        unread = Lift(0, (), {}, has_unread_input=True) if is_awaited or table.problems else None
+        return combined(unread, [table, prices])
+    settings, today = context.settings.lift, day_of(context.now)
+
+    def build() -> Lift:
+        markets = {
+            asset: Market([bar for bar in bars if bar.day <= today])
+            for asset, bars in prices.value.bars.items()
+        }
+        cutoff = day_of(settings.cutoff) if settings.cutoff else None
+        found = measure_lift(verdicts, markets, today, cutoff, settings.lookback_days)
+        lacks_prices = Unscored.NO_PRICES in found.left_out
+        return found._replace(has_unread_input=lacks_prices and prices.value.has_unread)
+
+    found = context.memoized("caution", (verdicts, prices, settings, today), build)
+    return combined(found, [table, prices])
+
+
+def _states(lift: Lift | None) -> Iterator[tuple[DetectorTarget, str]]:
+    target = DetectorTarget("HOLD", "the caution that HOLD misses rises", initial=Caution.DORMANT)
+    yield target, Caution.ACTIVE if lift and lift.is_active else Caution.DORMANT
+
+
 def _summaries(lift: Lift | None) -> Iterator[Summary]:
     if lift:
         verdict, why = _verdict_on(lift)
@@ -70,7 +105,7 @@ def _summaries(lift: Lift | None) -> Iterator[Summary]:
 
 
 def _verdict_on(lift: Lift) -> tuple[Span, str]:
-    """The answer to the question, and why."""
+    """Return the answer to whether the adviser is too cautious, and the reason for it."""
     if lift.state is Caution.UNREADABLE:
         return NOT_READ, "verdicts or prices can't be read; see the problems"
     if lift.state is Caution.NO_PRICES:
@@ -91,6 +126,7 @@ def _verdict_on(lift: Lift) -> tuple[Span, str]:
 
 
 def _strongest(lift: Lift) -> Candidate:
+    """Return the best caution that is beyond noise, or else the one with the highest score."""
     sure = (found for found in lift.cautions if found.accepted and not found.within_noise)
     return next(sure, lift.cautions[0])
 
@@ -115,6 +151,7 @@ def _meanings(lift: Lift | None, _about: str | None) -> Iterator[Meaning]:
 
 
 def reason(found: Candidate) -> str:
+    """Return why the candidate was accepted or rejected, in words."""
     if found.kind is PatternKind.RELIABLE:
         hits = f"right {percent(found.hit_rate)} of {found.size} times"
         return hits if found.accepted else f"{hits}: a score under {ACCEPTED_FROM}"
@@ -170,4 +207,10 @@ def _score(found: Candidate) -> Span:
     return Span(f"{found.score:.2f} accepted", tone)
 
 
-WORDING = Wording(_summaries, _blocks, _meanings)
+LOGIC = DetectorLogic(
+    measure=_measure,
+    states=_states,
+    summaries=_summaries,
+    blocks=_blocks,
+    meanings=_meanings,
+)

@@ -1,41 +1,91 @@
-"""Model drift in words, tables and a chart."""
+"""Model drift: a forecasting model's recent error against its usual error."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from fenris.core.conditions import MODEL_SUBJECTS, SILENT, AlertKind
+from fenris.alerts.store import OpenAlerts
+from fenris.core.conditions import MODEL_SUBJECTS, SILENT, AlertKind, Condition
+from fenris.core.context import Context
 from fenris.core.figures import count, percent, percent_range, significant
+from fenris.core.result import Result, combined
 from fenris.core.times import date_of, day_in_words
-from fenris.drift.rules import predictions
-from fenris.drift.rules.predictions import (
+from fenris.databases.table_reader import read_table
+from fenris.drift.detector import (
+    QUIET,
+    SLOW_SLIDE,
+    STOPPED,
+    DetectorLogic,
+    DetectorTarget,
+    Summary,
+    quiet_summary,
+    undecided,
+)
+from fenris.drift.rules.accuracy import (
     DRIFTING_FROM,
     GRID_DAYS,
+    RECENT_NEEDED,
+    TOTAL_NEEDED,
     Accuracy,
     Errors,
     Model,
     ModelKey,
+    measure_accuracy,
 )
 from fenris.drift.rules.states import Drift
-from fenris.drift.views.view import QUIET, STOPPED, Summary, Wording, quiet_summary
+from fenris.drift.tables.predictions import PREDICTIONS
 from fenris.ui.document import Block, Chart, Grid, Heading, Meaning, Span, Tone, line, muted
 
-NEEDS = f"{predictions.RECENT_NEEDED} results in 30 days, and {predictions.TOTAL_NEEDED} in all"
-NAMED = 3
+NEEDS = f"{RECENT_NEEDED} results in 30 days, and {TOTAL_NEEDED} in all"
+MOST_NAMED = 3
 NAMED_BY = ("forecast of", "ahead", "model")
 
 
-def forecast_name(key: ModelKey) -> str:
-    return f"{key.ticker} {_ahead(key)} ahead, by model {key.model}"
+def _measure(context: Context) -> Result[Accuracy | None]:
+    table, now = read_table(context, PREDICTIONS), context.now
+    if (predictions := table.value) is None:
+        return combined(None, [table])
+    if not predictions.series:
+        # An emptied table is no recovery, so the models' open alerts must not end.
+        return combined(None, [table, Result(None, unreadable=(MODEL_SUBJECTS,))])
+    score = partial(measure_accuracy, predictions, now.timestamp())
+    found = context.memoized("model", (predictions,), score, lambda _: now + SLOW_SLIDE)
+    return combined(found, [table])
 
 
-def _ahead(key: ModelKey) -> str:
-    """A horizon is any text. A bare number counts the predictions' intervals."""
-    if not key.horizon.isdecimal():
-        return key.horizon
-    return f"{key.horizon} {'step' if key.horizon == '1' else 'steps'}"
+def _conditions(accuracy: Accuracy | None, open_alerts: OpenAlerts) -> Iterator[Condition]:
+    if accuracy is None:
+        return
+    yield from _silences(accuracy)
+    for model in accuracy.models:
+        kind, subject = AlertKind.MODEL_DRIFT, _subject(model.key)
+        if model.state is Drift.DRIFTING:
+            text = f"{model.key}: the last 30 days' error is {model.ratio:.1f}x the usual"
+            yield Condition(kind, subject, text)
+        elif model.state is Drift.INSUFFICIENT_DATA or model.stopped_on is not None:
+            yield from undecided(open_alerts, kind, subject)
 
 
-def _named(key: ModelKey) -> tuple[str, str, str]:
-    return key.ticker, _ahead(key), key.model
+def _silences(accuracy: Accuracy) -> Iterator[Condition]:
+    """Yield a condition if the whole feed has stopped, or one for each day on which models did."""
+    kind, remedy = AlertKind.SILENT_FEED, "check the program that writes them"
+    if accuracy.stopped_on is not None:
+        text = f"predictions stopped on {day_in_words(accuracy.stopped_on)}; {remedy}"
+        yield Condition(kind, MODEL_SUBJECTS, text)
+    for day, (first, *others) in accuracy.stops.items():
+        whose = f"{first} and {count(len(others), 'more model')}" if others else first
+        text = f"predictions of {whose} stopped on {day_in_words(day)}; {remedy}"
+        yield Condition(kind, f"{MODEL_SUBJECTS}{date_of(day)}", text)
+
+
+def _states(accuracy: Accuracy | None) -> Iterator[tuple[DetectorTarget, str]]:
+    for model in accuracy.models if accuracy else ():
+        alert = AlertKind.MODEL_DRIFT, _subject(model.key)
+        yield DetectorTarget(str(model.key), f"the error of {model.key}", alert), model.state
+
+
+def _subject(key: ModelKey) -> str:
+    """Return the subject under which alerts about the model are stored."""
+    return MODEL_SUBJECTS + "/".join(key)
 
 
 def _summaries(accuracy: Accuracy | None) -> Iterator[Summary]:
@@ -52,7 +102,7 @@ def _summaries(accuracy: Accuracy | None) -> Iterator[Summary]:
                 f"{_ahead(key)} ahead: {errors}",
                 about=str(key),
                 brief=f"{key.ticker} forecast",
-                alert=(AlertKind.MODEL_DRIFT, MODEL_SUBJECTS + "/".join(key)),
+                alert=(AlertKind.MODEL_DRIFT, _subject(key)),
             )
     states = [model.state for model in models if model.stopped_on is None]
     yield from quiet_summary(states, "forecast model", "usual error in 30 days", NEEDS)
@@ -63,7 +113,8 @@ def _stops(accuracy: Accuracy) -> Iterator[Summary]:
         more = f"the last result was on {day_in_words(accuracy.stopped_on)}"
         yield Summary("predictions", STOPPED, more, variant="/stopped")
     for day, keys in accuracy.stops.items():
-        more = f"no result since {day_in_words(day)}: {'; '.join(map(forecast_name, keys[:NAMED]))}"
+        names = "; ".join(map(_forecast_name, keys[:MOST_NAMED]))
+        more = f"no result since {day_in_words(day)}: {names}"
         text = count(len(keys), "forecast model")
         alert = AlertKind.SILENT_FEED, f"{MODEL_SUBJECTS}{date_of(day)}"
         yield Summary(text, STOPPED, more, variant=f"/stopped {day}", alert=alert)
@@ -73,7 +124,7 @@ def _meanings(accuracy: Accuracy | None, about: str | None) -> Iterator[Meaning]
     own = next((model for model in _worst_first(accuracy) if str(model.key) == about), None)
     if own and own.ratio:
         recent, usual = own.recent, own.all_time
-        yield "forecast", f"Your predictions of {forecast_name(own.key)}."
+        yield "forecast", f"Your predictions of {_forecast_name(own.key)}."
         yield _mape(recent), f"Its mean error, on the {recent.rows:,} results of the last 30 days."
         yield _mape(usual), f"Its usual error: the same on all its {usual.rows:,} results."
         yield f"{own.ratio:.1f}x", f"The first over the second. From {DRIFTING_FROM}x it drifts."
@@ -96,7 +147,7 @@ def _charts(accuracy: Accuracy | None, about: str) -> Iterator[Chart]:
             windows = [model.all_time, *(model.grid[days] for days in reversed(GRID_DAYS))]
             values = [None if errors.mape is None else 100 * errors.mape for errors in windows]
             limit = f"the line is {DRIFTING_FROM}x the usual"
-            title = f"{forecast_name(model.key)}: mean error in %; {limit}"
+            title = f"{_forecast_name(model.key)}: mean error in %; {limit}"
             yield Chart(title, labels, values, DRIFTING_FROM * (100 * (model.all_time.mape or 0)))
 
 
@@ -156,4 +207,27 @@ def _mape(errors: Errors) -> str:
     return "" if errors.mape is None else f"{significant(100 * errors.mape, 3)}%"
 
 
-WORDING = Wording(_summaries, _blocks, _meanings, _charts)
+def _forecast_name(key: ModelKey) -> str:
+    return f"{key.ticker} {_ahead(key)} ahead, by model {key.model}"
+
+
+def _ahead(key: ModelKey) -> str:
+    """Return the horizon in words. It may be any text, and a bare number counts intervals."""
+    if not key.horizon.isdecimal():
+        return key.horizon
+    return f"{key.horizon} {'step' if key.horizon == '1' else 'steps'}"
+
+
+def _named(key: ModelKey) -> tuple[str, str, str]:
+    return key.ticker, _ahead(key), key.model
+
+
+LOGIC = DetectorLogic(
+    measure=_measure,
+    states=_states,
+    summaries=_summaries,
+    blocks=_blocks,
+    meanings=_meanings,
+    charts=_charts,
+    conditions=_conditions,
+)

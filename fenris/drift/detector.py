@@ -1,0 +1,109 @@
+"""What a detector consists of, and the parts that all detectors share."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import timedelta
+from typing import Generic, NamedTuple
+
+from fenris.alerts.store import OpenAlerts
+from fenris.core.conditions import AlertKind, Condition
+from fenris.core.context import Context
+from fenris.core.figures import count
+from fenris.core.result import Result, T
+from fenris.core.times import DAY, day_in_words
+from fenris.drift import SUBJECT
+from fenris.drift.rules.states import Drift
+from fenris.ui.document import Block, Chart, Meaning, Span, Tone, muted
+
+# A figure over a window of many days moves slowly, so it is recomputed only this often.
+SLOW_SLIDE = timedelta(minutes=15)
+QUIET = (Drift.STABLE, Drift.INSUFFICIENT_DATA)
+STOPPED = Span("stopped", Tone.BAD)
+CANT_TELL = muted("can't tell")
+TOO_CAUTIOUS = "Is the adviser too cautious?"
+
+AlertKey = tuple[AlertKind, str]  # an alert's kind and subject
+
+
+class Summary(NamedTuple):
+    """What one line of the drift panel says."""
+
+    text: str  # it must make sense alone, since the line has no label
+    verdict: Span
+    more: str = ""  # shown when the line is selected
+    about: str | None = None  # the model or door, if the line is about only one
+    variant: str = ""  # tells apart two lines about the same thing
+    spark: str = ""
+    brief: str = ""  # replaces `text` where that does not fit beside the verdict
+    alert: AlertKey | None = None  # the alert that this finding may raise
+
+
+class DetectorTarget(NamedTuple):
+    """Something that a detector gives a state, which the weekly review compares over time."""
+
+    about: str
+    description: str
+    alert: AlertKey | None = None
+    initial: str = Drift.INSUFFICIENT_DATA  # its state before the detector first saw it
+
+
+class DetectorLogic(NamedTuple, Generic[T]):
+    """The functions of a detector. `measure` makes its findings, and the others present them."""
+
+    measure: Callable[[Context], Result[T]]
+    states: Callable[[T], Iterable[tuple[DetectorTarget, str]]]
+    summaries: Callable[[T], Iterable[Summary]]
+    blocks: Callable[[T], Iterable[Block]]  # its page, which `fenris analyze` prints too
+    meanings: Callable[[T, str | None], Iterable[Meaning]]  # given a summary's `about`
+    charts: Callable[[T, str], Iterable[Chart]] = lambda _found, _about: ()
+    conditions: Callable[[T, OpenAlerts], Iterable[Condition]] = lambda _found, _alerts: ()
+
+
+class Detector(NamedTuple, Generic[T]):
+    """A row of the registry: all that is known of a detector without importing its module."""
+
+    name: str
+    module: str  # in `detectors/`; it defines LOGIC
+    title: str  # the question that it answers
+    input: str  # what the user must add for it to run
+    has_input: Callable[[Context], bool]
+    no_findings: T
+
+    @property
+    def logic(self) -> DetectorLogic[T]:
+        logic: DetectorLogic[T] = SUBJECT.part(f"detectors.{self.module}:LOGIC")
+        return logic
+
+    def measure(self, context: Context) -> Result[T]:
+        """Return its findings. A detector that has no input is not even imported."""
+        return self.logic.measure(context) if self.has_input(context) else Result(self.no_findings)
+
+
+class StoredCorpora(NamedTuple):
+    """A value that changes whenever the embedded chunks do, so that they are read again."""
+
+    fingerprints: object
+
+
+def undecided(open_alerts: OpenAlerts, kind: AlertKind, subject: str) -> Iterator[Condition]:
+    """Yield a condition that keeps an open alert going while there is too little data.
+
+    A lack of data is no recovery, so the alert lasts until new data end it or the user acknowledges
+    it.
+    """
+    alert = open_alerts.get((kind, subject))
+    if alert and alert.acknowledged_at is None:
+        then = f"{alert.text}, as of {day_in_words(alert.at // DAY)}"
+        yield Condition(kind, subject, f"{then}; there is too little new data to tell if it ended")
+
+
+def quiet_summary(states: Sequence[Drift], noun: str, steady: str, needs: str) -> Iterator[Summary]:
+    """Yield at most one line that stands for everything that is stable or can't be judged."""
+    stable, lacking = states.count(Drift.STABLE), states.count(Drift.INSUFFICIENT_DATA)
+    if stable:
+        more = f"{steady}; {lacking} more with too little data" if lacking else steady
+        yield Summary(count(stable, noun), Span("stable", Tone.GOOD), more)
+    elif lacking:
+        yield Summary(count(lacking, noun), CANT_TELL, f"needs {needs}")
+
+
+Wording = DetectorLogic  # RENAMED
