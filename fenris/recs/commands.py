@@ -1,7 +1,8 @@
 """Commands for recs: making, listing, deciding and undoing them."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, BinaryIO
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import Any, BinaryIO
 
 import click
 
@@ -9,24 +10,24 @@ from fenris.core.decoding import decode, read_stream
 from fenris.core.problems import BadInput, FenrisError
 from fenris.core.text import printable
 from fenris.core.workspace import Workspace
-from fenris.recs.options import rec_ids
+from fenris.recs import deciding
+from fenris.recs.creating import new_rec
+from fenris.recs.deciding import RecChange, decide, decide_old, parse_outcome, record_outcome
+from fenris.recs.details import rec_detail
+from fenris.recs.json import rec_detail_document, rec_document
+from fenris.recs.lookup import door_names as door_names  # MOVED
+from fenris.recs.lookup import find_door, find_rec, open_ids, rec_ids
+from fenris.recs.rules.decision import checked
+from fenris.recs.rules.rec import REC_LIMIT, Rec
 from fenris.recs.section import RecsSection
 from fenris.recs.views import queue
 from fenris.recs.views.detail import rec_page
-from fenris.recs.views.done import done_subject, done_text, why_not_repeated
-from fenris.recs.views.marks import listing
-from fenris.ui.document import Heading
-from fenris.ui.options import TEXT, completing, json_option
+from fenris.recs.views.results import done_subject, done_text, why_not_repeated
+from fenris.recs.views.wording import mark
+from fenris.ui.document import Grid, Heading
+from fenris.ui.options import TEXT, json_option
 from fenris.ui.output import fail, say, show, show_json, warn
 from fenris.ui.reading import read_section, warn_of_problems
-
-if TYPE_CHECKING:
-    from fenris.recs.deciding import Done
-
-door_names = completing(RecsSection, lambda section: (door.name for door in section.doors))
-open_ids = completing(
-    RecsSection, lambda section: (rec.id for door in section.doors for rec in door.waiting)
-)
 
 
 def remarks(command: Callable[..., None]) -> Callable[..., None]:
@@ -65,8 +66,6 @@ def new(
     key: str | None,
 ) -> None:
     """Write a new rec, and print its id."""
-    from fenris.recs.creating import new_rec
-
     if not all(pair.find("=") > 0 for pair in pairs):
         raise click.UsageError("--set takes KEY=VALUE")
     keys: dict[str, Any] = {"signals_fired": list(signals)} if signals else {}
@@ -90,9 +89,6 @@ def new(
 @click.pass_obj
 def list_(workspace: Workspace, door: str | None, everything: bool, as_json: bool) -> None:
     """List the open recs, most urgent first."""
-    from fenris.recs.json import rec_document
-    from fenris.recs.lookup import find_door
-
     section = read_section(workspace, RecsSection, patient=False)
     doors = [find_door(section, door)] if door else section.doors
     found = [r for r in (*section.queue.recs, *section.queue.folded) if door in (None, r.door)]
@@ -102,7 +98,7 @@ def list_(workspace: Workspace, door: str | None, everything: bool, as_json: boo
     if as_json:
         show_json([rec_document(each, section.now) for each in found])
     elif found:
-        show([listing(found, section.now)])
+        show([_listing(found, section.now)])
     else:
         say(f"recs: {queue.recs_panel(section).hint}")
     warn_of_problems()
@@ -114,10 +110,6 @@ def list_(workspace: Workspace, door: str | None, everything: bool, as_json: boo
 @click.pass_obj
 def show_(workspace: Workspace, id_: str, as_json: bool) -> None:
     """Print a rec's text, links and journal."""
-    from fenris.recs.details import rec_detail
-    from fenris.recs.json import rec_detail_document
-    from fenris.recs.lookup import find_rec
-
     section = read_section(workspace, RecsSection, patient=False)
     detail = rec_detail(workspace, section, find_rec(section, id_))
     if as_json:
@@ -164,10 +156,6 @@ def dismiss(
     **fields: Any,
 ) -> None:
     """Record that you reject it, or all of a door's old recs."""
-    from fenris.recs.deciding import decide_old
-    from fenris.recs.lookup import find_door
-    from fenris.recs.rules.decision import checked
-
     if id_ is not None and door is None and older_than is None:
         _decide(workspace, id_, disposition="dismissed", **fields)
     elif id_ is None and door is not None and older_than is not None:
@@ -208,10 +196,6 @@ def amend(workspace: Workspace, /, id_: str, **fields: Any) -> None:
 @click.pass_obj
 def outcome(workspace: Workspace, /, id_: str, **figures: str | None) -> None:
     """Record what came of it. An empty value removes a figure."""
-    from fenris.recs.deciding import record_outcome
-    from fenris.recs.lookup import find_rec
-    from fenris.recs.outcomes import parse_outcome
-
     typed = {key: text for key, text in figures.items() if text is not None}
     if not typed:
         raise click.UsageError("give --value, --drift-after or both")
@@ -224,9 +208,6 @@ def outcome(workspace: Workspace, /, id_: str, **figures: str | None) -> None:
 @click.pass_obj
 def undo(workspace: Workspace, id_: str | None) -> None:
     """Take back your last action, or your last on one rec."""
-    from fenris.recs import deciding
-    from fenris.recs.lookup import find_rec
-
     section = read_section(workspace, RecsSection)
     if id_ is None:
         _tell(deciding.undo(workspace, section))
@@ -235,8 +216,6 @@ def undo(workspace: Workspace, id_: str | None) -> None:
 
 
 def _text_in(file: BinaryIO) -> str:
-    from fenris.recs.rules.rec import REC_LIMIT
-
     try:
         decoded = decode(read_stream(file, REC_LIMIT))
     except BadInput as error:
@@ -247,14 +226,17 @@ def _text_in(file: BinaryIO) -> str:
 
 
 def _decide(workspace: Workspace, id_: str, **fields: Any) -> None:
-    from fenris.recs.deciding import decide
-    from fenris.recs.lookup import find_rec
-    from fenris.recs.rules.decision import checked
-
     how, section = checked(**fields), read_section(workspace, RecsSection)
     _tell(decide(workspace, section, [find_rec(section, id_)], how))
 
 
-def _tell(done: "Done") -> None:
+def _tell(done: RecChange) -> None:
     say(f"{done_subject(done)}: {done_text(done)}")
     fail(*done.refused)
+
+
+def _listing(recs: Sequence[Rec], now: datetime) -> Grid:
+    rows = [
+        (r.id, r.door, r.title, mark(r, now) or "open", f"{r.created_at:%Y-%m-%d}") for r in recs
+    ]
+    return Grid(("id", "door", "title", "state", "created"), rows, text_columns=3)

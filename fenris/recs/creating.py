@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from fenris.core import files
 from fenris.core.context import PATIENT_SECONDS
@@ -16,8 +17,8 @@ from fenris.recs.doors import door_spec
 from fenris.recs.editor import refuse_if_read_only
 from fenris.recs.markdown import frontmatter, patches
 from fenris.recs.questions import rec_table
+from fenris.recs.rules.queue import holder
 from fenris.recs.rules.rec import REC_LIMIT, Rec
-from fenris.recs.rules.repeats import holder
 from fenris.recs.section import Door, RecsSection
 from fenris.recs.store.fields import Fields
 from fenris.tables import cells
@@ -27,7 +28,8 @@ KEY = "dedupe_key"
 FILLED = {"id", "title", "status", "created_at", "tldr", "body_md", "rx_md_path", "snooze_count"}
 
 
-class Made(NamedTuple):
+@dataclass(frozen=True)
+class CreatedRec:
     id: str
     path: Path | None  # None when nothing was written
     existing: Rec | None = None  # the rec that has the key already, and whose id this is
@@ -42,7 +44,7 @@ def new_rec(
     body: str,
     keys: Mapping[str, Any],
     key: str | None = None,
-) -> Made:
+) -> CreatedRec:
     """`keys` go into the frontmatter, and into any such columns. Nothing is made if a rec of the
     door with the same `key` is undecided, or was decided lately."""
     check_names(door, title)
@@ -56,7 +58,7 @@ def new_rec(
         existing = _read_afresh(workspace, door) if key else section.door(door)
         recs = existing.recorded if existing else ()
         if key and (earlier := holder(recs, key, now)):
-            return Made(earlier.id, None, earlier)
+            return CreatedRec(earlier.id, None, earlier)
         taken = {rec.id for rec in recs}
         path = _free_path(spec.folders[0], f"{now:%Y-%m-%d}-{slug(title) or 'rec'}", taken)
         table = rec_table(workspace, spec) if spec.settings.database else None
@@ -77,10 +79,10 @@ def new_rec(
                 # A writer in another workspace does not share the lock, and may have come first.
                 since = _read_afresh(workspace, door) if key else None
                 if key and since and (earlier := holder(since.recorded, key, now)):
-                    return Made(earlier.id, None, earlier)
+                    return CreatedRec(earlier.id, None, earlier)
                 raise
         files.create(path, data)
-    return Made(str(values["id"]), path, data=data)
+    return CreatedRec(str(values["id"]), path, data=data)
 
 
 def columns_to_ask(section: RecsSection, door: str) -> dict[str, str]:
@@ -98,7 +100,7 @@ def columns_to_ask(section: RecsSection, door: str) -> dict[str, str]:
     return asked
 
 
-def remove_new(workspace: Workspace, section: RecsSection, door: str, made: Made) -> None:
+def remove_new(workspace: Workspace, section: RecsSection, door: str, made: CreatedRec) -> None:
     """Take back a new rec, unless something has been done with it."""
     assert made.path is not None
     spec = door_spec(workspace, door, section.settings)
@@ -160,3 +162,6 @@ def _checked(values: Mapping[str, Any], body: str, taken: set[str]) -> bytes:
     if fields.faults:
         raise FenrisError(next(iter(fields.faults.values())))
     return data
+
+
+Made = CreatedRec  # RENAMED

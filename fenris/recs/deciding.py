@@ -1,26 +1,33 @@
-"""Deciding, snoozing and amending recs, and taking that back."""
+"""Deciding, snoozing and amending recs, recording their outcomes, and undoing any of that."""
 
-from collections.abc import Sequence
-from datetime import timedelta
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 from functools import partial
-from typing import NamedTuple
 
 from fenris.core.problems import FenrisError
+from fenris.core.times import moment_at
 from fenris.core.workspace import Workspace
-from fenris.recs import outcomes
 from fenris.recs.editor import UNDO, Editor, LockedRec, restore_file_time
 from fenris.recs.rules.action_rate import ActionRate, action_rate
-from fenris.recs.rules.as_of import is_decided_after
 from fenris.recs.rules.decision import Amendment
-from fenris.recs.rules.rec import Outcome, Rec, State
+from fenris.recs.rules.rec import OUTCOME_KEYS, Outcome, Rec, State, is_decided_after
 from fenris.recs.section import Door, RecsSection
 from fenris.recs.store import journal
+from fenris.recs.store.fields import Fields
 from fenris.recs.store.file import Patch
+from fenris.recs.store.journal import JournalEntry, OutcomeChange
 
 COMMAND = "command"
 
 
-class Done(NamedTuple):
+OUTCOME = "outcome"
+SINGLE_PRECISION = 1e-6  # a column of type `real` gives back about this much of a number
+
+
+@dataclass(frozen=True)
+class RecChange:
     """An action, and its effect on the door's action rate."""
 
     action: str
@@ -38,7 +45,7 @@ def decide(
     recs: Sequence[Rec],
     how: Amendment,
     actor: str = COMMAND,
-) -> Done:
+) -> RecChange:
     """Apply one decision to some recs of one door, as one undoable action."""
     editor = Editor(workspace, section, recs[0].door, actor)
 
@@ -64,7 +71,7 @@ def decide(
 
 def decide_old(
     workspace: Workspace, section: RecsSection, door: Door, days: int, how: Amendment
-) -> Done:
+) -> RecChange:
     old = [rec for rec in door.waiting if section.now - rec.created_at > timedelta(days=days)]
     if not old:
         raise FenrisError(f"{door.name} has no open rec older than {days} days")
@@ -73,17 +80,17 @@ def decide_old(
 
 def record_outcome(
     workspace: Workspace, section: RecsSection, rec: Rec, outcome: Outcome, actor: str = COMMAND
-) -> Done:
+) -> RecChange:
     editor = Editor(workspace, section, rec.door, actor)
-    editor.edit(rec, partial(outcomes.write, editor, outcome=outcome, now=workspace.now()))
+    editor.edit(rec, partial(_write_outcome, editor, outcome=outcome, now=workspace.now()))
     changed = rec._replace(
         outcome_value=outcome.get("outcome_value", rec.outcome_value),
         drift_after=outcome.get("drift_after", rec.drift_after),
     )
-    return _done(workspace, editor, outcomes.OUTCOME, [changed], [])
+    return _done(workspace, editor, OUTCOME, [changed], [])
 
 
-def undo(workspace: Workspace, section: RecsSection, batch: str | None = None) -> Done:
+def undo(workspace: Workspace, section: RecsSection, batch: str | None = None) -> RecChange:
     """Take back one action: the newest that still stands, unless `batch` names one."""
     with workspace.state.lock():
         with workspace.state.writing() as db:
@@ -91,7 +98,7 @@ def undo(workspace: Workspace, section: RecsSection, batch: str | None = None) -
         return _undo(workspace, section, [entry for entry in entries if entry.actor])
 
 
-def undo_rec(workspace: Workspace, section: RecsSection, rec: Rec) -> Done:
+def undo_rec(workspace: Workspace, section: RecsSection, rec: Rec) -> RecChange:
     with workspace.state.lock():
         with workspace.state.writing() as db:
             entries = journal.of_rec(db, rec.door, rec.id)
@@ -99,9 +106,7 @@ def undo_rec(workspace: Workspace, section: RecsSection, rec: Rec) -> Done:
         return _undo(workspace, section, standing[-1:])
 
 
-def _undo(
-    workspace: Workspace, section: RecsSection, entries: Sequence[journal.JournalEntry]
-) -> Done:
+def _undo(workspace: Workspace, section: RecsSection, entries: Sequence[JournalEntry]) -> RecChange:
     if not entries:
         raise FenrisError("there is nothing to undo; only what you did through Fenris can be")
     editor = Editor(workspace, section, entries[0].door, actor=entries[0].actor)
@@ -127,9 +132,9 @@ def _refuse_if_decided_later(workspace: Workspace, id_: str, state: State) -> No
         raise FenrisError(f"{cause}; nothing was changed; run it without --now")
 
 
-def _revert(editor: Editor, entry: journal.JournalEntry, locked: LockedRec) -> State:
+def _revert(editor: Editor, entry: JournalEntry, locked: LockedRec) -> State:
     if entry.outcome:
-        outcomes.revert(editor, entry, locked)
+        _revert_outcome(editor, entry, locked)
         return locked.state
     written = entry.before.differences(entry.after)
     kept = [part for part in written if locked.file or part in editor.rows.shared]
@@ -156,11 +161,86 @@ def _revert(editor: Editor, entry: journal.JournalEntry, locked: LockedRec) -> S
 
 def _done(
     workspace: Workspace, editor: Editor, action: str, changed: list[Rec], refused: list[str]
-) -> Done:
+) -> RecChange:
     if not changed:
         raise FenrisError(refused[0])
     door = editor.door
     now = {rec.id: rec for rec in (*door.recs, *changed)}
     after = action_rate(now.values(), workspace.now(), door.spec.window_days)
     trouble = editor.rows.trouble
-    return Done(action, tuple(changed), door.rate, after, editor.batch, trouble, tuple(refused))
+    return RecChange(
+        action, tuple(changed), door.rate, after, editor.batch, trouble, tuple(refused)
+    )
+
+
+def parse_outcome(typed: Mapping[str, str]) -> Outcome:
+    """Each as a rec's file would be read. An empty one removes the figure."""
+    fields = Fields(typed)
+    rec = fields.rec("", OUTCOME, "", moment_at(0))
+    if fields.faults:
+        raise FenrisError(next(iter(fields.faults.values())))
+    if rec and rec.outcome_currency:
+        cause = "an outcome is kept as a plain number, and added to the door's others"
+        raise FenrisError(f"{cause}; write it in their unit, without {rec.outcome_currency}")
+    return {key: _plain(getattr(rec, key)) for key in OUTCOME_KEYS if key in typed}
+
+
+def _write_outcome(editor: Editor, locked: LockedRec, outcome: Outcome, now: datetime) -> None:
+    in_row = _in_row(editor, locked, outcome)
+    if locked.file is None and (lacking := [key for key in outcome if key not in in_row]):
+        cause = f"{locked.id} is only a row, and its table has no column {' or '.join(lacking)}"
+        raise FenrisError(f"{cause}; add it there")
+    before = _held(locked, outcome)
+    if before == outcome and all(_same(value, outcome[key]) for key, value in in_row.items()):
+        raise FenrisError(f"{locked.id} says that already; nothing was changed")
+    patch = locked.file.patch(locked.state, outcome, now) if locked.file else None
+    for_row = {key: outcome[key] for key in in_row}
+    editor.write_outcome(locked, OUTCOME, OutcomeChange(before, outcome, in_row), for_row, patch)
+
+
+def _revert_outcome(editor: Editor, entry: JournalEntry, locked: LockedRec) -> None:
+    change = entry.outcome
+    assert change is not None
+    held, in_row = _held(locked, change.after), _in_row(editor, locked, change.row_before)
+    for found, old in ((held, change.before), (in_row, change.row_before)):
+        for key, value in found.items():
+            if not _same(value, change.after[key]) and not _same(value, old[key]):
+                cause = f"its {key} changed since"
+                raise FenrisError(f"{locked.id} can't be undone: {cause}; set it again instead")
+    patch = Patch(locked.file.revert(entry.replaced).data, {}) if locked.file else None
+    for_row = {key: change.row_before[key] for key in in_row}
+    editor.write_outcome(locked, UNDO, OutcomeChange(held, change.before, in_row), for_row, patch)
+    restore_file_time(locked, entry)
+
+
+def _in_row(editor: Editor, locked: LockedRec, wanted: Outcome) -> Outcome:
+    """What the row holds, of the figures that it has a column for."""
+    if locked.row is None and editor.rows.trouble:
+        # The reconciler carries only decisions, so a row that missed a figure would never get it.
+        cause = f"{locked.id}'s row can't be written: {editor.rows.trouble}"
+        raise FenrisError(f"{cause}; nothing was changed, so try again later")
+    if locked.row is None:
+        return {}
+    row = locked.row.rec
+    return {key: _plain(getattr(row, key)) for key in wanted if key in editor.rows.columns}
+
+
+def _held(locked: LockedRec, wanted: Outcome) -> Outcome:
+    """As a Report has them: the file's, else the row's."""
+    recs = [holder.rec for holder in (locked.file, locked.row) if holder]
+    held = {}
+    for key in wanted:
+        given = [value for rec in recs if (value := getattr(rec, key)) is not None]
+        held[key] = _plain(given[0]) if given else None
+    return held
+
+
+def _same(one: float | None, other: float | None) -> bool:
+    if one is None or other is None:
+        return one is other
+    return math.isclose(one, other, rel_tol=SINGLE_PRECISION)
+
+
+def _plain(number: float | None) -> float | None:
+    """120 is written as 120, not 120.0."""
+    return int(number) if number is not None and number == int(number) else number

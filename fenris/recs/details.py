@@ -2,8 +2,9 @@
 
 import contextlib
 from collections.abc import Mapping
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 from fenris.core.problems import BadInput
 from fenris.core.text import word
@@ -24,7 +25,8 @@ BOOKKEEPING = frozenset(
 )
 
 
-class RecDetail(NamedTuple):
+@dataclass(frozen=True)
+class RecDetail:
     rec: Rec
     text: RecText
     links: list[hypotheses.HypothesisMatch]

@@ -1,26 +1,26 @@
-"""Changing one door's recs: the journal first, then the row, then the file."""
+"""Changing one door's recs: the journal is written first, then the row, then the file."""
 
 import contextlib
 import os
-from collections.abc import Callable, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from fenris.core import files, notices
-from fenris.core.problems import FenrisError
+from fenris.core.problems import FenrisError, Unreachable
 from fenris.core.times import DAY, seconds
 from fenris.core.workspace import Workspace
 from fenris.recs.doors import DoorSpec
 from fenris.recs.markdown.patches import Value
-from fenris.recs.rows.access import RowAccess
-from fenris.recs.rows.pairing import agreement_for
-from fenris.recs.rows.rows import RecRow
-from fenris.recs.rules.merge import Agreement, dated, merge, restamped, unstamped
+from fenris.recs.pairing import RecRow, agreement_for
+from fenris.recs.questions import rec_table
+from fenris.recs.rules.merge import Agreement, dated, for_row, merge, restamped
 from fenris.recs.rules.rec import Outcome, Rec, State
 from fenris.recs.rules.vocabularies import commonest_first
-from fenris.recs.section import RecsSection
-from fenris.recs.store import journal
+from fenris.recs.section import Door, RecsSection
+from fenris.recs.store import journal, states
 from fenris.recs.store.file import Patch, RecFile
 
 T = TypeVar("T")
@@ -28,11 +28,15 @@ T = TypeVar("T")
 ATTEMPTS = 5
 NOTICE_LASTS = 3 * DAY
 UNDO = "undo"
-MENDED = "mended"
-STAMPING = ("snoozed", "pushed")  # the actions by which a snooze's time has reached a row
 
 
-class LockedRec(NamedTuple):
+DOWN = "the database is down"
+SEVERAL_OWNERS = "its rows span several owners"
+NO_ROW_UPDATED = "no row was updated (it changed meanwhile, or row-level security forbids it)"
+
+
+@dataclass(frozen=True)
+class LockedRec:
     """A rec as it is right now, while the write lock is held."""
 
     id: str
@@ -70,7 +74,7 @@ class Editor:
         editor saves the file in between, all of that starts again."""
 
         def attempt() -> T:
-            return work(self._reconciled(self._mended(self._read(rec)), push))
+            return work(self._reconciled(self._read(rec), push))
 
         with self._state.lock():
             for _ in range(ATTEMPTS - 1):
@@ -129,18 +133,12 @@ class Editor:
                 locked.file.save(patch.data)
             on_failure.pop_all()
 
-    def has_stray_stamp(self, id_: str, row: RecRow) -> bool:
-        """Whether the row is undecided, yet has an `acted_at` that Fenris wrote."""
-        state = row.rec.state
-        if state == unstamped(state) or row.rec.doubtful or not self.rows.is_writable:
+    def write_row_alone(self, locked: LockedRec, state: State, action: str) -> bool:
+        """Write the state to the row and leave the file as it is. Return whether it was written."""
+        if locked.row is None or not self._write_row(locked.id, locked.row, state):
             return False
-        with self._state.reading() as db:
-            entries = journal.of_rec(db, self.door.name, id_)
-        return any(
-            entry.after.acted_at == state.acted_at and entry.before.acted_at != state.acted_at
-            for entry in entries
-            if entry.action in STAMPING and entry.after.is_pending
-        )
+        self._journal(replace(locked, file=None), state, action)
+        return True
 
     @cached_property
     def _statuses_in_use(self) -> list[str]:
@@ -155,24 +153,10 @@ class Editor:
         if file is None and row is None:
             raise self._only_a_row(rec.id)
         with self._state.writing() as db:
-            agreed = journal.agreements(db, rec.door, rec.id).get(rec.id)
+            agreed = states.agreements(db, rec.door, rec.id).get(rec.id)
             if file and file.rec.tool_status:
-                file.remember(journal.last_writes(db, rec.door, rec.id).get(rec.id))
+                file.remember(states.last_writes(db, rec.door, rec.id).get(rec.id))
         return LockedRec(rec.id, file, row, agreement_for(row, agreed))
-
-    def _mended(self, locked: LockedRec) -> LockedRec:
-        """Earlier releases wrote a snooze's time to the row."""
-        row = locked.row
-        if row is None or not self.has_stray_stamp(locked.id, row):
-            return locked
-        state = unstamped(row.rec.state)
-        if not self._write_row(locked.id, row, state):
-            return locked
-        self._journal(locked._replace(file=None), state, MENDED)
-        mended = self.rows.read(locked.id)
-        if mended is None and locked.file is None:
-            raise self._only_a_row(locked.id)
-        return locked._replace(row=mended)
 
     def _reconciled(self, locked: LockedRec, push: bool) -> LockedRec:
         """Merge file and row, write whichever differs from that, and remember that they agree."""
@@ -180,24 +164,23 @@ class Editor:
         if file is None or row is None:
             return locked
         if file.rec.doubtful or row.rec.doubtful:
-            return locked._replace(ahead=True)
+            return replace(locked, ahead=True)
         if push and agreed.state is None:
             agreed = agreed._replace(owed=True)  # on first contact, only what is owed reaches a row
         merged = merge(file.rec.state, row.rec.state, agreed, self.rows.shared)
         state = dated(merged, file.rec.state, agreed, self.rows.shared, self._workspace.now())
         if state != file.rec.state:
-            locked = locked._replace(file=self._pull(locked, file, state, merged.overruled))
+            locked = replace(locked, file=self._pull(locked, file, state, merged.overruled))
         if merged.ahead:
-            return locked._replace(ahead=True)
+            return replace(locked, ahead=True)
         if self.rows.lacks(row, state):
-            if not self._write_row(locked.id, row, state):
-                return locked._replace(row=None)
-            self._journal(locked._replace(file=None), state, "pushed")
-            locked = locked._replace(row=self.rows.read(locked.id))
+            if not self.write_row_alone(locked, state, "pushed"):
+                return replace(locked, row=None)
+            locked = replace(locked, row=self.rows.read(locked.id))
         renewed = agreed.renewed(state, row.rec.id, file.rec.state)
         if renewed != locked.agreed:
             self._agree(locked.id, renewed)
-        return locked._replace(agreed=renewed)
+        return replace(locked, agreed=renewed)
 
     def _pull(self, locked: LockedRec, file: RecFile, state: State, overruled: bool) -> RecFile:
         now = self._workspace.now()
@@ -234,7 +217,6 @@ class Editor:
         if file:
             files.check_writable(Path(file.path))
         entry = journal.JournalEntry(
-            number=None,
             batch=self.batch,
             at=self._workspace.now(),
             actor=actor,
@@ -257,7 +239,7 @@ class Editor:
 
     def _agree(self, id_: str, agreed: Agreement) -> None:
         with self._state.writing() as db:
-            journal.agree(db, self.door.name, {id_: agreed})
+            states.agree(db, self.door.name, {id_: agreed})
             if not agreed.owed:
                 notices.remove(db, f"{self.door.name}:unwritten:{id_}")
 
@@ -281,3 +263,58 @@ def refuse_if_read_only(section: RecsSection, door: DoorSpec) -> None:
         raise FenrisError(str(section.problems[0]))
     if door.settings.read_only:
         raise FenrisError(f"the door {door.name} is read-only; see `read_only` in fenris.toml")
+
+
+class RowAccess:
+    """For a door with no database, there is never a row and never any trouble."""
+
+    def __init__(self, workspace: Workspace, door: Door) -> None:
+        self._table = cache(lambda: rec_table(workspace, door.spec))
+        self._pairs = door.pairing.pairs if door.pairing else {}
+        self._rows = door.pairing.rows if door.pairing else None
+        self.shared = self._rows.shared if self._rows else frozenset()
+        self.columns = self._rows.columns if self._rows else frozenset()
+        self.is_writable = door.pairing is not None and door.pairing.is_writable
+        self.is_down = door.pairing is not None and self._rows is None
+        self.trouble = DOWN if self.is_down else None  # why the last row was not read or written
+
+    def read(self, id_: str) -> RecRow | None:
+        """The rec's row as it is now."""
+        if self.is_down:
+            return None  # it is not waited for a second time
+        known = self._pairs[id_].row if id_ in self._pairs else None
+        self.trouble = None
+        if known is not None:
+            with self._noting_failure():
+                row = self._table().refetch(known)
+                self.trouble = None if row else "its row is gone"
+                return row
+        return None
+
+    def lacks(self, row: RecRow, state: State) -> bool:
+        """Whether the row differs from the state in a key that it has a column for."""
+        return for_row(state, row.rec.state, self.shared) != row.rec.state
+
+    def write(self, row: RecRow, state: State) -> bool:
+        """Says whether the row holds the state now."""
+        self.trouble = NO_ROW_UPDATED if self.is_writable else SEVERAL_OWNERS
+        if self._rows and self.is_writable:
+            with self._noting_failure():
+                wanted = for_row(state, row.rec.state, self.shared)
+                if self._table().update(row, wanted, self._rows.rows):
+                    self.trouble = None
+        return self.trouble is None
+
+    def write_outcome(self, row: RecRow, outcome: Outcome) -> None:
+        """Unlike a decision it can't be owed, so a failure is raised."""
+        if outcome and not (self.is_writable and self._table().update_outcome(row, outcome)):
+            cause = NO_ROW_UPDATED if self.is_writable else SEVERAL_OWNERS
+            raise FenrisError(f"{row.rec.id}: {cause}; nothing was changed")
+
+    @contextlib.contextmanager
+    def _noting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except FenrisError as error:
+            self.is_down = isinstance(error, Unreachable)
+            self.trouble = f"{DOWN} ({error})" if self.is_down else str(error)

@@ -1,4 +1,4 @@
-"""Finding the rec or the door that a user's words mean."""
+"""Finding the rec or the door that a command's argument names, and completing it in the shell."""
 
 import os
 from collections.abc import Callable
@@ -6,7 +6,16 @@ from collections.abc import Callable
 from fenris.core.lookup import known_names, only
 from fenris.recs.rules.rec import Rec
 from fenris.recs.section import Door, RecsSection
-from fenris.recs.store.subfolders import is_markdown
+from fenris.recs.store.walk import is_markdown
+from fenris.ui.options import completing
+
+rec_ids = completing(RecsSection, lambda section: (rec.id for rec in section.all))
+
+
+door_names = completing(RecsSection, lambda section: (door.name for door in section.doors))
+open_ids = completing(
+    RecsSection, lambda section: (rec.id for door in section.doors for rec in door.waiting)
+)
 
 
 def find_rec(section: RecsSection, typed: str) -> Rec:

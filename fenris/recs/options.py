@@ -1,6 +1,1 @@
-"""Shell completion of recs."""
-
-from fenris.recs.section import RecsSection
-from fenris.ui.options import completing
-
-rec_ids = completing(RecsSection, lambda section: (rec.id for rec in section.all))
+from fenris.recs.lookup import *  # noqa: F403  # MOVED

@@ -9,14 +9,14 @@ from fenris.core.settings import Settings
 from fenris.core.workspace import Workspace
 from fenris.databases.polling import Question, Remote, database
 from fenris.recs.doors import DoorSpec, door_spec
-from fenris.recs.rows.rows import DoorRows, door_key
-from fenris.recs.store import journal
+from fenris.recs.pairing import DoorRows, door_key
+from fenris.recs.store import states
 from fenris.recs.store.hypotheses import HYPOTHESES
 
 if TYPE_CHECKING:
     from fenris.databases.connections import Database
     from fenris.databases.copies import TableCopy
-    from fenris.recs.rows.table import RecTable
+    from fenris.recs.store.table import RecTable
 
 
 def questions(remote: Remote, settings: Settings) -> dict[str, Question]:
@@ -31,7 +31,7 @@ def questions(remote: Remote, settings: Settings) -> dict[str, Question]:
 def _rows(remote: Remote, spec: DoorSpec, source: "Database", copy: "TableCopy") -> DoorRows:
     try:
         with remote.workspace.state.reading() as db:
-            agreed = journal.agreements(db, spec.name)
+            agreed = states.agreements(db, spec.name)
     except BadInput:
         agreed = {}  # the Report lists that problem
     before = remote.results.get(door_key(spec.name, spec.settings), DatabaseResult()).value
@@ -44,7 +44,7 @@ def rec_table(workspace: Workspace, spec: DoorSpec) -> "RecTable":
 
 
 def _rec_table(source: "Database", spec: DoorSpec) -> "RecTable":
-    from fenris.recs.rows.table import RecTable
+    from fenris.recs.store.table import RecTable
 
     own = spec.settings
     return RecTable(source, own.table, spec.name, own.match, own.exclude)

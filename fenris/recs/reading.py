@@ -1,5 +1,6 @@
 """A door's recs: its files, and for a database door what file and row come to together."""
 
+import contextlib
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
@@ -8,27 +9,26 @@ from typing import NamedTuple
 
 from fenris.core.conditions import door_subject
 from fenris.core.context import Context, DatabaseResult, Loading
+from fenris.core.decoding import stamp
 from fenris.core.extras import install_line, is_installed
 from fenris.core.figures import count
+from fenris.core.problems import FenrisError
 from fenris.core.result import Result, combined
 from fenris.core.settings import resolve
 from fenris.core.state.damage import or_else
 from fenris.core.state.database import Connection
 from fenris.core.workspace import tables_in
 from fenris.recs.doors import INBOX, DoorSpec, door_specs, taken_folders
-from fenris.recs.folder_reader import last_writes, miscased_recs, read_folder
-from fenris.recs.rows.rows import DoorRows, door_key
+from fenris.recs.pairing import DoorRows, Pairing, door_key, joined, pairing_of
 from fenris.recs.rules import queue
 from fenris.recs.rules.action_rate import action_rate
-from fenris.recs.rules.as_of import recs_as_of
 from fenris.recs.rules.hypotheses import Hypothesis
 from fenris.recs.rules.merge import Agreement
-from fenris.recs.rules.rec import Rec
-from fenris.recs.rules.remembered import remembered
-from fenris.recs.section import Door, Pairing, Queue, RecsSection
-from fenris.recs.store import folder as rec_folder
-from fenris.recs.store import journal
-from fenris.recs.store.folder import ParsedRecFile
+from fenris.recs.rules.rec import Rec, recs_as_of
+from fenris.recs.rules.vocabularies import LastWrite, remembered
+from fenris.recs.section import Door, Queue, RecsSection
+from fenris.recs.store import states
+from fenris.recs.store.folder import Files, ParsedRecFile, distinct, miscased_recs, read_folder
 
 # Windows of recs slide all the time. A snooze's end is kept to the second; the rest is this late.
 SLIDE = timedelta(minutes=5)
@@ -48,7 +48,7 @@ class StoredAgreements(NamedTuple):
 def load(db: Connection, loading: Loading) -> StoredAgreements:
     """Load what each file and row of the database doors last agreed on."""
     doors = [name for name, door in loading.settings.doors.items() if door.database]
-    return StoredAgreements(or_else(db, lambda: {n: journal.agreements(db, n) for n in doors}, {}))
+    return StoredAgreements(or_else(db, lambda: {n: states.agreements(db, n) for n in doors}, {}))
 
 
 def read(context: Context) -> Result[RecsSection]:
@@ -128,16 +128,14 @@ def _read_door(context: Context, spec: DoorSpec, taken: set[Path]) -> Result[Doo
     scans = [folder.value for folder in folders]
     answer = context.database_result(door_key(spec.name, spec.settings))
     agreed = context[StoredAgreements].by_door.get(spec.name, {})
-    as_of, written = context.workspace.as_of, last_writes(context, spec.name, scans)
+    as_of, written = context.workspace.as_of, _last_writes(context, spec.name, scans)
 
     def build() -> Result[DoorRecs]:
         parsed = {path: file for scan in scans for path, file in scan.items()}
-        files, problems = rec_folder.distinct(parsed)
+        files, problems = distinct(parsed)
         files = [remembered(rec, written.get(rec.id)) for rec in files]
         recorded, pairing = tuple(files), None
         if spec.settings.database:
-            from fenris.recs.rows.pairing import joined, pairing_of
-
             pairing = pairing_of(files, answer, agreed)
             recorded = tuple(map(joined, pairing.pairs.values()))
             if pairing.rows:
@@ -188,3 +186,18 @@ def _pairing_notices(door: DoorRecs) -> Iterator[str]:
     if pairing.ahead:
         files = count(pairing.ahead, "file is ahead of its row", "files are ahead of their rows")
         yield f"{name}: {files}; `fenris sync --dry-run` lists, and `--push` sends"
+
+
+def _last_writes(context: Context, door: str, scans: Sequence[Files]) -> Mapping[str, LastWrite]:
+    """Return what Fenris last wrote to the door's recs, if some file may have lost that."""
+    state = context.workspace.state
+
+    def load() -> Mapping[str, LastWrite]:
+        if any(file.rec and file.rec.tool_status for scan in scans for file in scan.values()):
+            # A state database that can't be read is among the Report's problems.
+            with contextlib.suppress(FenrisError), state.reading(tolerant=True) as db:
+                return states.last_writes(db, door)
+        return {}
+
+    # An undo may change the journal alone.
+    return context.memoized(("last writes", door), (scans, stamp(state.path)), load)

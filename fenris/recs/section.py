@@ -2,41 +2,15 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from fenris.core.report import Section
 from fenris.recs.doors import DoorSpec
+from fenris.recs.pairing import Pairing
 from fenris.recs.rules.action_rate import ActionRate
 from fenris.recs.rules.hypotheses import Hypothesis
 from fenris.recs.rules.rec import Rec
-
-if TYPE_CHECKING:
-    from fenris.recs.rows.rows import RecRow, Rows
-    from fenris.recs.rules.merge import Agreement, MergedState
 from fenris.ui.document import Block
-
-
-class Pair(NamedTuple):
-    """A rec of a database door. `merged` is set where it has both a file and a row."""
-
-    file: Rec | None
-    row: "RecRow | None"
-    agreed: "Agreement"
-    merged: "MergedState | None"
-
-
-class Pairing(NamedTuple):
-    """How a door stands with its table."""
-
-    rows: "Rows | None"  # None while the table can't be read
-    pairs: dict[str, Pair]  # by rec id
-    trouble: str | None
-    ahead: int = 0  # files that hold more than their rows, on first contact
-
-    @property
-    def is_writable(self) -> bool:
-        """Rows of several owners may not all be this user's to decide."""
-        return self.rows is not None and self.rows.owners <= 1
 
 
 class Queue(NamedTuple):

@@ -1,18 +1,21 @@
 """The revival of ended snoozes, and the reconciler between rows and files."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 
 from fenris.core.problems import FenrisError
+from fenris.core.state.database import recall, remember
 from fenris.engine.sync import SyncRun, SyncStep
 from fenris.recs.editor import Editor, LockedRec
-from fenris.recs.rules.merge import Agreement, for_row
+from fenris.recs.pairing import Pair, Pairing, RecRow
+from fenris.recs.rules.merge import Agreement, for_row, unstamped
 from fenris.recs.rules.queue import revived
 from fenris.recs.rules.rec import State, Status
-from fenris.recs.section import Door, Pair, Pairing, RecsSection
-from fenris.recs.store import journal
+from fenris.recs.section import Door, RecsSection
+from fenris.recs.store import journal, states
+
+# The doors whose rows need no `_migrate_snooze_times` any more.
+MIGRATED_DOORS = "doors_with_clean_rows"
 
 
 def revive(run: SyncRun) -> None:
@@ -40,22 +43,8 @@ def reconcile(run: SyncRun) -> None:
             run.outages.append(f"{door.name} was not reconciled: {door.pairing.trouble}")
         elif door.pairing and door.pairing.rows:
             editor = Editor(run.workspace, section, door.name)
-            _mend(run, editor, door, door.pairing)
+            _migrate_snooze_times(run, editor, door, door.pairing)
             _reconcile(run, editor, door, door.pairing)
-
-
-def _mend(run: SyncRun, editor: Editor, door: Door, pairing: Pairing) -> None:
-    def confirm(locked: LockedRec) -> None:
-        """Reading a rec for editing has mended it, unless its row could not be written."""
-        _confirm(editor, locked)
-        if locked.row and editor.has_stray_stamp(locked.id, locked.row):
-            raise FenrisError(f"{locked.id}: {editor.rows.trouble}")
-
-    for rec in door.recs:
-        row = pairing.pairs[rec.id].row
-        if row and editor.has_stray_stamp(rec.id, row):
-            said = f"{door.name}/{rec.id}: the row loses the acted_at that a snooze left"
-            run.change(partial(editor.edit, rec, confirm), said)
 
 
 def _reconcile(run: SyncRun, editor: Editor, door: Door, pairing: Pairing) -> None:
@@ -108,10 +97,54 @@ def _confirm(editor: Editor, locked: LockedRec) -> None:
 def _note_first_contacts(run: SyncRun, door: str, in_step: dict[str, Agreement]) -> None:
     """Pairs that agree already need no reading afresh, and share one transaction."""
     with run.workspace.state.writing() as db:
-        for id_, newer in journal.agreements(db, door).items():
+        for id_, newer in states.agreements(db, door).items():
             if id_ in in_step and newer.row_id in (None, in_step[id_].row_id):
                 del in_step[id_]  # a decision has been made since the Report was built
-        journal.agree(db, door, in_step)
+        states.agree(db, door, in_step)
+
+
+def _migrate_snooze_times(run: SyncRun, editor: Editor, door: Door, pairing: Pairing) -> None:
+    """Empty the `acted_at` that release 1 wrote to snoozed rows, which apps take for a decision.
+
+    The rows are in another app's database, so the state database's own migration can't reach them.
+    Once a door has no such row left, it is not checked again."""
+    with run.workspace.state.reading() as db:
+        migrated = recall(db, MIGRATED_DOORS) or []
+    if door.name in migrated or not pairing.is_writable:
+        return
+
+    def has_snooze_time(id_: str, row: RecRow | None) -> bool:
+        if row is None or row.rec.state == unstamped(row.rec.state):
+            return False
+        with run.workspace.state.reading() as db:
+            entries = journal.of_rec(db, door.name, id_)
+        # A time that the journal does not account for is the app's own, and stays.
+        return any(
+            entry.before.acted_at != entry.after.acted_at == row.rec.state.acted_at
+            for entry in entries
+            if entry.action in ("snoozed", "pushed") and entry.after.is_pending
+        )
+
+    def clear(locked: LockedRec) -> None:
+        _confirm(editor, locked)
+        if locked.row is None or not has_snooze_time(locked.id, locked.row):
+            return
+        if not editor.write_row_alone(locked, unstamped(locked.row.rec.state), "mended"):
+            raise FenrisError(f"{locked.id}: {editor.rows.trouble}")
+
+    def finish() -> None:
+        with run.workspace.state.writing() as db:
+            remember(db, MIGRATED_DOORS, [*migrated, door.name])
+
+    stamped = {
+        id_: pair.row for id_, pair in pairing.pairs.items() if has_snooze_time(id_, pair.row)
+    }
+    for rec in door.recs:
+        if (row := stamped.get(rec.id)) and not row.rec.doubtful:
+            said = f"{door.name}/{rec.id}: the row loses the acted_at that a snooze left"
+            run.change(partial(editor.edit, rec, clear), said)
+    if not stamped:
+        run.change(finish)
 
 
 STEPS = (SyncStep("revive", revive), SyncStep("reconcile", reconcile))

@@ -65,7 +65,7 @@ def test_a_new_rec_that_has_changed_is_not_removed(space, database, changed):
     else:
         app.decide(made.id, "skipped")
     with pytest.raises(FenrisError, match="so it stays"):
-        remove_new(workspace, space.report(), "home", made)
+        remove_new(workspace, space.report()[RecsSection], "home", made)
     assert (made.path.exists(), len(app.rows())) == (True, 1)
 
 

@@ -196,7 +196,12 @@ def test_a_rec_that_the_app_has_just_decided_refuses_a_key_and_an_undo(space, pl
     stale = space.report()
     plain.decide(id_, "dismissed")
     with pytest.raises(FenrisError, match="already decided"):
-        decide(space.workspace(), stale, stale.doors[0].recs, Decision(disposition="skipped"))
+        decide(
+            space.workspace(),
+            stale[RecsSection],
+            stale[RecsSection].doors[0].recs,
+            Decision(disposition="skipped"),
+        )
     assert "changed since" in space.refused("rec", "undo")
     assert plain.decision(id_) == ("dismissed", "dismissed")
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from fenris.value.section import ValueSection
+from fenris.recs.section import RecsSection
 from tests.support import as_nobody
 
 REC = "---\ntitle: Buy fund #2\nstatus: open # mine\ncreated_at: 2026-06-01\n---\nWhy.\n"
@@ -21,11 +21,11 @@ def test_doctor_names_the_folder_in_which_the_inboxs_recs_lie(space):
 def test_a_rec_from_a_chat_is_decided_and_restored(space, name):
     text = f"Sure! Here it is:\n\n```markdown\n{REC}```\n".replace(": ", ":\u00a0")
     path = space.write(f"recs/home/{name}", text)
-    assert [(rec.id, rec.title) for rec in space.report()[ValueSection].door("home").recs] == [
+    assert [(rec.id, rec.title) for rec in space.report()[RecsSection].door("home").recs] == [
         ("x", "Buy fund #2")
     ]
     space.run("rec", "skip", "x", "--note", "lot #7")
-    assert (space.report()[ValueSection].door("home").recs[0].state.note, space.problems()) == (
+    assert (space.report()[RecsSection].door("home").recs[0].state.note, space.problems()) == (
         "lot #7",
         [],
     )
@@ -59,7 +59,7 @@ def test_recs_in_capitals_is_named_unless_a_door_reads_it(space):
     report = space.report()
     assert ([p.file for p in report.problems], report.notices) == ([f"{space.root}/Recs"], ())
     space.settings('[doors.home]\npath = "Recs/home"')
-    assert (len(space.report()[ValueSection].door("home").recs), space.problems()) == (1, [])
+    assert (len(space.report()[RecsSection].door("home").recs), space.problems()) == (1, [])
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_a_slip_in_a_key_is_named_and_another_word_is_not(space, keys, named):
 
 def test_a_rec_whose_status_may_be_misspelled_is_not_sent_to_a_table(space):
     space.write("recs/home/x.md", "---\nid: a\nstaus: dismissed\ncreated_at: 2026-06-01\n---\n")
-    assert space.report()[ValueSection].door("home").recs[0].doubtful
+    assert space.report()[RecsSection].door("home").recs[0].doubtful
 
 
 def test_doctor_accounts_for_every_file_and_nothing_else_mentions_them(space):
@@ -95,7 +95,7 @@ def test_doctor_accounts_for_every_file_and_nothing_else_mentions_them(space):
         space.write(f"recs/home/{name}", text)
     (space.root / "recs/home/more").symlink_to(space.root)
     report = space.report()
-    assert (len(report[ValueSection].door("home").recs), report.problems, report.notices) == (
+    assert (len(report[RecsSection].door("home").recs), report.problems, report.notices) == (
         1,
         (),
         (),

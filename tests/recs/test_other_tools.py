@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from fenris.app.cli import fenris
 from fenris.core.settings_file import load
 from fenris.engine.reader import Reader
-from fenris.value.section import ValueSection
+from fenris.recs.section import RecsSection
 from tests.app_tables import App
 from tests.support import NO_SAMPLING, NOW, Space, ago
 
@@ -69,7 +69,7 @@ def set_status(path, status):
 def only_rec(space):
     report = space.report()
     assert not report.problems
-    (rec,) = report[ValueSection].door("home").recs
+    (rec,) = report[RecsSection].door("home").recs
     return rec
 
 
@@ -207,7 +207,7 @@ def test_long_done_tasks_are_in_neither_the_queue_nor_the_rate(space):
         note(space, "status: done", f"undated{number}")
     today = space.workspace().now()
     note(space, f"status: Done\ncreated_date: '2021-01-05'\nupdated_date: '{today:%F %R}'")
-    door = space.report()[ValueSection].door("home")
+    door = space.report()[RecsSection].door("home")
     assert (len(door.recs), door.waiting, door.rate) == (13, (), (1, 0, 0))
 
 
@@ -343,7 +343,7 @@ def test_the_tools_saving_changes_no_state_whatever_is_done_before_and_after(ste
                 CliRunner().invoke(fenris, words, catch_exceptions=False)  # some are refused
             if is_saved:
                 saved_by_its_tool(path)
-            (shown,) = monitor.report()[ValueSection].door("home").recs
+            (shown,) = monitor.report()[RecsSection].door("home").recs
             assert shown.state == only_rec(kept).state
             assert keys_in(path)["status"] == keys_in(kept.root / "recs/home/r.md")["status"]
 

@@ -11,8 +11,8 @@ import pytest
 
 from fenris.recs.creating import new_rec
 from fenris.recs.markdown import frontmatter
-from fenris.recs.rows.table import RecTable
 from fenris.recs.section import RecsSection
+from fenris.recs.store.table import RecTable
 from tests.app_tables import SHAPES, App
 from tests.servers import Postgres
 from tests.support import CHECKOUT, FENRIS, NOW, Space, ago

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from fenris.value.section import ValueSection
+from fenris.recs.section import RecsSection
 from tests.app_tables import App, Sqlite
 from tests.servers import PASSWORD
 
@@ -32,7 +32,7 @@ def test_it_gives_the_rows_evidence_and_confidence(space, database, file):
         assert text in page
     assert "0.123" not in page
     assert space.json("rec", "show", "a")["evidence"]["drift_breakdown"] == {"heat": "0.5"}
-    assert (space.report()[ValueSection].doors[0].recs[0].confidence, space.problems()) == (
+    assert (space.report()[RecsSection].doors[0].recs[0].confidence, space.problems()) == (
         "0.8",
         [],
     )

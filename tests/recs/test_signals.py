@@ -4,7 +4,7 @@ import sqlite3
 
 import pytest
 
-from fenris.value.section import ValueSection
+from fenris.recs.section import RecsSection
 
 SHAPES = [
     '{"a": true, "b": false, "c": null, "d": "False", "e": 0}',
@@ -19,7 +19,7 @@ SHAPES = [
 def signals(space):
     report = space.report()
     assert not report.problems
-    return [rec.signals for rec in report[ValueSection].door("home").recs]
+    return [rec.signals for rec in report[RecsSection].door("home").recs]
 
 
 @pytest.mark.parametrize("shape", [*SHAPES, "\n  a: yes\n  b: no\n  c:\n  d: off"])

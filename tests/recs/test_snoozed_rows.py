@@ -4,8 +4,10 @@ from datetime import timedelta
 
 import pytest
 
+from fenris.core.state.database import remember
 from fenris.recs.section import RecsSection
 from fenris.recs.store.file import RecFile
+from fenris.recs.sync import MIGRATED_DOORS
 from tests.app_tables import App
 from tests.support import NOW, ago, tree
 
@@ -27,9 +29,11 @@ def assert_at_rest(space, app):
     assert (tree(space.root / "recs"), app.rows()) == before
 
 
-def snooze_as_released(space, app, id_):
+def snooze_as_release_1(space, app, id_):
     space.run("rec", "snooze", id_, "--days", 2)
     app.set(id_, acted_at=space.now.isoformat())
+    with space.workspace().state.writing() as db:
+        remember(db, MIGRATED_DOORS, [])
 
 
 def test_a_snooze_stamps_the_file_alone_and_the_app_can_decide_after_it(space, app):
@@ -89,9 +93,9 @@ def test_a_files_stamp_alone_does_not_put_it_ahead_of_its_row(space, app):
 
 @with_and_without_a_file
 @pytest.mark.parametrize(("days", "status"), [(1, "snoozed"), (3, "open")])
-def test_sync_mends_a_row_that_fenris_left_stamped(space, app, file, days, status):
+def test_sync_clears_a_row_that_release_1_left_stamped(space, app, file, days, status):
     id_, path = app.add("a", file=file)
-    snooze_as_released(space, app, id_)
+    snooze_as_release_1(space, app, id_)
     space.now += timedelta(days=days)
     assert "the row loses the acted_at" in space.run("sync", "--dry-run").stdout
     assert app.get(id_, "acted_at") != (None,)
@@ -101,10 +105,18 @@ def test_sync_mends_a_row_that_fenris_left_stamped(space, app, file, days, statu
     assert path is None or stamp_in(path) == NOW
 
 
+def test_a_door_whose_rows_are_clean_is_not_checked_again(space, app):
+    id_, _ = app.add("a")
+    space.run("sync")
+    space.run("rec", "snooze", id_, "--days", 2)
+    app.set(id_, acted_at=space.now.isoformat())
+    assert_at_rest(space, app)
+
+
 def test_undoing_a_snooze_that_stamped_its_row_leaves_no_stamp(space, app):
     id_, path = app.add("a")
     before = path.read_bytes(), app.rows()
-    snooze_as_released(space, app, id_)
+    snooze_as_release_1(space, app, id_)
     space.run("rec", "undo")
     space.run("sync")
     assert (path.read_bytes(), app.rows()) == before
@@ -115,9 +127,9 @@ def test_stamps_that_the_app_made_are_left_alone(space, app):
         app.add(name)
     space.run("sync")
     app.set("snoozed", acted_at=ago(1).isoformat())
-    snooze_as_released(space, app, "again")
+    snooze_as_release_1(space, app, "again")
     app.set("again", acted_at=(NOW + timedelta(hours=1)).isoformat())
-    snooze_as_released(space, app, "decided")
+    snooze_as_release_1(space, app, "decided")
     app.decide("decided", "skipped", NOW)
     stamps = "SELECT acted_at FROM recommendations ORDER BY id"
     before = app.database.sql(stamps)
@@ -127,8 +139,8 @@ def test_stamps_that_the_app_made_are_left_alone(space, app):
     assert app.database.sql(stamps) == before
 
 
-def test_a_read_only_door_is_not_mended(space, app):
+def test_a_read_only_door_is_not_migrated(space, app):
     id_, _ = app.add("a")
-    snooze_as_released(space, app, id_)
+    snooze_as_release_1(space, app, id_)
     space.settings((space.root / "fenris.toml").read_text() + "read_only = true\n")
     assert_at_rest(space, app)

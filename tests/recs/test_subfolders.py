@@ -5,10 +5,10 @@ import threading
 from fenris.app.monitor.watcher import Watcher
 from fenris.engine.reader import Reader
 from fenris.recs.doors import input_folders
-from fenris.recs.rows.rows import paired
+from fenris.recs.pairing import paired
 from fenris.recs.rules.rec import Rec
+from fenris.recs.section import RecsSection
 from fenris.recs.store import folder as rec_folder
-from fenris.value.section import ValueSection
 from tests.support import NOW, eventually
 
 OPEN = "---\nstatus: open\ncreated_at: 2026-06-01\n---\nTrim ACME\n"
@@ -18,7 +18,7 @@ DEEP = "[doors.home]\nsubfolders = true\n"
 def ids(space, door="home"):
     report = space.report()
     assert (report.problems, report.notices) == ((), ())
-    return sorted(rec.id for rec in report[ValueSection].door(door).recs)
+    return sorted(rec.id for rec in report[RecsSection].door(door).recs)
 
 
 def test_unread_recs_get_a_notice_until_the_setting_is_given(space):
@@ -40,7 +40,7 @@ def test_folders_with_another_use_are_neither_read_nor_noticed(space):
     for own in ("", DEEP):
         space.settings(own + others)
         report = space.report()
-        assert (report[ValueSection].door("home").recs, report.notices) == ((), ())
+        assert (report[RecsSection].door("home").recs, report.notices) == ((), ())
 
 
 def test_a_backlog_gives_its_tasks_and_not_its_documents_or_archive(space):
@@ -88,7 +88,7 @@ def test_a_new_subfolder_is_watched(space):
 
     def look():
         with lock:
-            seen.update(rec.id for rec in reader.report()[ValueSection].door("home").recs)
+            seen.update(rec.id for rec in reader.report()[RecsSection].door("home").recs)
 
     watcher = Watcher(lambda: input_folders(reader.workspace, reader.settings().settings), look)
     watcher.start()

@@ -1,20 +1,22 @@
 """The keys that write a new rec, and what came of one."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple
+from typing import Protocol, runtime_checkable
 
 from fenris.core.problems import FenrisError
-from fenris.recs.keys.deciding import said_of
-from fenris.recs.keys.seen import form_check
-from fenris.recs.keys.selected import RecKeys
+from fenris.recs.creating import check_names, columns_to_ask, new_rec, remove_new
+from fenris.recs.deciding import parse_outcome, record_outcome
+from fenris.recs.keys.deciding import undoable_result
+from fenris.recs.keys.selected import RecKeys, form_check
 from fenris.recs.rules.rec import STORAGE_DOOR, Outcome, Rec
-from fenris.recs.section import RecsSection
+from fenris.recs.section import Door, RecsSection
+from fenris.recs.views.detail import figure, label, outcome_of
 from fenris.recs.views.queue import RecItem
 from fenris.ui.document import Span, Tone, line, muted, words
 from fenris.ui.runner import Action, ActionResult
 from fenris.ui.screens.prompts import Field, Form
-from fenris.value.views.panel import DoorItem
 
 FIRST_DOOR = "home"
 OUTCOME_EXAMPLES = {
@@ -23,14 +25,23 @@ OUTCOME_EXAMPLES = {
 }
 
 
-class Draft(NamedTuple):
+@dataclass(frozen=True)
+class Draft:
     """A new rec, as it has been typed."""
 
     title: str
     door: str
     body: str = ""
     signals: str = ""
-    columns: Mapping[str, str] = {}
+    columns: Mapping[str, str] = field(default_factory=dict)
+
+
+@runtime_checkable
+class AboutDoor(Protocol):
+    """An item of another subject that stands for a door."""
+
+    @property
+    def door(self) -> Door: ...
 
 
 class AuthoringKeys(RecKeys):
@@ -38,16 +49,12 @@ class AuthoringKeys(RecKeys):
         await self._ask_for_rec(Draft("", self._likely_door()))
 
     async def action_outcome(self) -> None:
-        from fenris.recs.views.facts import figure, label, outcome_of
-
         if (rec := self.noted_rec()) is None:
             return
         held = {key: figure(value) for key, value in outcome_of(rec).items()}
         check = form_check(rec)
 
         def answer(*typed: str) -> None:
-            from fenris.recs.outcomes import parse_outcome
-
             changed = {key: new for key, new in zip(held, typed, strict=True) if new != held[key]}
             if outcome := parse_outcome(changed):
                 check(self.section)
@@ -60,23 +67,19 @@ class AuthoringKeys(RecKeys):
         await self.app.push_screen(Form(rec.title, fields, answer, above=[line(question)]))
 
     def _record(self, rec: Rec, outcome: Outcome, section: RecsSection) -> ActionResult:
-        from fenris.recs.deciding import record_outcome
-
         workspace, actor = self.runner.workspace, self.runner.session.actor
-        return said_of(workspace, record_outcome(workspace, section, rec, outcome, actor))
+        return undoable_result(workspace, record_outcome(workspace, section, rec, outcome, actor))
 
     def _likely_door(self) -> str:
         item, doors = self.selected, self.section.doors
         usable = [d.name for d in doors if d.name != STORAGE_DOOR and not d.spec.settings.read_only]
         if isinstance(item, RecItem) and item.rec.door in usable:
             return item.rec.door
-        if isinstance(item, DoorItem) and item.key in usable:
-            return item.key
+        if isinstance(item, AboutDoor) and item.door.name in usable:
+            return item.door.name
         return usable[0] if usable else FIRST_DOOR
 
     async def _ask_for_rec(self, draft: Draft, refusal: str = "") -> None:
-        from fenris.recs.creating import check_names, columns_to_ask
-
         asked = columns_to_ask(self.section, draft.door)
 
         def answer(title: str, door: str, body: str, signals: str, *values: str) -> None:
@@ -94,7 +97,7 @@ class AuthoringKeys(RecKeys):
 
         fields = [
             Field("advice", draft.title, "one line, like: Back up the NAS"),
-            Field("area", draft.door, "like finance; a new name starts a new one"),
+            Field("door", draft.door, "like finance; a new name starts a new one"),
             Field("why", draft.body, "optional"),
             Field("signals", draft.signals, "optional: what prompted it, with commas between"),
         ]
@@ -102,7 +105,7 @@ class AuthoringKeys(RecKeys):
             fields.append(Field(words(name), draft.columns.get(name, usual), "the table needs it"))
         above = [line(Span(refusal, Tone.WARN))] if refusal else []
         if not refusal and (names := [door.name for door in self.section.doors]):
-            above = [line(muted(f"areas so far: {', '.join(names)}"))]
+            above = [line(muted(f"doors so far: {', '.join(names)}"))]
         await self.app.push_screen(Form("New rec", fields, answer, above=above))
 
     def _make(self, draft: Draft) -> None:
@@ -113,8 +116,6 @@ class AuthoringKeys(RecKeys):
             keys["signals_fired"] = signals
 
         def make(section: RecsSection) -> ActionResult:
-            from fenris.recs.creating import new_rec, remove_new
-
             try:
                 made = new_rec(workspace, section, draft.door, draft.title, draft.body, keys)
             except FenrisError as error:

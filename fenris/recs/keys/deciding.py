@@ -1,29 +1,31 @@
-"""The keys that decide a rec, note on it or edit it."""
+"""The keys that decide a rec, note on it or edit it, or dismiss all the older recs."""
 
 import os
 import shlex
 import subprocess
+from collections import Counter
+from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from textual.app import SuspendNotSupported
 
+from fenris.core.figures import count
 from fenris.core.problems import FenrisError
 from fenris.core.workspace import Workspace
-from fenris.recs.keys import older
-from fenris.recs.keys.seen import as_seen, form_check, still_there
-from fenris.recs.keys.selected import RecKeys
+from fenris.recs.deciding import RecChange, decide, undo
+from fenris.recs.keys.selected import RecKeys, as_seen, form_check, still_there
+from fenris.recs.rules.decision import checked
 from fenris.recs.rules.rec import FITS, SNOOZE_DAYS, Disposition, Rec
 from fenris.recs.section import RecsSection
-from fenris.recs.views.done import MEANINGS, done_subject, done_text
-from fenris.recs.views.marks import rec_key
+from fenris.recs.store.fields import parse_fit
 from fenris.recs.views.queue import OlderItem
+from fenris.recs.views.results import MEANINGS, done_subject, done_text
+from fenris.recs.views.wording import rec_key
 from fenris.ui.document import Line, Span, Tone, line, muted
-from fenris.ui.runner import ActionResult
+from fenris.ui.runner import ActionResult, ActionRunner
 from fenris.ui.screens.prompts import ChoicePrompt, Field, Form
 
-if TYPE_CHECKING:
-    from fenris.recs.deciding import Done
+YES, NO = 1, 2
 
 
 class DecidingKeys(RecKeys):
@@ -39,7 +41,7 @@ class DecidingKeys(RecKeys):
 
     async def action_dismiss(self) -> None:
         if isinstance(item := self.selected, OlderItem):
-            await self.app.push_screen(older.confirmation(self.runner, item.recs))
+            await self.app.push_screen(_confirm_dismissing_older(self.runner, item.recs))
         elif rec := self._rec_to_decide():
             self._decide(rec, disposition=Disposition.DISMISSED)
 
@@ -53,8 +55,6 @@ class DecidingKeys(RecKeys):
             await self.app.push_screen(prompt)
 
     async def action_note(self) -> None:
-        from fenris.recs.store.fields import parse_fit
-
         if (rec := self.noted_rec()) is None:
             return
         old_note, old_fit = rec.state.note or "", str(rec.state.fit or "")
@@ -105,13 +105,10 @@ class DecidingKeys(RecKeys):
         is_decision = "disposition" in fields or "days" in fields
 
         def action(section: RecsSection) -> ActionResult:
-            from fenris.recs.deciding import decide
-            from fenris.recs.rules.decision import checked
-
             found = as_seen(section, rec) if is_decision else still_there(section, rec)
             how = checked(**fields)
             done = decide(runner.workspace, section, [found], how, runner.session.actor)
-            return said_of(runner.workspace, done)
+            return undoable_result(runner.workspace, done)
 
         def finished(said: ActionResult | None) -> None:
             runner.pending.discard(rec_key(rec))
@@ -133,12 +130,10 @@ class DecidingKeys(RecKeys):
         return rec
 
 
-def said_of(workspace: Workspace, done: "Done") -> ActionResult:
+def undoable_result(workspace: Workspace, done: RecChange) -> ActionResult:
     """How a write to recs ended, with the undo that the journal gives it."""
 
     def take_back(section: RecsSection) -> ActionResult:
-        from fenris.recs.deciding import undo
-
         undone = undo(workspace, section, done.batch)
         return ActionResult(done_text(undone), done_subject(undone), rec_key(undone.recs[0]))
 
@@ -157,3 +152,60 @@ def _run_editor(editor: str, path: str) -> str | None:
     except (OSError, ValueError) as error:
         return getattr(error, "strerror", None) or str(error)
     return None
+
+
+def _confirm_dismissing_older(runner: ActionRunner, recs: Sequence[Rec]) -> ChoicePrompt:
+    def answer(digit: int) -> None:
+        if digit == YES:
+            runner.perform(
+                RecsSection, partial(_dismiss_older, runner, {rec_key(rec) for rec in recs})
+            )
+
+    by_door = Counter(rec.door for rec in recs)
+    where = ", ".join(f"{number:,} in {door}" for door, number in sorted(by_door.items()))
+    question = [
+        line(Span(f"{YES} ", Tone.ACCENT), "dismiss them", muted(f": {where}"), hang=2),
+        line(Span(f"{NO} ", Tone.ACCENT), "keep them"),
+    ]
+    return ChoicePrompt(f"Dismiss {count(len(recs), 'older rec')}?", question, (YES, NO), answer)
+
+
+def _dismiss_older(runner: ActionRunner, confirmed: set[str], section: RecsSection) -> ActionResult:
+    how, actor = checked(disposition=Disposition.DISMISSED), runner.session.actor
+    still_older = [rec for rec in section.queue.folded if rec_key(rec) in confirmed]
+    done, refused = [], []
+    for door in sorted({rec.door for rec in still_older}):
+        recs = [rec for rec in still_older if rec.door == door]
+        try:
+            done.append(decide(runner.workspace, section, recs, how, actor))
+        except FenrisError as error:
+            refused.append(str(error))
+    said = _older_result("dismissed", len(confirmed), done, refused)
+    return said._replace(undo=partial(_reopen_older, runner, done))
+
+
+def _reopen_older(
+    runner: ActionRunner, dismissed: Sequence[RecChange], section: RecsSection
+) -> ActionResult:
+    done, refused = [], []
+    for each in dismissed:
+        try:
+            done.append(undo(runner.workspace, section, each.batch))
+        except FenrisError as error:
+            refused.append(str(error))
+    return _older_result("open again", sum(len(each.recs) for each in dismissed), done, refused)
+
+
+def _older_result(
+    text: str, wanted: int, done: Sequence[RecChange], refused: Sequence[str]
+) -> ActionResult:
+    causes = [*refused, *(cause for each in done for cause in each.refused)]
+    cause = causes[0] if causes else "answered meanwhile"
+    if not done:
+        raise FenrisError(f"nothing was changed: {cause}")
+    changed = sum(len(each.recs) for each in done)
+    if changed < wanted:
+        text += f" · {count(wanted - changed, 'other')} left unchanged: {cause}"
+    if troubles := [each.row_trouble for each in done if each.row_trouble]:
+        text += f" · it is in the files, and reaches the rows later: {troubles[0]}"
+    return ActionResult(text, count(changed, "older rec"))

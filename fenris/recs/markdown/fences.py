@@ -1,7 +1,13 @@
-"""Where a markdown file's frontmatter and body are."""
+"""Finding a markdown file's frontmatter and body.
+
+The frontmatter is usually at the top. In a rec pasted from an assistant, it may follow a comment or
+some chat, or sit in a code fence.
+"""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
+from enum import Enum
+from itertools import pairwise
 
 from frontmatter import detect_format
 from frontmatter.default_handlers import BaseHandler, JSONHandler, YAMLHandler
@@ -31,7 +37,28 @@ _KEY = re.compile(r"""\s*["']?\w[\w -]*["']?\s*:""")
 _TOML_REC_KEY = re.compile(r"""^\s*["']?(?:id|status)["']?\s*=""", re.MULTILINE | re.IGNORECASE)
 
 
-class Block(NamedTuple):
+LEAD_LIMIT = 4000  # characters before the frontmatter, comments apart
+CHAT_LINES = 3
+
+_UNWRAP = "start the file with its keys between lines of ---"
+_MARKS = "```+|~~~+"
+_COMMENTS = re.compile(f"(?:[\\s{ZERO_WIDTH}]*<!--.*?-->)*", re.DOTALL)
+_CODE_FENCE = re.compile(
+    f"^(?P<indent>[{BLANKS}]*)(?P<marks>{_MARKS})(?P<language>[^`\n]*)$", re.MULTILINE
+)
+_OPENING = re.compile(f"^[{BLANKS}]{{0,8}}(?:(?:{RULE}|{{){LINE_END}|{_MARKS})", re.MULTILINE)
+_LANGUAGE = re.compile(r"(?i)(?:markdown|mdx?|ya?ml|json|(?:plain)?text|txt|frontmatter)\b|$")
+_HEADING = re.compile(r"^#+\s", re.MULTILINE)
+_CHAT = re.compile(
+    r"(?i)\W*(?:sure|certainly|of course|absolutely|ok(?:ay)?|got it|done|great|here|below|i"
+    r"|based on)\b"
+)
+_EXAMPLE = re.compile(r"(?i)\b(?:example|sample|template)s?\b")
+_LESSON = re.compile(r"(?i)\b(?:format|like (?:this|so)|how)\b")
+
+
+@dataclass(frozen=True)
+class FrontmatterBlock:
     """The frontmatter without its fences. The offsets count characters."""
 
     start: int
@@ -40,7 +67,7 @@ class Block(NamedTuple):
     in_braces: bool = False  # JSON with no other fence
 
 
-def at_top(text: str, position: int = 0) -> Block | None:
+def at_top(text: str, position: int = 0) -> FrontmatterBlock | None:
     """Frontmatter as every tool knows it."""
     opening = past(_BLANK, text, position)
     start = next_line(text, opening)
@@ -67,8 +94,8 @@ def at_top(text: str, position: int = 0) -> Block | None:
         return None
     body = text[past_blank_lines(text, closing.end()) :].rstrip("\r\n")
     if handler is JSON:
-        return Block(opening, closing.end(), body, in_braces=True)
-    return Block(start, end, body)
+        return FrontmatterBlock(opening, closing.end(), body, in_braces=True)
+    return FrontmatterBlock(start, end, body)
 
 
 def has_rec_key(source: str) -> bool:
@@ -100,3 +127,125 @@ def next_line(text: str, position: int) -> int:
 
 def line_at(text: str, position: int) -> int:
     return text.count("\n", 0, position) + 1
+
+
+class _Lead(Enum):
+    """What a reader sees before the frontmatter."""
+
+    NOTHING = "nothing"
+    CHAT = "an assistant's words"
+    REMARK = "a line or two, by anybody"
+    PROSE = "a heading, a lesson or a longer text"
+
+
+def wrapped(text: str) -> FrontmatterBlock | None:
+    """Raises BadInput for what may as well be a rec as not. A guide's example is None."""
+    top = past_blank_lines(text, past(_COMMENTS, text, 0))
+    opening = _opening(text, top)
+    said = text[top : top + LEAD_LIMIT if opening is None else opening]
+    if is_rec(_first_paragraph(said)):
+        raise BadInput(f"a rec's keys are not between fences; {_UNWRAP}", line_at(text, top))
+    if opening is None or not has_rec_key(text[opening:]):
+        return None
+    lead, fence = _lead(said), _CODE_FENCE.match(text, opening)
+    if fence and (lead is _Lead.PROSE or not _LANGUAGE.match(as_seen(fence["language"]).strip())):
+        return None
+    is_expected = lead in (_Lead.NOTHING, _Lead.CHAT)
+    looks_right = has_rec_key if is_expected else is_rec
+    try:
+        block = _in_code_fence(text, fence) if fence else at_top(text, opening)
+    except BadInput:
+        if looks_right(_first_paragraph(text[next_line(text, opening) :])):
+            raise
+        return None  # a rule in a note opens nothing, so it needs no closing
+    if block is None or not looks_right(source := text[block.start : block.end]):
+        return None
+    if lead is _Lead.PROSE or (fence and not is_expected):
+        remedy = f"{_UNWRAP}, or call it an example"
+        raise BadInput(f"text comes before what looks like a rec; {remedy}", line_at(text, opening))
+    if fence and not is_rec(source) and not RULE_LINE.search(text, opening, block.start):
+        cause = "this code block may be a rec's frontmatter"
+        raise BadInput(f"{cause}; {_UNWRAP}, or with a heading", line_at(text, opening))
+    _refuse_a_second_rec(text, block.end)
+    return block
+
+
+def _opening(text: str, top: int) -> int | None:
+    """The first fence. Chat is often set off by a rule of its own, which is none."""
+    if detect_format(text[top : next_line(text, top)].lstrip(), HANDLERS):
+        return top  # perhaps on the line where a comment ends
+    found = _OPENING.search(text, top, top + LEAD_LIMIT)
+    while found and YAML.detect(found[0]):
+        following = _OPENING.match(text, past_blank_lines(text, found.end()))
+        if following is None or following[0].strip() == "{":
+            break
+        found = following
+    return found.start() if found else None
+
+
+def _in_code_fence(text: str, fence: re.Match[str]) -> FrontmatterBlock | None:
+    """The fence holds the whole rec, or only its frontmatter."""
+    start = past_blank_lines(text, fence.end())
+    others = [each for each in _CODE_FENCE.finditer(text, start) if _may_close(fence, each)]
+    first = others[0].start() if others else len(text)
+    rules = list(RULE_LINE.finditer(text, start, first))
+    starts_with_rule = bool(rules) and rules[0].start() == start
+    if starts_with_rule and len(rules) > 1:
+        is_all = not text[rules[1].end() : first].strip()
+        if not (is_all and others and not others[0]["language"].strip()):
+            return at_top(_without_closing(text, others), start)
+        end = rules[1].start()
+    elif others:
+        end = first
+    else:
+        remedy = f"end the keys with a line of {fence['marks']}"
+        raise BadInput(f"the code fence is never closed; {remedy}", line_at(text, fence.start()))
+    body = text[others[0].end() :].strip("\r\n")
+    return FrontmatterBlock(next_line(text, start) if starts_with_rule else start, end, body)
+
+
+def _may_close(fence: re.Match[str], other: re.Match[str]) -> bool:
+    """One that is indented further is part of a value, or of a list in the body."""
+    is_outermost = len(as_seen(other["indent"])) <= len(fence["indent"])
+    return is_outermost and fence["marks"] in other["marks"]
+
+
+def _without_closing(text: str, fences: list[re.Match[str]]) -> str:
+    """The body's own code blocks come in pairs. After the odd fence may come a word of chat."""
+    if len(fences) % 2 == 0:
+        return text
+    closing = fences[-1]
+    if _is_long(text[closing.end() :]):
+        cause = "a rec in a code fence is followed by a longer text"
+        raise BadInput(f"{cause}; {_UNWRAP}, or with a heading", line_at(text, closing.start()))
+    return text[: closing.start()]
+
+
+def _refuse_a_second_rec(text: str, position: int) -> None:
+    openings = [each.start() for each in _OPENING.finditer(text, next_line(text, position))]
+    for opening, closing in pairwise(openings):
+        if is_rec(_first_paragraph(text[opening:closing])):
+            line = line_at(text, opening)
+            raise BadInput("a second rec starts here; give each a file of its own", line)
+
+
+def _lead(said: str) -> _Lead:
+    if not _lines(said):
+        return _Lead.NOTHING
+    if _is_long(said) or _EXAMPLE.search(said):
+        return _Lead.PROSE
+    if _LESSON.search(said):
+        return _Lead.REMARK if _CHAT.match(said) else _Lead.PROSE
+    return _Lead.CHAT if _CHAT.match(said) else _Lead.REMARK
+
+
+def _is_long(said: str) -> bool:
+    return len(_lines(said)) > CHAT_LINES or bool(_HEADING.search(said))
+
+
+def _lines(said: str) -> list[str]:
+    return [line for line in as_seen(said).splitlines() if line.strip(" \t-")]
+
+
+def _first_paragraph(text: str) -> str:
+    return re.split(r"\n\r?\n", text.lstrip(), maxsplit=1)[0]

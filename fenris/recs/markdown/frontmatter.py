@@ -13,7 +13,7 @@ import yaml
 from fenris.core.figures import KB, size
 from fenris.core.problems import BadInput
 from fenris.core.text import word
-from fenris.recs.markdown import fences, lookalikes, wrappers
+from fenris.recs.markdown import fences, lookalikes
 
 FRONTMATTER_LIMIT = 256 * KB
 DEPTH_LIMIT = 32
@@ -62,7 +62,7 @@ class _Anchor(NamedTuple):
 
 def parse(text: str, *, unwrap: bool = True) -> Frontmatter | None:
     """None if the text has no frontmatter."""
-    block = fences.at_top(text) or (wrappers.wrapped(text) if unwrap else None)
+    block = fences.at_top(text) or (fences.wrapped(text) if unwrap else None)
     if block is None:
         return None
     if block.end - block.start > FRONTMATTER_LIMIT:

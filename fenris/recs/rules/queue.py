@@ -1,4 +1,4 @@
-"""Which recs wait for a decision, and in what order."""
+"""Which recs wait for a decision, in what order, and when a new rec would repeat one."""
 
 import math
 from collections.abc import Iterable
@@ -9,6 +9,9 @@ from fenris.recs.rules.rec import Rec, State, Status
 
 DECIDE_NOW_SNOOZES = 2
 OVERDUE_AFTER = timedelta(days=14)
+
+
+QUIET_AFTER_DECISION = timedelta(days=30)
 
 
 class Precedence(Enum):
@@ -59,3 +62,17 @@ def revived(state: State, now: datetime) -> State:
     if state.status is Status.SNOOZED and not state.is_snoozed(now):
         return state._replace(status=Status.OPEN, snoozed_until=None)
     return state
+
+
+def holder(recs: Iterable[Rec], key: str, now: datetime) -> Rec | None:
+    """The rec that a new one with this key would repeat: undecided first, then the newest."""
+    holding = [rec for rec in recs if rec.dedupe_key == key and _holds_its_key(rec, now)]
+    return max(holding, key=lambda rec: (rec.state.disposition is None, rec.moment), default=None)
+
+
+def free_from(decided: Rec) -> datetime:
+    return decided.moment + QUIET_AFTER_DECISION
+
+
+def _holds_its_key(rec: Rec, now: datetime) -> bool:
+    return rec.state.disposition is None or now - rec.moment < QUIET_AFTER_DECISION

@@ -1,6 +1,7 @@
-"""A recommendation, and the part of it that deciding changes."""
+"""A rec, the state that deciding it changes, and how both stood at an earlier moment."""
 
 import zlib
+from collections.abc import Iterable
 from datetime import date, datetime
 from enum import StrEnum, auto
 from typing import NamedTuple
@@ -14,7 +15,8 @@ FITS = range(1, 6)
 SNOOZE_DAYS = range(1, 8)
 OUTCOME_KEYS = ("outcome_value", "drift_after")
 
-Outcome = dict[str, float | None]  # some of those keys; None for a figure that is not given
+# Some of those keys, with None for a figure that is not given. A whole number stays an int.
+Outcome = dict[str, int | float | None]
 
 
 class Status(StrEnum):
@@ -121,3 +123,31 @@ def settled_status(
     if typed is None or (typed == Status.SNOOZED and until is None):
         return Status.OPEN, None
     return Status(typed), None
+
+
+def recs_as_of(recs: Iterable[Rec], moment: datetime) -> tuple[Rec, ...]:
+    """Without later recs, and with later decisions and snoozes not yet made."""
+    return tuple(_rec_as_of(rec, moment) for rec in recs if _existed(rec, moment))
+
+
+def is_decided_after(state: State, moment: datetime) -> bool:
+    return state.disposition is not None and _is_after(state.acted_at, moment)
+
+
+def _existed(rec: Rec, moment: datetime) -> bool:
+    """A file's modification time does not say when it was first written."""
+    return rec.undated or min(rec.created_at, rec.moment) <= moment
+
+
+def _rec_as_of(rec: Rec, moment: datetime) -> Rec:
+    state = rec.state
+    if is_decided_after(state, moment):
+        undecided = State(snooze_count=state.snooze_count)
+        return rec._replace(state=undecided, stands_for=(), outcome_value=None, drift_after=None)
+    if _is_after(state.acted_at, moment):
+        return rec._replace(state=State(snooze_count=max(state.snooze_count - 1, 0)))
+    return rec
+
+
+def _is_after(time: datetime | None, moment: datetime) -> bool:
+    return time is not None and time > moment

@@ -1,12 +1,16 @@
-"""Other tools' statuses: what each means, and which of them to write for a decision."""
+"""Other tools' statuses: what each means, which to write for a decision, and what still holds
+of a decision after the tool has saved the file."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import datetime
 from enum import StrEnum, auto
 from typing import NamedTuple
 
 from fenris.core.text import word
-from fenris.recs.rules.rec import ACTED, Disposition
+from fenris.recs.rules.rec import ACTED, Disposition, Rec, State
+
+MADR_STATUSES = frozenset({"proposed", "accepted", "rejected", "deprecated", "superseded"})
 
 
 class StatusMeaning(StrEnum):
@@ -35,8 +39,6 @@ MADR = Words("proposed", "accepted", "rejected", are_fixed=True)
 BEANS = Words("todo", "completed", "scrapped", are_fixed=True)
 FILE_TODOS = Words("pending", "complete", "wont_fix")
 PLAIN_NOTES = Words("open", "done", "cancelled")
-
-MADR_STATUSES = frozenset({"proposed", "accepted", "rejected", "deprecated", "superseded"})
 TOOL_BY_KEY = {
     "created_date": BACKLOG,
     "datecreated": TASKNOTES,
@@ -164,3 +166,30 @@ def _plain(status: str) -> str:
 def _is_same(one: str, other: str) -> bool:
     """A status may be an emoji alone, which has no word."""
     return (word(one) or one) == (word(other) or other)
+
+
+class LastWrite(NamedTuple):
+    at: datetime
+    state: State
+    written_as: StatusMeaning | None = None  # what the status that was written means to the tool
+
+
+def remembered(rec: Rec, last: LastWrite | None) -> Rec:
+    """Return the rec with the state that Fenris last wrote, as long as its status fits that."""
+    if last is None or rec.tool_status is None:
+        return rec
+    if not rec.undated and rec.created_at > last.at:
+        return rec  # the tool has given a removed task's id to a new one
+    if rec.state.is_pending:
+        fits = last.state.is_pending
+    elif rec.state.disposition in ACTED and last.written_as in (
+        StatusMeaning.SKIPPED,
+        StatusMeaning.DISMISSED,
+    ):
+        fits = False  # it was turned down in so many words, and has been done after all
+    else:
+        fits = last.state.disposition in rec.stands_for
+    if not fits:
+        return rec
+    fit, note = rec.state.fit or last.state.fit, rec.state.note or last.state.note
+    return rec._replace(state=last.state._replace(fit=fit, note=note))

@@ -1,11 +1,13 @@
-"""A rec from named values: a file's frontmatter and a table's row have the same names."""
+"""Building a rec from named values, which a file's frontmatter and a table's row both hold."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from fenris.core import currencies
+from fenris.core.lookup import is_typo
 from fenris.core.problems import BadInput
 from fenris.core.text import one_line, quoted, word
 from fenris.recs.rules.rec import (
@@ -17,7 +19,6 @@ from fenris.recs.rules.rec import (
     body_checksum,
     settled_status,
 )
-from fenris.recs.store.signals import fired, listed
 from fenris.tables import cells
 
 TITLE_LIMIT = 300
@@ -42,6 +43,29 @@ STATUSES: dict[str, Status | Disposition] = {
 
 _status, _disposition = cells.one_of(STATUSES), cells.one_of(DISPOSITIONS)
 _breakdown = cells.map_of(cells.number)
+
+
+NO_NAME = frozenset({"", "false", "null", "none"})
+NOT_FIRED = NO_NAME | {"no", "n", "f", "off", "0", "0.0"}
+FLAG_KEYS = ("fired", "triggered", "active")
+
+
+# Each value's names, of which Fenris writes the first.
+KEY_NAMES = (
+    *STATE_KEYS.values(),
+    CREATED_KEYS,
+    ("title", "tldr"),
+    ("signals_fired",),
+    ("drift_score",),
+    ("drift_breakdown",),
+    ("drift_after",),
+    ("outcome_value",),
+    ("confidence",),
+    ("linked_hypothesis_ids",),
+    ("dedupe_key",),
+)
+SHORTEST_CHECKED_KEY = 5  # `data` is no slip for `date`
+OTHER_WORDS = frozenset({"tile", "titles", "create", "creates", "created_as", "acted_as"})
 
 
 class Fields:
@@ -165,3 +189,60 @@ def _names(cell: Any, hints: cells.Hints) -> tuple[str, ...]:
 def _first_line(body: str) -> str:
     lines = (line.strip("#\t ") for line in body[:TITLE_WITHIN].splitlines())
     return next(filter(None, lines), "")
+
+
+def listed(cell: Any) -> list[Any] | dict[str, Any]:
+    """A list or a map, which a text column may hold. One value is a list of one."""
+    if isinstance(cell, str) and (array := re.fullmatch(r"\{([^:]*)\}", cell)):
+        return [name.strip('" ') for name in array[1].split(",")]  # PostgreSQL's array, as text
+    found = cells.nested(cell)
+    return found if isinstance(found, list | dict) else [found]
+
+
+def fired(cell: Any, hints: cells.Hints = cells.LONE) -> tuple[str, ...]:
+    names = (
+        cells.text(name).strip() for name, said in _signal_entries(listed(cell)) if _is_on(said)
+    )
+    return tuple(dict.fromkeys(name for name in names if name.lower() not in NO_NAME))
+
+
+def _signal_entries(signals: list[Any] | dict[str, Any]) -> Iterator[tuple[Any, Any]]:
+    """Each name, with what is said of it."""
+    for item in signals if isinstance(signals, list) else [signals]:
+        if not isinstance(item, dict):
+            yield item or "", True
+        elif "name" in item:
+            yield item["name"] or "", item
+        elif item is signals or len(item) == 1:
+            yield from item.items()
+
+
+def _is_on(said: Any) -> bool:
+    if not isinstance(said, dict):
+        return str(said).strip().lower() not in NOT_FIRED
+    if flags := [said[key] for key in FLAG_KEYS if key in said]:
+        return _is_on(flags[0])
+    return str(said.get("value")).lower() != "false"  # a measured 0 can be why it fired
+
+
+def misspelled(values: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    """Each key that is one slip from a key that the file lacks, with that key."""
+    for key, meant in _near_misses(tuple(values)):
+        value = values[key]
+        # `stats` is a word too, so it must hold a status.
+        if value and (meant != "status" or word(str(value)) in STATUSES):
+            yield key, meant
+
+
+@lru_cache(maxsize=256)  # a door's files have a few sets of keys among them
+def _near_misses(keys: tuple[str, ...]) -> tuple[tuple[str, str], ...]:
+    known = {name for names in KEY_NAMES for name in names}
+    lacking = [name for names in KEY_NAMES if not set(names) & set(keys) for name in names]
+    return tuple(
+        (key, name)
+        for key in keys
+        if key not in known and key not in OTHER_WORDS
+        for name in lacking
+        if len(name) >= SHORTEST_CHECKED_KEY
+        and is_typo(key.replace("_", ""), name.replace("_", ""))
+    )

@@ -5,9 +5,10 @@ import os
 import re
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from fenris.core import files
 from fenris.core.decoding import decode, read_bytes, unreadable
@@ -16,12 +17,10 @@ from fenris.core.text import printable, quoted
 from fenris.core.times import moment_at
 from fenris.recs.markdown import frontmatter, patches
 from fenris.recs.rules.rec import REC_LIMIT, Rec, State
-from fenris.recs.rules.remembered import LastWrite, remembered
-from fenris.recs.rules.vocabularies import StatusMeaning
-from fenris.recs.store import subfolders, tool_words
-from fenris.recs.store.fields import STATE_KEYS, Fields
+from fenris.recs.rules.vocabularies import LastWrite, StatusMeaning, remembered
+from fenris.recs.store import other_tools, walk
+from fenris.recs.store.fields import STATE_KEYS, Fields, misspelled
 from fenris.recs.store.other_tools import FileStatus
-from fenris.recs.store.spelling import misspelled
 
 # In a file of such a name, a rec that is not at the very top is an example.
 GUIDES = frozenset({"readme", "guide", "howto", "contributing", "agents", "example", "examples"})
@@ -30,7 +29,8 @@ _STATE_NAMES = frozenset(key for keys in STATE_KEYS.values() for key in keys)
 _DATE_IN_NAME = re.compile(r"(?<![0-9a-f])((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(?![0-9a-f])")
 
 
-class Patch(NamedTuple):
+@dataclass(frozen=True)
+class Patch:
     data: bytes
     replaced: patches.Replaced
     written_as: StatusMeaning | None = None  # what another tool takes the new status for
@@ -53,7 +53,7 @@ class RecFile:
         self._statuses = statuses or {}
         self._subfolder = subfolder
         self.decoded = decode(self.data)
-        self._stem = printable(subfolders.stem(path))
+        self._stem = printable(walk.stem(path))
         is_guide = self._stem.lower() in GUIDES
         self._parsed = parsed = frontmatter.parse(self.decoded.text, unwrap=not is_guide)
         self.values: Mapping[str, Any] = parsed.values if parsed else {}
@@ -116,7 +116,7 @@ class RecFile:
         own = {self._key_for(part): getattr(state, part) for part in changed}
         is_same_decision = state.disposition == self.rec.state.disposition
         if not is_same_decision:
-            in_use = tool_words.configured_statuses(self.path) or in_use
+            in_use = other_tools.configured_statuses(self.path) or in_use
         changes = self._status.changes(own, state, in_use, keep_status=is_same_decision)
         if self._needs_its_date(now):
             changes["created_at"] = self.rec.created_at
@@ -154,7 +154,7 @@ class RecFile:
 
     def _rec(self) -> Rec | None:
         try:
-            is_bean = tool_words.is_bean(self.decoded.text, self._stem)
+            is_bean = other_tools.is_bean(self.decoded.text, self._stem)
             self._status = FileStatus(self.values, self._door, self._statuses, is_bean)
         except BadInput as error:
             self._fields.faults["status"] = f"status: {error}"

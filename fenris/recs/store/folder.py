@@ -1,17 +1,25 @@
-"""A door's folder: which files are in it, and which of them need reading again."""
+"""Reading the rec files in a door's folders, without parsing again those that are unchanged."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from fenris.core.conditions import door_subject
+from fenris.core.context import Context
 from fenris.core.decoding import Stamp, stamp, unreadable
 from fenris.core.file_names import about_conflict_copy, is_conflict_copy, original_name
 from fenris.core.problems import BadInput, Problem
+from fenris.core.result import Result, problem_in
 from fenris.core.text import printable
+from fenris.recs.doors import INBOX, DoorSpec
 from fenris.recs.rules.rec import Rec
-from fenris.recs.store.subfolders import FolderListing, below, leads_nowhere
+from fenris.recs.store.walk import FolderListing, below, leads_nowhere, listing, walk
+
+FILES_WORTH_CACHING = 25
+
 
 SAMPLED_FOLDERS = 40
 SAMPLED_ENTRIES = 200  # of each
@@ -26,6 +34,62 @@ class ParsedRecFile(NamedTuple):
     notices: tuple[str, ...] = ()  # about its encoding
 
 
+Files = dict[str, ParsedRecFile]  # by path
+
+
+def read_folder(
+    context: Context, spec: DoorSpec, folder: Path, taken: Collection[Path]
+) -> Result[Files]:
+    own, top = spec.settings, listing(str(folder))
+    scanner = Scanner(top, spec.name, own.statuses, taken)
+    key = f"{spec.name} in {folder} with {own.statuses}"
+    files = _updated(context, key, partial(scanner.scan, deep=bool(own.subfolders)))
+    if top.error:
+        return Result(files, unreadable=(door_subject(spec.name),))
+    if own.subfolders is None and top.subfolders:
+        sample = _updated(context, f"a sample of {key}", scanner.sample)
+        if unread := next((file.rec for file in sample.values() if file.rec), None):
+            return Result(files, notices=(_unread_notice(unread),))
+    return Result(files)
+
+
+def miscased_recs(context: Context, taken: Collection[Path]) -> dict[Path, Result[None]]:
+    """A `Recs` folder, which worked on a Mac and is another folder here."""
+    workspace, inbox = context.workspace, context.settings.doors.get(INBOX)
+    if inbox and inbox.subfolders is not None:
+        return {}
+    found = {}
+    for folder in (workspace.root / "Recs", workspace.root / "RECS"):
+        if not os.path.isdir(folder) or folder in taken:
+            continue
+        if os.path.isdir(workspace.recs) and folder.samefile(workspace.recs):
+            continue
+        top = listing(str(folder))
+        nearest = islice(below(top, taken), SAMPLED_FOLDERS)
+        if top.files or any(each.files for each in nearest):
+            cause = "not read, since only recs in lower case holds doors"
+            found[folder] = problem_in(folder, f"{cause}; rename it, or move its content there")
+    return found
+
+
+def _updated(
+    context: Context, key: str, read: Callable[[Mapping[str, ParsedRecFile]], Files]
+) -> Files:
+    def advance(old: Files | None) -> tuple[Files, int]:
+        known = old or {}
+        new = read(known)
+        if new == known:
+            return known, 0
+        return new, sum(parsed is not known.get(path) for path, parsed in new.items())
+
+    return context.memo.incremental(key, advance, FILES_WORTH_CACHING)
+
+
+def _unread_notice(rec: Rec) -> str:
+    remedy = f"set doors.{rec.door}.subfolders = true in fenris.toml, or false to leave them"
+    return f"{rec.door}: recs in {printable(rec.subfolder)}/ are not read; {remedy}"
+
+
 class Scanner(NamedTuple):
     """Reads one of a door's folders. Files that `known` has unchanged are not opened."""
 
@@ -34,10 +98,10 @@ class Scanner(NamedTuple):
     statuses: Mapping[str, str]
     taken: Collection[Path]  # folders under it that have another use
 
-    def scan(self, known: Mapping[str, ParsedRecFile], *, deep: bool) -> dict[str, ParsedRecFile]:
+    def scan(self, known: Mapping[str, ParsedRecFile], *, deep: bool) -> Files:
         """Every markdown file by its path."""
         found = {}
-        for each in (self.top, *below(self.top, self.taken)) if deep else (self.top,):
+        for each in walk(self.top, self.taken, deep=deep):
             if each.error:
                 problem = _problem(each.folder, unreadable(each.error))
                 found[each.folder] = ParsedRecFile(None, None, (problem,))
@@ -45,7 +109,7 @@ class Scanner(NamedTuple):
                 found[path] = self._parsed(path, known)
         return found
 
-    def sample(self, known: Mapping[str, ParsedRecFile]) -> dict[str, ParsedRecFile]:
+    def sample(self, known: Mapping[str, ParsedRecFile]) -> Files:
         """A few files of the subfolders, up to the first rec. The folder may be a whole home."""
         folders = islice(below(self.top, self.taken, SAMPLED_ENTRIES), SAMPLED_FOLDERS)
         paths = (path for each in folders for path in sorted(each.files)[:SAMPLED_IN_A_FOLDER])

@@ -1,58 +1,73 @@
-"""Every write to a rec, with what it replaced, and what each file and row last agreed on."""
+"""The undo journal: every write to a rec, with what it replaced."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
+
+from pydantic import BaseModel, InstanceOf
 
 from fenris.core.state.database import Connection, insert, select
-from fenris.core.times import iso, moment_at, seconds
-from fenris.recs.rules.merge import Agreement
-from fenris.recs.rules.rec import Disposition, Outcome, State, Status
-from fenris.recs.rules.remembered import LastWrite
+from fenris.core.times import moment_at, seconds
+from fenris.recs.rules.rec import Outcome, State
 from fenris.recs.rules.vocabularies import StatusMeaning
-
-# For the parts of a State that JSON has no type for.
-PARSERS: dict[str, Callable[[str], object]] = {
-    "status": Status,
-    "disposition": Disposition,
-    "acted_at": datetime.fromisoformat,
-    "snoozed_until": datetime.fromisoformat,
-}
+from fenris.recs.store.states import state_from, state_json
 
 
 class OutcomeChange(NamedTuple):
+    """A change to a rec's outcome figures. It is stored as a JSON array."""
+
     before: Outcome
     after: Outcome
     row_before: Outcome  # only the keys that the row has a column for
 
 
-class JournalEntry(NamedTuple):
-    number: int | None
+class JournalEntry(BaseModel, frozen=True):
+    """One write to one rec. The entries of one action share a `batch`."""
+
+    number: int | None = None  # None until it is stored
     batch: str
     at: datetime
     actor: str | None  # None when Fenris itself wrote, which can't be undone
     action: str
     door: str
     rec: str
-    before: State
-    after: State
-    replaced: dict[str, str | None]
-    modified_ns: int | None = None
+    before: InstanceOf[State]
+    after: InstanceOf[State]
+    replaced: dict[str, str | None]  # the source text that the patch replaced, by key
+    modified_ns: int | None = None  # the file's time, where nothing else dates the rec
     undone: bool = False
-    outcome: OutcomeChange | None = None  # stored within `after`, as is the next
+    # These two have no column, and are stored within `after`.
+    outcome: OutcomeChange | None = None
     written_as: StatusMeaning | None = None  # what another tool takes the written status for
+
+    @classmethod
+    def from_row(cls, row: Mapping[str, Any]) -> Self:
+        after = json.loads(row["after"])
+        decoded = {
+            "at": moment_at(row["at"]),
+            "before": state_from(json.loads(row["before"])),
+            "after": state_from(after),
+            "replaced": json.loads(row["replaced"]),
+            "outcome": after.get("outcome") or None,
+            "written_as": after.get("written_as") or None,
+        }
+        return cls.model_validate({**row, **decoded})
+
+    def to_row(self) -> dict[str, object]:
+        row = dict(self)
+        within_after = {key: row.pop(key) for key in ("outcome", "written_as")}
+        return row | {
+            "at": seconds(self.at),
+            "before": state_json(self.before),
+            "after": state_json(self.after, **within_after),
+            "replaced": json.dumps(self.replaced),
+        }
 
 
 def add(db: Connection, entry: JournalEntry) -> int:
-    row = entry._asdict() | {
-        "at": seconds(entry.at),
-        "before": _dump(entry.before),
-        "after": _dump(entry.after, outcome=entry.outcome, written_as=entry.written_as),
-        "replaced": json.dumps(entry.replaced),
-    }
-    del row["outcome"], row["written_as"]
-    return insert(db, "journal", row).lastrowid or 0
+    """Store the entry and return its number."""
+    return insert(db, "journal", entry.to_row()).lastrowid or 0
 
 
 def remove(db: Connection, number: int) -> None:
@@ -66,19 +81,6 @@ def mark_undone(db: Connection, number: int | None) -> None:
 
 def of_rec(db: Connection, door: str, rec: str) -> list[JournalEntry]:
     return _select(db, "door = :door AND rec = :rec", door=door, rec=rec)
-
-
-def last_writes(db: Connection, door: str, rec: str | None = None) -> dict[str, LastWrite]:
-    """Return, by rec, the state that Fenris wrote last. A mere note on a decision that was made
-    elsewhere does not make that decision Fenris's."""
-    last: dict[str, LastWrite] = {}
-    for entry in _select(db, "door = :door", door=door) if rec is None else of_rec(db, door, rec):
-        known, decision = last.get(entry.rec), entry.after.disposition
-        if known and known.state.disposition == decision:
-            last[entry.rec] = LastWrite(entry.at, entry.after, entry.written_as or known.written_as)
-        elif decision is None or decision != entry.before.disposition:
-            last[entry.rec] = LastWrite(entry.at, entry.after, entry.written_as)
-    return last
 
 
 def outcome_times(db: Connection) -> dict[tuple[str, str], datetime]:
@@ -97,52 +99,6 @@ def last_batch(db: Connection) -> str | None:
     return next((row["batch"] for row in select(db, "journal", newest)), None)
 
 
-def agreements(db: Connection, door: str, rec: str | None = None) -> dict[str, Agreement]:
-    condition = "door = :door" if rec is None else "door = :door AND rec = :rec"
-    return {
-        row["rec"]: Agreement(
-            state=_load(row["state"]) if row["state"] else None,
-            row_id=row["row_id"],
-            owed=bool(row["owed"]),
-            retired=_signatures(row["retired"]),
-        )
-        for row in select(db, "agreements", f"WHERE {condition}", door=door, rec=rec)
-    }
-
-
-def agree(db: Connection, door: str, agreed: Mapping[str, Agreement]) -> None:
-    for rec, agreement in agreed.items():
-        row = {"door": door, "rec": rec, "row_id": agreement.row_id, "owed": agreement.owed}
-        row["state"] = _dump(agreement.state) if agreement.state else None
-        row["retired"] = json.dumps(agreement.retired, default=iso)
-        insert(db, "agreements", row, "REPLACE")
-
-
 def _select(db: Connection, condition: str, **values: str) -> list[JournalEntry]:
-    entries = []
-    for row in select(db, "journal", f"WHERE {condition} ORDER BY number", **values):
-        row["at"], row["replaced"] = moment_at(row["at"]), json.loads(row["replaced"])
-        after = json.loads(row["after"])
-        if outcome := after.get("outcome"):
-            row["outcome"] = OutcomeChange(*outcome)
-        if written_as := after.get("written_as"):
-            row["written_as"] = StatusMeaning(written_as)
-        row["before"], row["after"] = _load(row["before"]), _load(row["after"])
-        entries.append(JournalEntry(**row))
-    return entries
-
-
-def _dump(state: State, **more: object) -> str:
-    filled = {key: value for key, value in (state._asdict() | more).items() if value}
-    return json.dumps(filled, default=iso, separators=(",", ":"))
-
-
-def _load(text: str) -> State:
-    values = {key: value for key, value in json.loads(text).items() if key in State._fields}
-    for key in values.keys() & PARSERS:
-        values[key] = PARSERS[key](values[key])
-    return State(**values)
-
-
-def _signatures(text: str) -> tuple[tuple[Disposition, datetime], ...]:
-    return tuple((Disposition(name), datetime.fromisoformat(at)) for name, at in json.loads(text))
+    rows = select(db, "journal", f"WHERE {condition} ORDER BY number", **values)
+    return [JournalEntry.from_row(row) for row in rows]

@@ -1,8 +1,14 @@
-"""A file that another tool keeps: its status in Fenris's terms, and a decision in the tool's."""
+"""Files that another tool keeps: translating their status into Fenris's terms, and back."""
 
+import re
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
+import yaml
+
+from fenris.core.decoding import decode, read_bytes
+from fenris.core.figures import MB
 from fenris.core.problems import BadInput
 from fenris.core.text import quoted, word
 from fenris.core.times import iso
@@ -18,6 +24,12 @@ CLOSED_AT_KEYS = ("completeddate", "completed_date", "completed_at", "completed"
 FOREIGN_KEYS = ("datecreated", DECIDED_AS)
 WITHDRAWN_PARTS = ("disposition", "acted_at", "fit", "snoozed_until")
 SNOOZE_KEYS = (*STATE_KEYS["snoozed_until"], *STATE_KEYS["snooze_count"])
+
+
+# Backlog.md's settings, by the level of their folder above a task in `backlog/tasks/`.
+BACKLOG_SETTINGS = {1: "config.yml", 2: "backlog.config.yml"}
+
+_ID_COMMENT = re.compile(r"---\r?\n# (\S+)\r?\n")
 
 
 class FileStatus:
@@ -105,3 +117,24 @@ def _unknown(status: str, door: str) -> BadInput:
     setting = f'doors.{door}.statuses = {{ {quoted(status)} = "open" }}'
     remedy = f"say what it means in fenris.toml: {setting} (or acted, skipped, dismissed)"
     return BadInput(f"{quoted(status)} is not known; correct it, or {remedy}")
+
+
+def is_bean(text: str, stem: str) -> bool:
+    """Return whether Beans wrote the file. It puts the id in a comment and first in the name."""
+    comment = _ID_COMMENT.match(text)
+    return comment is not None and stem.startswith(comment[1])
+
+
+def configured_statuses(task: str) -> list[str]:
+    """Return the statuses that Backlog.md offers for the task, which no file may have yet."""
+    folders = Path(task).absolute().parents
+    for level, name in BACKLOG_SETTINGS.items():
+        try:
+            text = decode(read_bytes(folders[level] / name, MB)).text
+            settings = yaml.load(text, yaml.BaseLoader)
+        except (IndexError, BadInput, yaml.YAMLError, RecursionError):
+            continue
+        is_backlogs = isinstance(settings, dict) and "project_name" in settings
+        if is_backlogs and isinstance(statuses := settings.get("statuses"), list):
+            return [status for status in statuses if isinstance(status, str)]
+    return []

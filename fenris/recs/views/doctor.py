@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from fenris.core.figures import count
 from fenris.core.text import one_line
-from fenris.recs.door_files import PassedOver
-from fenris.recs.section import Door, Pair
-from fenris.recs.store.passed_over import FileReason
+from fenris.recs.pairing import Pair
+from fenris.recs.section import Door
+from fenris.recs.store.walk import FileReason
+from fenris.recs.unread_files import PassedOver
 from fenris.ui.document import Line, Span, Tone, bullet, line, muted, strong
 
 NAMED = 5

@@ -12,8 +12,16 @@ from fenris.recs.rules.queue import is_back_from_snooze, is_overdue, must_decide
 from fenris.recs.rules.rec import Rec
 from fenris.recs.section import RecsSection
 from fenris.recs.text import body_of
-from fenris.recs.views.marks import BACK, OVERDUE, mark, rec_key
-from fenris.recs.views.meanings import OLDER, age, rec_meanings, why_first
+from fenris.recs.views.wording import (
+    BACK,
+    OLDER,
+    OVERDUE,
+    age,
+    mark,
+    rec_key,
+    rec_meanings,
+    why_first,
+)
 from fenris.ui.document import (
     Block,
     Line,

@@ -1,4 +1,4 @@
-"""A door's table in another app's database. It adapts to the columns that it finds."""
+"""A door's table in another app's database, read and written by the columns that it has."""
 
 import json
 import re
@@ -18,7 +18,7 @@ from fenris.databases.connections import ColumnFacts, Database, Rejected, column
 from fenris.databases.copies import Columns, TableCopy, TableSnapshot
 from fenris.databases.row_security import RowsHidden
 from fenris.databases.row_writer import RowWriter
-from fenris.recs.rows.rows import RecRow, Rows
+from fenris.recs.pairing import RecRow, Rows
 from fenris.recs.rules.rec import Disposition, Outcome, State, Status
 from fenris.recs.store.fields import STATE_KEYS, Fields
 from fenris.tables import cells

@@ -22,7 +22,6 @@ from fenris.recs.rules.merge import as_if_stored, unstamped
 from fenris.recs.section import RecsSection
 from fenris.recs.store import journal
 from fenris.recs.store.file import RecFile
-from fenris.value.section import ValueSection
 from tests.app_tables import SHAPES, App, Sqlite
 from tests.support import Space, tree
 
@@ -72,7 +71,7 @@ class FileAndRow(RuleBasedStateMachine):
         with self.fenris_runs():
             report = self.space.report()
             deciding.decide(
-                self.space.workspace(), report[RecsSection], report[ValueSection].doors[0].recs, how
+                self.space.workspace(), report[RecsSection], report[RecsSection].doors[0].recs, how
             )
             self.confirmed.append(self.in_file())
 
@@ -91,7 +90,7 @@ class FileAndRow(RuleBasedStateMachine):
     @rule()
     def undo(self):
         with self.fenris_runs(undoing=True):
-            deciding.undo(self.space.workspace(), self.space.report())
+            deciding.undo(self.space.workspace(), self.space.report()[RecsSection])
 
     @rule(disposition=DISPOSITIONS | st.none())
     def the_app_decides_or_reopens(self, disposition):
@@ -134,7 +133,7 @@ class FileAndRow(RuleBasedStateMachine):
         try:
             self.app.database.start()
             self.sync(push=True)
-            pairing = self.space.report()[ValueSection].doors[0].pairing
+            pairing = self.space.report()[RecsSection].doors[0].pairing
             row = pairing.pairs[self.id].row.rec.state
             file = unstamped(self.in_file())  # a snooze's time is the file's alone
             assert as_if_stored(row, file, pairing.rows.shared) == file

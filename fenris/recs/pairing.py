@@ -1,0 +1,144 @@
+"""Pairing a database door's files with its rows, and joining each pair into one rec."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from fenris.core.context import DatabaseResult
+from fenris.core.problems import Problem
+from fenris.core.settings import DoorSettings
+from fenris.recs.rules.merge import Agreement, MergedState, merge, restamped, unstamped
+from fenris.recs.rules.rec import Rec
+
+ROW_FILLS = (
+    "signals",
+    "drift_score",
+    "drift_breakdown",
+    "drift_after",
+    "outcome_value",
+    "outcome_currency",
+    "confidence",
+    "hypothesis_ids",
+    "dedupe_key",
+)
+
+
+class RecRow(NamedTuple):
+    rec: Rec
+    stored: Mapping[str, Any]  # by column, as the driver gave them
+    body: str
+    file_name: str | None
+    has_faults: bool = False
+
+
+class Rows(NamedTuple):
+    rows: tuple[RecRow, ...]
+    shared: frozenset[str]  # the parts of a State that the table has columns for
+    owners: int
+    problems: tuple[Problem, ...]
+    columns: frozenset[str]  # all of them, spelled as keys are
+    required: tuple[str, ...]  # those that a new row needs, and that `match` does not give
+    unread: str | None  # why the rows lack the columns that only a rec's page shows
+    caveat: str | None = None  # why there may be more rows than these
+
+
+class DoorRows(NamedTuple):
+    rows: Rows
+    agreed: dict[str, Agreement]  # as they were before the rows were read
+
+
+class Pair(NamedTuple):
+    """A rec of a database door. `merged` is set where it has both a file and a row."""
+
+    file: Rec | None
+    row: RecRow | None
+    agreed: Agreement
+    merged: MergedState | None
+
+
+class Pairing(NamedTuple):
+    """How a door stands with its table."""
+
+    rows: Rows | None  # None while the table can't be read
+    pairs: dict[str, Pair]  # by rec id
+    trouble: str | None
+    ahead: int = 0  # files that hold more than their rows, on first contact
+
+    @property
+    def is_writable(self) -> bool:
+        """Rows of several owners may not all be this user's to decide."""
+        return self.rows is not None and self.rows.owners <= 1
+
+
+def door_key(name: str, settings: DoorSettings) -> str:
+    return repr((name, settings))
+
+
+def pairing_of(
+    files: Sequence[Rec], answer: DatabaseResult[DoorRows], agreed: Mapping[str, Agreement]
+) -> Pairing:
+    fetched = answer.value
+    if fetched is None:
+        alone = {rec.id: Pair(rec, None, agreed.get(rec.id, Agreement()), None) for rec in files}
+        return Pairing(None, alone, answer.error)
+    pairs = {}
+    for file, row in paired(files, fetched.rows.rows):
+        id_ = _either(file, row).id
+        agreement = agreement_for(row, agreed.get(id_))
+        when_read = fetched.agreed.get(id_, Agreement())
+        if row and agreement.state and agreement.state != when_read.state:
+            # The row has been written since it was read.
+            row = row._replace(rec=row.rec._replace(state=unstamped(agreement.state)))
+        merged = None
+        if file and row:
+            merged = merge(file.state, row.rec.state, agreement, fetched.rows.shared)
+        pairs[id_] = Pair(file, row, agreement, merged)
+    ahead = sum(pair.merged.ahead for pair in pairs.values() if pair.merged)
+    return Pairing(fetched.rows, pairs, None, ahead)
+
+
+def agreement_for(row: RecRow | None, agreed: Agreement | None) -> Agreement:
+    """What was agreed with another row says nothing about this one."""
+    if agreed is None or (row and agreed.row_id not in (None, row.rec.id)):
+        return Agreement()
+    return agreed
+
+
+def joined(pair: Pair) -> Rec:
+    file, row = pair.file, pair.row
+    if file is None:
+        rec = _either(file, row)
+        return rec._replace(state=restamped(rec.state, pair.agreed))
+    if row is None or pair.merged is None:
+        return file._replace(row_id=pair.agreed.row_id)
+    blanks = {key: getattr(row.rec, key) for key in ROW_FILLS if getattr(file, key) in (None, ())}
+    if file.undated and not row.rec.undated:
+        blanks["created_at"] = row.rec.created_at
+    if file.title == file.id:
+        blanks["title"] = row.rec.title
+    return file._replace(**blanks, state=pair.merged.state, row_id=row.rec.id)
+
+
+def paired(files: Iterable[Rec], rows: Iterable[RecRow]) -> list[tuple[Rec | None, RecRow | None]]:
+    """Each row with its file: by id, else by the file name that the row gives."""
+    by_id = {rec.id: rec for rec in files}
+    found = [(by_id.pop(row.rec.id, None), row) for row in rows]
+    names = Counter(map(_file_name, by_id.values()))
+    # Two subfolders can each hold a file of one name, and a row could mean either.
+    by_name = {_file_name(rec): rec for rec in by_id.values() if names[_file_name(rec)] == 1}
+    namesakes = [rec for rec in by_id.values() if names[_file_name(rec)] > 1]
+    pairs: list[tuple[Rec | None, RecRow | None]] = [
+        (rec or by_name.pop(row.file_name or "", None), row) for rec, row in found
+    ]
+    return pairs + [(rec, None) for rec in (*by_name.values(), *namesakes)]
+
+
+def _file_name(rec: Rec) -> str:
+    return (rec.path or "").rpartition("/")[2]
+
+
+def _either(file: Rec | None, row: RecRow | None) -> Rec:
+    if file:
+        return file
+    assert row is not None
+    return row.rec

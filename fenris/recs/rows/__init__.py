@@ -1,1 +1,0 @@
-"""Recs that are rows in another app's table."""

@@ -1,0 +1,142 @@
+"""The words for a rec's state, its age and its door's action rate, and what `?` says they mean."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime
+from fractions import Fraction
+
+from fenris.recs.rules.action_rate import DISPOSITIONS_NEEDED, GREEN_FROM, YELLOW_FROM, ActionRate
+from fenris.recs.rules.queue import (
+    OVERDUE_AFTER,
+    Precedence,
+    is_back_from_snooze,
+    is_overdue,
+    must_decide,
+    precedence,
+)
+from fenris.recs.rules.rec import ACTED, Disposition, Rec, Status
+from fenris.ui.document import Meaning, Span, Tone, muted, words
+
+SHORT = {Disposition.ACTED_AS_PRESCRIBED: "acted", Disposition.ACTED_MODIFIED: "modified"}
+OVERDUE = Span(f"open over {OVERDUE_AFTER.days} days", Tone.WARN)
+BACK = Span("back from snooze", Tone.WARN)
+
+
+REC = "A recommendation: one piece of advice, for you to act on, skip or dismiss."
+DOOR = "A door: one field of advice, with its own recs."
+AREA = DOOR  # RENAMED
+FIT = "Your rating of how well a rec fitted, from 1 (badly) to 5, given when you act on it."
+SIGNAL = "A reason that a rec gives for itself."
+DRIFT_SCORE = "How far things are from their target: 0 is on it, and more is further off."
+ORDER = (
+    f"Recs snoozed twice, then those open over {OVERDUE_AFTER.days} days, then the higher drift "
+    "score, then the newer."
+)
+OLDER = (
+    "They have waited longer than the period that their door's action rate counts, so they share "
+    "one row. Enter lists them."
+)
+
+
+def rec_key(rec: Rec) -> str:
+    return f"{rec.door}/{rec.id}"
+
+
+def mark(rec: Rec, now: datetime) -> Span | None:
+    state = rec.state
+    if state.disposition:
+        fit = f" {state.fit}/5" if state.fit else ""
+        tone = Tone.GOOD if state.disposition in ACTED else Tone.MUTED
+        return Span(SHORT.get(state.disposition, state.disposition) + fit, tone)
+    if state.is_snoozed(now):
+        return muted(f"snoozed to {state.snoozed_until:%b %d}")
+    if state.status is Status.ACTED:
+        return Span("acted, but how?", Tone.WARN)
+    if must_decide(rec):
+        return Span("decide now", Tone.BAD)
+    if is_back_from_snooze(rec, now):
+        return BACK
+    return OVERDUE if is_overdue(rec, now) else None
+
+
+def age(rec: Rec, today: date) -> str:
+    """Of its decision, once it has one."""
+    since, word = (rec.moment, "ago") if rec.state.disposition else (rec.created_at, "old")
+    days = (today - since.date()).days
+    return f"{days}d {word}" if days > 0 else "today"
+
+
+def why_first(queue: Sequence[Rec], now: datetime) -> str | None:
+    """What puts the first before the second. One alone needs no reason."""
+    if len(queue) < 2:
+        return None
+    rec = queue[0]
+    causes = {
+        Precedence.SNOOZED_TWICE: _snoozes(rec),
+        Precedence.OVERDUE: f"open over {OVERDUE_AFTER.days} days",
+        Precedence.DRIFT_SCORE: f"furthest off target (drift score {rec.drift_score or 0:g})",
+        Precedence.NEWER: "the newest",
+        None: "as urgent as the next",
+    }
+    cause = precedence(rec, queue[1], now)
+    # What it shares with the second still puts it before the rest.
+    if must_decide(rec) and cause is not Precedence.SNOOZED_TWICE:
+        return f"{causes[Precedence.SNOOZED_TWICE]}, and {causes[cause]}"
+    if is_overdue(rec, now) and cause not in (Precedence.SNOOZED_TWICE, Precedence.OVERDUE):
+        return f"{causes[Precedence.OVERDUE]}, and {causes[cause]}"
+    return causes[cause]
+
+
+def rec_meanings(rec: Rec, now: datetime, first_because: str | None) -> Iterator[Meaning]:
+    yield "rec", REC
+    yield rec.door, DOOR
+    yield from _state_meanings(rec, now)
+    if rec.confidence:
+        yield f"confidence {rec.confidence}", "How sure its author says it is. It moves no rec up."
+    if rec.drift_score is not None:
+        yield f"drift score {rec.drift_score:g}", f"Its author's figure. {DRIFT_SCORE}"
+    if rec.signals:
+        yield "signal", f"{SIGNAL} It has {', '.join(rec.signals)}."
+    if first_because:
+        yield "listed first", f"{first_because.capitalize()}."
+    if rec.state.is_waiting(now):
+        yield "the order", ORDER
+
+
+def _state_meanings(rec: Rec, now: datetime) -> Iterator[Meaning]:
+    state, days = rec.state, age(rec, now.date())
+    if state.disposition:
+        yield days, f"It was decided on {rec.moment:%Y-%m-%d}: {words(state.disposition)}."
+        if state.fit:
+            yield f"{state.fit}/5", FIT
+        return
+    late = f"After {OVERDUE_AFTER.days} days it moves up the queue, but it has no deadline."
+    yield days, f"It was written on {rec.created_at:%Y-%m-%d}. {late}"
+    if state.is_snoozed(now):
+        yield "snoozed", f"It comes back on {state.snoozed_until:%Y-%m-%d}, and counts in no rate."
+    elif state.status is Status.ACTED:
+        yield "acted, but how?", "It is marked acted, and counts once you say how, or skip it."
+    elif must_decide(rec):
+        yield "decide now", f"It is back, and was {_snoozes(rec)}."
+    elif is_back_from_snooze(rec, now):
+        yield "back from snooze", "You put it off, and that time is up."
+
+
+def _snoozes(rec: Rec) -> str:
+    times = rec.state.snooze_count
+    return "snoozed twice" if times == 2 else f"snoozed {times} times"
+
+
+def rate_text(rate: Fraction) -> str:
+    """Never rounded up into a band that it has not reached: 29.6% is 29%."""
+    points = round(100 * rate)
+    reached = Fraction(points, 100)
+    if reached in (YELLOW_FROM, GREEN_FROM) and rate < reached:
+        points -= 1
+    return f"{points}%"
+
+
+def insufficient(rate: ActionRate, *, short: bool = False) -> str:
+    cause = f"{rate.dispositioned} decided, needs {DISPOSITIONS_NEEDED}"
+    if rate.dispositioned >= DISPOSITIONS_NEEDED:
+        cause = "only dismissals"
+    return cause if short else f"no rate yet: {cause}"
