@@ -110,11 +110,11 @@ def _migrate_snooze_times(run: SyncRun, editor: Editor, door: Door, pairing: Pai
     Once a door has no such row left, it is not checked again."""
     with run.workspace.state.reading() as db:
         migrated = recall(db, MIGRATED_DOORS) or []
-    if door.name in migrated or not pairing.is_writable:
+    if door.name in migrated or pairing.rows is None or not pairing.is_writable:
         return
 
-    def has_snooze_time(id_: str, row: RecRow | None) -> bool:
-        if row is None or row.rec.state == unstamped(row.rec.state):
+    def has_snooze_time(id_: str, row: RecRow) -> bool:
+        if row.rec.state == unstamped(row.rec.state):
             return False
         with run.workspace.state.reading() as db:
             entries = journal.of_rec(db, door.name, id_)
@@ -136,9 +136,10 @@ def _migrate_snooze_times(run: SyncRun, editor: Editor, door: Door, pairing: Pai
         with run.workspace.state.writing() as db:
             remember(db, MIGRATED_DOORS, [*migrated, door.name])
 
-    stamped = {
-        id_: pair.row for id_, pair in pairing.pairs.items() if has_snooze_time(id_, pair.row)
-    }
+    # A pair's row may only be what Fenris expects after a write, so the rows as read are checked.
+    as_read = {row.rec.id: row for row in pairing.rows.rows}
+    rows = {id_: as_read[pair.row.rec.id] for id_, pair in pairing.pairs.items() if pair.row}
+    stamped = {id_: row for id_, row in rows.items() if has_snooze_time(id_, row)}
     for rec in door.recs:
         if (row := stamped.get(rec.id)) and not row.rec.doubtful:
             said = f"{door.name}/{rec.id}: the row loses the acted_at that a snooze left"

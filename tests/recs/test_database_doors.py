@@ -12,6 +12,7 @@ from fenris.core.problems import FenrisError
 from fenris.engine.reader import Reader
 from fenris.recs.deciding import decide
 from fenris.recs.rules.decision import Decision
+from fenris.recs.section import RecsSection
 from fenris.recs.store.file import RecFile
 from tests.app_tables import SHAPES, App, Sqlite
 from tests.servers import PASSWORD

@@ -22,18 +22,18 @@ def read(space, content):
 def test_it_is_the_body_that_parsing_gives(space, body, is_fenced):
     content = f"````markdown\n{HEAD}{body}\n````\n" if is_fenced else HEAD + body
     _, report, rec = read(space, content)
-    assert body_of(report, rec) == text_of(report[RecsSection], rec).body
+    assert body_of(report[RecsSection], rec) == text_of(report[RecsSection], rec).body
 
 
 @pytest.mark.parametrize("later", ["New advice.", "Longer. Old advice!", "No.", ""])
 def test_a_body_that_changed_since_the_report_is_shown_as_it_is_now(space, later):
     path, report, rec = read(space, f"{HEAD}Old advice.\n")
-    assert body_of(report, rec) == "Old advice."
+    assert body_of(report[RecsSection], rec) == "Old advice."
     path.write_text(f"{HEAD}{later}\n")
-    assert body_of(report, rec) == later
+    assert body_of(report[RecsSection], rec) == later
 
 
 def test_a_file_that_is_gone_is_named(space):
     path, report, rec = read(space, f"{HEAD}Old advice.\n")
     path.unlink()
-    assert path.name in body_of(report, rec)
+    assert path.name in body_of(report[RecsSection], rec)
