@@ -1,28 +1,30 @@
-"""Commands that journal trades."""
+"""The `fenris trade` commands."""
 
-from collections.abc import Mapping, Sequence
+import contextlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import click
 
 from fenris.core.figures import money, monies
+from fenris.core.numbers import parse_decimal
 from fenris.core.problems import FenrisError
+from fenris.core.text import word
 from fenris.core.workspace import Workspace
 from fenris.recs.lookup import find_rec
 from fenris.recs.options import rec_ids
-from fenris.trades.import_command import import_
-from fenris.trades.links import find_trade, recs_by_name
-from fenris.trades.options import (
-    COLUMNS,
-    OPTIONS,
-    naming_options,
-    options_for,
-    other_columns,
-    set_option,
-)
-from fenris.trades.rules.trade import Influence, by_currency
-from fenris.trades.section import TradesSection
-from fenris.ui.options import TEXT, completing, json_option
+from fenris.trades.brokers import ANY_BROKER
+from fenris.trades.editing import add_trade, close_trade, edit_trade, link_trade, remove_trade
+from fenris.trades.importing import import_trades, one_import_at_a_time
+from fenris.trades.rules.trade import Influence, Trade, by_currency, newest_first
+from fenris.trades.section import TradesSection, find_trade, recs_by_name
+from fenris.trades.store.changes import ColumnsNeeded
+from fenris.trades.store.table import parse_currency, parse_money
+from fenris.trades.views.imported import import_blocks
+from fenris.trades.views.trade import CAUSES, listing
+from fenris.ui.json import Json, float_or_none, iso_or_none
+from fenris.ui.options import TEXT, TIME, ParsedOption, completing, json_option
 from fenris.ui.output import say, show, show_json
 from fenris.ui.reading import read_section, warn_of_problems
 
@@ -38,12 +40,52 @@ rec_option = click.option(
 )
 
 
+IMPORT_HELP = f"""Import a broker's CSV export as trades.
+
+From {ANY_BROKER}. Fills are paired first
+in, first out. Exports may overlap, and come in any order.
+"""
+
+NUMBER = ParsedOption("number", parse_decimal)
+MONEY = ParsedOption("number", parse_money)
+SIDE = click.Choice(("buy", "sell"), case_sensitive=False)
+# For each column: the name, type and help of its option.
+OPTIONS: dict[str, tuple[str, Any, str]] = {
+    "ticker": ("ticker", TEXT, "What was traded."),
+    "side": ("side", SIDE, "How it was opened."),
+    "qty": ("qty", NUMBER, "The quantity."),
+    "entry_price": ("entry", MONEY, "The entry price."),
+    "entry_at": ("entry-at", TIME, "When it was opened, if not now."),
+    "exit_price": ("exit", MONEY, "The exit price."),
+    "exit_at": ("exit-at", TIME, "When it was closed, if not now."),
+    "realized_pnl": ("pnl", MONEY, "The realized P&L, in place of prices."),
+    "fees": ("fees", MONEY, "All fees, for entry and exit."),
+    "currency": ("currency", ParsedOption("code", parse_currency), "Its currency, like USD."),
+}
+FLAGS = {column: flag for column, (flag, _, _) in OPTIONS.items()}
+COLUMNS = {flag: column for column, flag in FLAGS.items()}
+ALL_FLAGS = FLAGS | {"id": "id", "related_rec_id": "rec", "rec_influence_kind": "influence"}
+
+set_option = click.option(
+    "--set", "pairs", multiple=True, type=TEXT, metavar="COLUMN=VALUE", help="Any other column."
+)
+
+
+def _options_for(*columns: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Return a decorator that gives a command an option for each of these columns."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        for column in reversed(columns):
+            flag, type_, help_ = OPTIONS[column]
+            command = click.option(f"--{flag}", column, type=type_, help=help_)(command)
+        return command
+
+    return decorate
+
+
 @click.group()
 def trade() -> None:
     """Journal trades, so that Fenris can say whether acting paid."""
-
-
-trade.add_command(import_)
 
 
 @trade.command()
@@ -55,32 +97,28 @@ trade.add_command(import_)
     type=click.Choice(INFLUENCES, case_sensitive=False),
     help=INFLUENCE_HELP,
 )
-@options_for(*(column for column in OPTIONS if column != "ticker"))
+@_options_for(*(column for column in OPTIONS if column != "ticker"))
 @click.option("--id", type=TEXT, help="Its id. Default: a new one.")
 @set_option
 @click.pass_obj
 def add(workspace: Workspace, /, rec_id: str | None, pairs: Sequence[str], **fields: Any) -> None:
     """Add a trade, and print its id."""
-    from fenris.trades.editing import add_trade
-
     if fields["rec_influence_kind"] and rec_id is None:
         raise click.UsageError("--influence says how a rec bore on the trade; name it with --rec")
     values = _given(fields, pairs)
     section = read_section(workspace, TradesSection)
     rec = None if rec_id is None else find_rec(section.recs, rec_id)
-    with naming_options():
+    with _naming_options():
         say(add_trade(workspace, section, values, rec).ids[0])
 
 
 @trade.command()
 @click.argument("id_", metavar="ID", shell_complete=open_trades)
-@options_for("exit_price", "realized_pnl", "fees", "exit_at")
+@_options_for("exit_price", "realized_pnl", "fees", "exit_at")
 @set_option
 @click.pass_obj
 def close(workspace: Workspace, /, id_: str, pairs: Sequence[str], **fields: Any) -> None:
     """Close a trade, at an exit price or with its P&L."""
-    from fenris.trades.editing import close_trade
-
     if fields["exit_price"] is None and fields["realized_pnl"] is None:
         raise click.UsageError("give --exit or --pnl")
     section = read_section(workspace, TradesSection)
@@ -91,7 +129,7 @@ def close(workspace: Workspace, /, id_: str, pairs: Sequence[str], **fields: Any
 
 @trade.command()
 @click.argument("id_", metavar="ID", shell_complete=trade_ids)
-@options_for(*OPTIONS)
+@_options_for(*OPTIONS)
 @click.option(
     "--clear",
     multiple=True,
@@ -104,8 +142,6 @@ def edit(
     workspace: Workspace, /, id_: str, clear: Sequence[str], pairs: Sequence[str], **fields: Any
 ) -> None:
     """Correct a trade."""
-    from fenris.trades.editing import edit_trade
-
     values = _given(fields, pairs)
     for flag in clear:
         if values.setdefault(COLUMNS[flag], None) is not None:
@@ -138,9 +174,6 @@ def link(
     unlink: bool,
 ) -> None:
     """Link a trade to a rec, or say whether its rec caused it."""
-    from fenris.trades.editing import link_trade
-    from fenris.trades.views.trade import CAUSES
-
     if named and rec_id:
         raise click.UsageError("name the rec once")
     rec_id = rec_id or named
@@ -168,8 +201,6 @@ def link(
 @click.pass_obj
 def remove(workspace: Workspace, id_: str) -> None:
     """Remove a trade, and print its row. No import brings it back unasked."""
-    from fenris.trades.removing import remove_trade
-
     section = read_section(workspace, TradesSection)
     found = find_trade(section, id_)
     row = remove_trade(workspace, section, found).removed
@@ -183,14 +214,10 @@ def remove(workspace: Workspace, id_: str) -> None:
 @click.pass_obj
 def list_(workspace: Workspace, as_json: bool) -> None:
     """List the open trades, then the closed ones, newest first."""
-    from fenris.trades.json import trade_document
-    from fenris.trades.rules.history import newest_first
-    from fenris.trades.views.trade import listing
-
     section = read_section(workspace, TradesSection)
     trades = newest_first(section.all)
     if as_json:
-        show_json([trade_document(each) for each in trades])
+        show_json([_trade_document(each) for each in trades])
     elif trades:
         show([listing(trades)])
         if totals := by_currency(trades):
@@ -200,9 +227,43 @@ def list_(workspace: Workspace, as_json: bool) -> None:
     warn_of_problems()
 
 
+@trade.command("import", help=IMPORT_HELP)
+@click.argument(
+    "paths", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path)
+)
+@click.option("--dry-run", is_flag=True, help="Show what would change, and write nothing.")
+@click.option("--restore", is_flag=True, help="Bring back their trades that you removed.")
+@set_option
+@click.pass_obj
+def import_(
+    workspace: Workspace,
+    paths: tuple[Path, ...],
+    dry_run: bool,
+    restore: bool,
+    pairs: tuple[str, ...],
+) -> None:
+    # The journal is read under the lock too, so that it has the trades of an import just before.
+    with _naming_options(), one_import_at_a_time(workspace, dry_run=dry_run):
+        section = read_section(workspace, TradesSection)
+        imported = import_trades(
+            workspace,
+            section,
+            paths,
+            dry_run=dry_run,
+            restore=restore,
+            others=_other_columns(pairs),
+        )
+    show(import_blocks(imported))
+    if any(each.suggestion for each in imported.trades):
+        say("To link one: `fenris trade link TRADE --rec REC`")
+    if dry_run:
+        say("This was a dry run: nothing was written.")
+    warn_of_problems()
+
+
 def _given(fields: Mapping[str, Any], pairs: Sequence[str]) -> dict[str, Any]:
     given = {name: value for name, value in fields.items() if value is not None}
-    return given | other_columns(pairs)
+    return given | _other_columns(pairs)
 
 
 def _say_result(workspace: Workspace, id_: str, done: str) -> None:
@@ -212,3 +273,43 @@ def _say_result(workspace: Workspace, id_: str, done: str) -> None:
         done += f"; its P&L is {money(saved.pnl, saved.currency)}"
     say(done)
     warn_of_problems()
+
+
+def _other_columns(pairs: Sequence[str]) -> dict[str, str]:
+    """Parse the COLUMN=VALUE pairs of `--set`."""
+    others = {}
+    for pair in pairs:
+        typed, _, value = pair.partition("=")
+        if not (column := word(typed)) or not value:
+            raise click.UsageError(f"--set takes COLUMN=VALUE, not {pair!r}")
+        if column in ALL_FLAGS:
+            raise click.UsageError(f"--set is for other columns; use --{ALL_FLAGS[column]}")
+        others[column] = value
+    return others
+
+
+@contextlib.contextmanager
+def _naming_options() -> Iterator[None]:
+    """Reword an error about required columns so that it names the options that fill them."""
+    try:
+        yield
+    except ColumnsNeeded as error:
+        flags = (f"--{ALL_FLAGS[n]}" if n in ALL_FLAGS else f"--set {n}=VALUE" for n in error.names)
+        raise FenrisError(f"{error.cause}; give {', '.join(flags)}") from error
+
+
+def _trade_document(trade: Trade) -> Json:
+    return {
+        "id": trade.id,
+        "ticker": trade.ticker,
+        "side": trade.side,
+        "qty": float_or_none(trade.qty),
+        "entry_price": float_or_none(trade.entry_price),
+        "entry_at": iso_or_none(trade.entry_at),
+        "exit_price": float_or_none(trade.exit_price),
+        "exit_at": iso_or_none(trade.exit_at),
+        "pnl": trade.pnl,
+        "currency": trade.currency,
+        "related_rec_id": trade.rec_id,
+        "rec_influence_kind": trade.influence,
+    }

@@ -1,4 +1,4 @@
-"""What a user does to one trade: log it, close it, correct it, or link it to a rec."""
+"""Changes to one trade: logging, closing, correcting, linking and removing it."""
 
 from collections.abc import Collection
 from datetime import datetime, timedelta
@@ -11,24 +11,24 @@ from fenris.core.workspace import Workspace
 from fenris.recs.rules.rec import Rec
 from fenris.trades.rules.pairing import paired
 from fenris.trades.rules.trade import Influence, Trade, pnl, reference, shared_ids
-from fenris.trades.saving import Value, Values, save_trades
 from fenris.trades.section import TradesSection
 from fenris.trades.store import fills, imported_ids
 from fenris.trades.store.changes import SavedTrades
+from fenris.trades.store.saving import Value, Values, save_trades
 from fenris.trades.store.table import AMOUNTS, PRICES_AND_FEES, TypedMoney, result
 
 OPENING = ("side", "qty", "entry_price")
 PRICING = (*OPENING, "exit_price", "fees")
-AHEAD_OF_UTC = timedelta(hours=14)  # the most by which a local time is
+AHEAD_OF_UTC = timedelta(hours=14)  # no local time is further ahead
 
 
 def add_trade(
     workspace: Workspace, section: TradesSection, values: Values, rec: Rec | None
 ) -> SavedTrades:
-    """`rec` is the one that it relates to. A date that is not given is now."""
+    """Add a trade, linked to `rec` if one is given. A date that is not given is now."""
     if any(trade.id == values.get("id") for trade in section.recorded):
         raise FenrisError(f"there is a trade {values['id']} already; give another --id, or none")
-    row = _understood(values)
+    row = _normalized(values)
     if rec:
         row["related_rec_id"] = _reference(section, rec)
     if "exit_at" not in row:
@@ -62,7 +62,8 @@ def link_trade(
     rec: Rec | None,
     influence: Influence | None,
 ) -> SavedTrades:
-    """With no rec, it is unlinked. What was said of one rec never passes to another."""
+    """Link the trade to a rec, or unlink it if `rec` is None. The influence is always written too,
+    so that an answer about one rec never passes to another."""
     row = {
         "id": trade.id,
         "related_rec_id": _reference(section, rec) if rec else None,
@@ -71,9 +72,20 @@ def link_trade(
     return save_trades(workspace, section, [row])
 
 
+def remove_trade(workspace: Workspace, section: TradesSection, trade: Trade) -> SavedTrades:
+    """Remove the trade. If it was imported, later imports leave it out."""
+    parts = paired(fills.load(workspace.imported_fills).as_paired).parts
+    known = imported_ids.load(workspace)
+    its_parts = {id_ for id_ in parts if trade.id in (id_, known.renamed.get(id_))}
+    after = known.without_rows([trade.id]).with_removed(known.removed | its_parts)
+    saved = save_trades(workspace, section, [], removing=[trade.id])
+    return imported_ids.record_change(workspace, saved, known, after)
+
+
 def edited(workspace: Workspace, trade: Trade, values: Values) -> Values:
-    """The values, with what follows from them. None empties a cell."""
-    row, now = _understood(values, trade), workspace.now()
+    """Return the cells to write for an edit: the given values, and those that follow from them.
+    None empties a cell."""
+    row, now = _normalized(values, trade), workspace.now()
     stated = stated_pnl(trade)
     # A P&L that came from the prices follows them. One that the user stated stays.
     # Closing a trade also clears the gain so far that its row may hold.
@@ -81,7 +93,7 @@ def edited(workspace: Workspace, trade: Trade, values: Values) -> Values:
     if stated is None and is_or_becomes_closed and row.keys() & PRICING:
         row.setdefault("realized_pnl", None)
     if "realized_pnl" in row:
-        row["gross_pnl"] = None  # which would else take the place of an emptied one
+        row["gross_pnl"] = None  # or else it would stand in for an emptied realized_pnl
     after = {**columns_of(trade), **row}
     if _is_closed(after) and trade.pnl is None:
         row.setdefault("exit_at", trade.exit_at or now)  # an import knows when, if not the P&L
@@ -97,8 +109,9 @@ def edited(workspace: Workspace, trade: Trade, values: Values) -> Values:
     return row
 
 
-def _understood(values: Values, trade: Trade | None = None) -> dict[str, Value]:
-    """Fees are a cost whatever their sign. A currency beside an amount is the trade's."""
+def _normalized(values: Values, trade: Trade | None = None) -> dict[str, Value]:
+    """Return the values with fees made positive, and with the currency that was typed beside an
+    amount as the trade's currency."""
     row = dict(values)
     if isinstance(fees := row.get("fees"), Decimal):
         row["fees"] = abs(fees)
@@ -120,14 +133,13 @@ def _understood(values: Values, trade: Trade | None = None) -> dict[str, Value]:
 
 
 def _is_imported(workspace: Workspace, trade: Trade) -> bool:
-    with workspace.state.reading() as db:
-        renamed = imported_ids.load(db).renamed
+    renamed = imported_ids.load(workspace).renamed
     parts = paired(fills.load(workspace.imported_fills).as_paired).parts
     return any(renamed.get(id_, id_) == trade.id for id_ in parts)
 
 
 def result_of(trade: Trade, row: Values) -> float | None:
-    """The P&L that the trade has once the row is saved."""
+    """Return the P&L that the trade will have once the row is saved."""
     cells = {name: _exact(value) for name, value in {**columns_of(trade), **row}.items()}
     return result(cells)
 
@@ -137,6 +149,7 @@ def _exact(value: Value) -> Value:
 
 
 def columns_of(trade: Trade) -> dict[str, Value]:
+    """Return the trade's values by the names of the table's columns."""
     return {
         "ticker": trade.ticker,
         "side": trade.side,
@@ -152,7 +165,7 @@ def columns_of(trade: Trade) -> dict[str, Value]:
 
 
 def stated_pnl(trade: Trade) -> float | None:
-    """Its P&L, unless that is only what its prices give."""
+    """Return the trade's P&L, or None if that simply follows from its prices."""
     side, qty, entry, exit_price = trade.side, trade.qty, trade.entry_price, trade.exit_price
     if trade.pnl is None or side is None or qty is None or entry is None or exit_price is None:
         return trade.pnl
@@ -162,7 +175,7 @@ def stated_pnl(trade: Trade) -> float | None:
 
 
 def check(row: Values, typed: Collection[str], now: datetime) -> None:
-    """Only what the user typed is held against a trade."""
+    """Refuse an impossible trade. Dates and quantities are checked only if they are in `typed`."""
     by_prices = row.get("exit_price") is not None and row.get("realized_pnl") is None
     if by_prices and any(row.get(name) is None for name in OPENING):
         raise FenrisError("an exit price needs a side, qty and entry price; give them, or a P&L")

@@ -1,10 +1,10 @@
-"""Importing brokers' exports into the journal of trades."""
+"""The import of brokers' exports: merge their fills, pair them, and update the journal."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from fenris.core import files
 from fenris.core.locks import locked
@@ -12,30 +12,32 @@ from fenris.core.problems import FenrisError
 from fenris.core.workspace import Workspace
 from fenris.recs.rules.rec import Rec
 from fenris.recs.text import title_and_body
-from fenris.trades.brokers.export import Export, read_export
 from fenris.trades.editing import columns_of
-from fenris.trades.removing import with_ids
+from fenris.trades.exports.reading import Export, read_export
 from fenris.trades.rules import imports
-from fenris.trades.rules.edits import Overwritten, with_edits
 from fenris.trades.rules.fills import Fill, TradePart, Unpaired, UnpairedCause
-from fenris.trades.rules.merging import Merger
-from fenris.trades.rules.pairing import Carried, paired
-from fenris.trades.rules.suggestion import Suggester
+from fenris.trades.rules.imports import Overwritten
+from fenris.trades.rules.merging import FillMerger
+from fenris.trades.rules.pairing import CarriedCost, paired
+from fenris.trades.rules.suggestion import RecSuggester
 from fenris.trades.rules.trade import Trade
-from fenris.trades.saving import Values, save_trades
 from fenris.trades.section import TradesSection
 from fenris.trades.store import fills as fills_file
 from fenris.trades.store import imported_ids
 from fenris.trades.store.changes import ColumnsNeeded
 from fenris.trades.store.imported_ids import ImportedIds
+from fenris.trades.store.saving import Values, save_trades
 
 MAY_BE_UNKNOWN = ("entry_at", "entry_price", "fees")
-PATIENCE = 600  # seconds for which an import waits for another
-# For a row of the user's whose shares are now in other trades: it stays, and counts for nothing.
-EMPTY = {"qty": 0, "fees": 0, "exit_price": None, "exit_at": None, "realized_pnl": None}
+LOCK_WAIT_SECONDS = 600
+# A row that the user linked or logged is set to this, not removed, when its shares go elsewhere.
+EMPTIED_ROW = {"qty": 0, "fees": 0, "exit_price": None, "exit_at": None, "realized_pnl": None}
 
 
-class ImportedTrade(NamedTuple):
+@dataclass(frozen=True)
+class ImportedTrade:
+    """A trade that an import added or changed."""
+
     trade: Trade
     is_new: bool
     suggestion: Rec | None
@@ -43,27 +45,31 @@ class ImportedTrade(NamedTuple):
     took_over: Trade | None  # the user's own row of it, as that was
 
 
-class ImportedTrades(NamedTuple):
+@dataclass(frozen=True)
+class ImportedTrades:
+    """The outcome of an import."""
+
     exports: list[Export]
     trades: list[ImportedTrade]  # those added or changed
     unchanged: int
-    left_out: int  # which the user has removed
-    # As they were, before new fills paired their shares otherwise:
+    left_out: int  # how many were skipped because the user has removed them
+    # New fills put the shares of these in other trades. Each is given as it was before.
     emptied: list[Trade]
     removed: list[Trade]
     unpaired: list[Unpaired]
-    carried: list[Carried]
+    carried: list[CarriedCost]
     overwritten: list[Overwritten]
     undo: Callable[[], None] | None  # None if nothing was written
 
 
-class _Plan(NamedTuple):
-    """By the parts' ids."""
+@dataclass(frozen=True)
+class _ImportPlan:
+    """The changes that an import will make. The keys are the ids of the paired parts."""
 
-    due: dict[str, Trade]
-    stored: dict[str, Trade]
-    taken_over: dict[str, Trade]
-    left_out: set[str]
+    due: dict[str, Trade]  # the trades to write
+    stored: dict[str, Trade]  # the journal's trades, as they are now
+    taken_over: dict[str, Trade]  # those among them that the user logged by hand
+    left_out: set[str]  # the user has removed these
     emptied: list[Trade]
     removed: list[Trade]
     overwritten: list[Overwritten]
@@ -79,20 +85,19 @@ def import_trades(
     restore: bool = False,
     others: Values | None = None,
 ) -> ImportedTrades:
-    """All of the files, or none of them. `others` fills further columns of each new trade.
-    `restore` brings back the files' trades that the user has removed."""
+    """Import all of the files, or none of them.
+
+    `others` fills further columns of each new trade. `restore` brings back those of the files'
+    trades that the user has removed."""
     exports = [read_export(path) for path in paths]
     with one_import_at_a_time(workspace, dry_run=dry_run):
         known = fills_file.load(workspace.imported_fills)
-        merger = Merger(known.fills)
-        for fills in sorted((e.fills for e in exports if e.fills), key=lambda fills: fills[0].at):
-            merger.add(fills)
+        merger = _merged(known.fills, exports)
         before, after = paired(known.as_paired).parts, paired(merger.fills)
-        with workspace.state.reading() as db:
-            recorded = imported_ids.load(db)
+        recorded = imported_ids.load(workspace)
         in_the_files = {id_ for id_, part in after.parts.items() if part.is_in_the_files}
         removed = recorded.removed - in_the_files if restore else recorded.removed
-        plan = _plan(section, before, after.parts, recorded._replace(removed=removed))
+        plan = _plan(section, before, after.parts, recorded.with_removed(removed))
         ids, undo = [plan.stored.get(id_, trade).id for id_, trade in plan.due.items()], None
         has_news = [fill._replace(place=None) for fill in merger.fills] != known.fills
         if not dry_run and (plan.due or plan.emptied or plan.removed or has_news):
@@ -124,12 +129,26 @@ def import_trades(
 def one_import_at_a_time(
     workspace: Workspace, *, dry_run: bool = False
 ) -> AbstractContextManager[None]:
-    """An import reads the known fills and writes them back, so it waits for any other. It has a
-    lock of its own, since a long one would otherwise hold up every other write."""
-    return nullcontext() if dry_run else locked(workspace.state.folder / "import.lock", PATIENCE)
+    """Return the lock that an import holds while it reads the known fills and writes them back.
+
+    It is separate from the state's lock, so that a long import does not hold up other writes."""
+    return (
+        nullcontext()
+        if dry_run
+        else locked(workspace.state.folder / "import.lock", LOCK_WAIT_SECONDS)
+    )
 
 
-def _without_incomplete(plan: _Plan, error: ColumnsNeeded) -> _Plan:
+def _merged(known: Sequence[Fill], exports: Sequence[Export]) -> FillMerger:
+    """Add the exports to the known fills, the one that starts earliest first."""
+    merger = FillMerger(known)
+    filled = (export.fills for export in exports if export.fills)
+    for fills in sorted(filled, key=lambda fills: fills[0].at):
+        merger.add(fills)
+    return merger
+
+
+def _without_incomplete(plan: _ImportPlan, error: ColumnsNeeded) -> _ImportPlan:
     """Leave out the new trades that lack a required figure, such as the date of their entry."""
     lacking = frozenset(
         id_
@@ -140,16 +159,18 @@ def _without_incomplete(plan: _Plan, error: ColumnsNeeded) -> _Plan:
     if not lacking:
         raise error
     due = {id_: trade for id_, trade in plan.due.items() if id_ not in lacking}
-    return plan._replace(due=due, incomplete=lacking)
+    return replace(plan, due=due, incomplete=lacking)
 
 
 def _described(
-    section: TradesSection, plan: _Plan, parts: Mapping[str, TradePart], ids: Sequence[str]
+    section: TradesSection, plan: _ImportPlan, parts: Mapping[str, TradePart], ids: Sequence[str]
 ) -> list[ImportedTrade]:
+    """Return the written trades, each with a suggested rec and any logged trade that it
+    resembles."""
     new = {id_: parts[id_] for id_ in plan.due if id_ not in plan.stored}
     lookalikes = imports.lookalikes(new, _logged_by_hand(section, plan.stored))
     recs = (rec for door in section.recs.doors for rec in door.recs)
-    suggester = Suggester(recs, lambda rec: title_and_body(section.recs, rec))
+    suggester = RecSuggester(recs, lambda rec: title_and_body(section.recs, rec))
     return [
         ImportedTrade(
             trade=trade._replace(id=stored_id),
@@ -167,7 +188,8 @@ def _plan(
     before: Mapping[str, TradePart],
     after: Mapping[str, TradePart],
     ids: ImportedIds,
-) -> _Plan:
+) -> _ImportPlan:
+    """Decide what to write, given the parts as they were paired before and after the import."""
     stored = _stored(section, before, ids.renamed) | _stored(section, after, ids.renamed)
     changed = {
         id_: part
@@ -177,12 +199,12 @@ def _plan(
     new = {id_: part for id_, part in changed.items() if id_ not in stored}
     taken_over = imports.taken_over(new, _logged_by_hand(section, stored))
     stored |= taken_over
-    heirs = imports.succeeding(before, after)
-    left_out = imports.still_removed(heirs, before, ids.removed - stored.keys()) - stored.keys()
-    linked = imports.with_links(heirs, stored)
+    parts = imports.with_predecessors(before, after)
+    left_out = imports.still_removed(parts, before, ids.removed - stored.keys()) - stored.keys()
+    linked = imports.with_links(parts, stored)
     due = {id_: linked[id_] for id_ in changed if id_ not in left_out}
     imported = {id_: trade for id_, trade in stored.items() if id_ not in taken_over}
-    due, overwritten = with_edits(due, before, after, imported)
+    due, overwritten = imports.with_edits(due, before, after, imported)
     for id_, logged in taken_over.items():
         if logged.pnl is not None and due[id_].pnl is None:
             due[id_] = logged  # its sale is in no export yet
@@ -193,13 +215,13 @@ def _plan(
             emptied.append(trade)
         else:
             removed.append(trade)
-    return _Plan(due, stored, taken_over, left_out, emptied, removed, overwritten)
+    return _ImportPlan(due, stored, taken_over, left_out, emptied, removed, overwritten)
 
 
 def _stored(
     section: TradesSection, parts: Mapping[str, TradePart], renamed: Mapping[str, str]
 ) -> dict[str, Trade]:
-    """The journal's trades that came from these parts, by the parts' ids."""
+    """Return the journal's trades that came from these parts, by the parts' ids."""
     by_id = {trade.id: trade for trade in section.recorded}
     stored = {}
     for id_, part in parts.items():
@@ -223,24 +245,26 @@ def _save(
     fills: Sequence[Fill],
     recorded: ImportedIds,
     others: Values,
-    plan: _Plan,
+    plan: _ImportPlan,
 ) -> tuple[list[str], Callable[[], None]]:
-    """The fills go last: after a crash before them, the same import finishes the job."""
+    """Carry out the plan, and return the ids of the written trades and an undo.
+
+    The fills are written last, so that after a crash the same import finishes the job."""
     path = workspace.imported_fills
     files.check_writable(path)
     known, written = fills_file.read(path), fills_file.encoded(fills)
     rows = [_row(trade, plan.stored.get(id_), others) for id_, trade in plan.due.items()]
-    rows += [{"id": trade.id, **EMPTY} for trade in plan.emptied]
+    rows += [{"id": trade.id, **EMPTIED_ROW} for trade in plan.emptied]
     removing = [trade.id for trade in plan.removed]
     saved = save_trades(workspace, section, rows, removing=removing)
     ids = saved.ids[: len(plan.due)]
     renamed = {ours: theirs for ours, theirs in zip(plan.due, ids, strict=True) if ours != theirs}
     after = ImportedIds(
-        {**recorded.without_rows({*ids, *removing}).renamed, **renamed},
-        (recorded.removed | plan.left_out).difference(plan.due),
-        recorded.by_hand.union(plan.taken_over),
+        renamed={**recorded.without_rows({*ids, *removing}).renamed, **renamed},
+        removed=(recorded.removed | plan.left_out).difference(plan.due),
+        by_hand=recorded.by_hand.union(plan.taken_over),
     )
-    saved = with_ids(workspace, saved, recorded, after)
+    saved = imported_ids.record_change(workspace, saved, recorded, after)
     with workspace.state.lock():
         fills_file.write(path, written)
 

@@ -1,4 +1,4 @@
-"""What the trades ask of another app's database."""
+"""The queries with which the trades are read from another app's database."""
 
 from fenris.core.settings import Settings
 from fenris.databases.polling import Question, Remote

@@ -457,7 +457,7 @@ def test_an_import_that_starts_in_the_middle_of_another_loses_nothing(space, mon
     first, second, last = racing_exports(space)
     load = fills_file.load
     other = threading.Thread(
-        target=import_trades, args=(space.workspace(), space.report(), [second])
+        target=import_trades, args=(space.workspace(), space.report()[TradesSection], [second])
     )
 
     def load_and_give_way(path):

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from fenris.core.problems import FenrisError
-from fenris.trades.brokers.export import read_export
+from fenris.trades.exports.reading import read_export
 from fenris.trades.rules.pairing import paired
 
 EXPORTS = Path(__file__).parent / "brokers"

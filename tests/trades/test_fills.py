@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from fenris.recs.rules.rec import Disposition, Rec, State
 from fenris.trades.rules.fills import Fill, FillEffect, UnpairedCause
-from fenris.trades.rules.merging import Merger
+from fenris.trades.rules.merging import FillMerger
 from fenris.trades.rules.pairing import paired
 from fenris.trades.rules.suggestion import suggested_rec
 from fenris.trades.rules.trade import Trade
@@ -22,7 +22,7 @@ def fill(day, qty, price=0, effect=None, fees=0, **rest):
 
 
 def merger(known, export):
-    found = Merger(known)
+    found = FillMerger(known)
     found.add(export)
     return found
 

@@ -92,12 +92,14 @@ async def test_an_import_shows_what_it_left_and_offers_its_links(space, monkeypa
 
 
 @on_screen
-async def test_a_trade_is_removed_from_an_imports_result_or_the_journal_and_put_back(space):
+async def test_a_trade_is_removed_from_an_imports_result_or_the_journal_and_put_back(
+    space, monkeypatch
+):
     space.settings(NO_SAMPLING)
     path = space.write("trades.csv", "id,ticker,qty,note\nt1,ACME,10,mine\n")
-    export = space.write("e.csv", EXPORT)
+    monkeypatch.chdir(space.write("e.csv", EXPORT).parent)
     async with monitor(space) as screen:
-        await screen.press("T", "I", *str(export), "enter")
+        await screen.press("T", "I", *"e.csv", "enter")
         await screen.shows("looks like t1", "d remove")
         imported = path.read_text()
         await screen.press("d", "enter", "1")

@@ -3,8 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from fenris.trades.rules.history import running_totals, total_on
-from fenris.trades.rules.trade import Trade
+from fenris.trades.rules.trade import Trade, running_totals, total_on
 from tests.support import NOW
 
 

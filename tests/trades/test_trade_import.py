@@ -3,8 +3,8 @@ from contextlib import closing
 
 import pytest
 
+from fenris.trades.editing import remove_trade
 from fenris.trades.importing import import_trades
-from fenris.trades.removing import remove_trade
 from fenris.trades.section import TradesSection
 from tests.support import ago, tree
 

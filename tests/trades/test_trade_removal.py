@@ -1,7 +1,7 @@
 import pytest
 
 from fenris.core.problems import FenrisError
-from fenris.trades.removing import remove_trade
+from fenris.trades.editing import remove_trade
 from fenris.trades.section import TradesSection
 
 

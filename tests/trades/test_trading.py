@@ -5,8 +5,8 @@ import pytest
 
 from fenris.core.problems import FenrisError
 from fenris.core.times import iso
-from fenris.trades.saving import save_trades
 from fenris.trades.section import TradesSection
+from fenris.trades.store.saving import save_trades
 from tests.app_tables import APP_TRADES as APP
 from tests.app_tables import Sqlite
 from tests.support import NO_SAMPLING, NOW
@@ -46,7 +46,7 @@ def add(space, *options, ticker="ACME"):
 
 
 def save(space, *rows):
-    return save_trades(space.workspace(), space.report(), rows)
+    return save_trades(space.workspace(), space.report()[TradesSection], rows)
 
 
 def use_table(space, database, columns, more=""):

@@ -1,4 +1,4 @@
-"""This module defines a broker's fills, and the trades and problems that pairing them gives."""
+"""A broker's fills, and the trades and problems that come of pairing them."""
 
 import hashlib
 import re
@@ -12,7 +12,7 @@ from typing import NamedTuple
 from fenris.core.text import slug
 from fenris.trades.rules.trade import Trade
 
-PLACES = 6  # of money that is shared out
+PLACES = 6  # the decimal places of an amount that is shared between trades
 ID_DIGITS = 10
 # Every broker's name for an option is respelt as in "ACME 2026-04-17 55 CALL".
 OPTION = re.compile(r"(?P<underlying>\S+) (?P<terms>(?P<expiry>[-\d]{10}) [\d.]+ (?:CALL|PUT))")
@@ -21,7 +21,7 @@ NOT_ACCOUNT = "not "
 
 
 class FillEffect(StrEnum):
-    """An effect is what the broker says that a fill does to a position."""
+    """What the broker says that a fill does to a position."""
 
     OPEN = auto()  # or closes one on the other side, since some brokers call a cover a buy
     CLOSE = auto()
@@ -39,7 +39,7 @@ MOVES = frozenset({FillEffect.SPLIT, FillEffect.EXCHANGE, FillEffect.TRANSFER, F
 
 
 class ClosedLot(NamedTuple):
-    """A closed lot is a purchase that the broker says a sale closed."""
+    """A purchase that, by the broker's account, a sale closed."""
 
     opened: date
     qty: Fraction  # above zero
@@ -47,6 +47,8 @@ class ClosedLot(NamedTuple):
 
 
 class Fill(NamedTuple):
+    """One row of an export that changes a position: an executed order, a split or the like."""
+
     broker: str
     ticker: str
     currency: str | None
@@ -72,7 +74,8 @@ class Fill(NamedTuple):
 
     @property
     def signature(self) -> str:
-        """The signature is the same in every export of the fill. A spreadsheet drops seconds."""
+        """A text that is the same in every export of the fill. It has no seconds, since a
+        spreadsheet drops them."""
         parts = self.broker, self.ticker, self.currency, f"{self.at:%F %R}", self.qty, self.price
         return " ".join(map(str, parts))
 
@@ -93,13 +96,15 @@ class UnpairedCause(StrEnum):
 
 
 class Unpaired(NamedTuple):
+    """A quantity of a fill that gives no trade with a known P&L, and the reason."""
+
     fill: Fill
     qty: Fraction
     cause: UnpairedCause
 
 
 class TradePart(NamedTuple):
-    """A part is as much of an opening fill as one closing fill closed, or what is still open."""
+    """As much of an opening fill as one closing fill closed, or as is still open."""
 
     trade: Trade
     opening: Fill | None  # None if no export has it, and the broker's P&L stands alone

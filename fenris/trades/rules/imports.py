@@ -1,19 +1,47 @@
-"""These rules say which of the journal's trades an import writes, takes over or leaves alone."""
+"""Which of the journal's trades an import writes or takes over, and which edits it keeps."""
 
 from collections import defaultdict, deque
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from fractions import Fraction
 from itertools import product
+from math import isclose
 
-from fenris.trades.rules.fills import TradePart, underlying
-from fenris.trades.rules.trade import Trade
+from fenris.trades.rules.fills import PLACES, TradePart, underlying
+from fenris.trades.rules.trade import Side, Trade
 
 LOGGED_WITHIN_DAYS = 3
 
+LABELS = ("ticker", "currency", "entry_at")  # no figure follows from these
+FIGURES = ("side", "qty", "entry_price", "exit_price", "exit_at", "fees")
+ROUNDING_TOLERANCE = 1e-6  # a journal may round a figure by this much
+
+
+@dataclass(frozen=True)
+class Overwritten:
+    """A trade whose edited fields the broker's new figures replaced."""
+
+    was: Trade
+    fields: list[str]
+
+
+@dataclass(frozen=True)
+class _Edit:
+    """A part as it was imported, and its trade as the user has left it."""
+
+    imported: TradePart
+    edited: Trade
+
+    def changes(self, field: str) -> bool:
+        return _differs(self.edited, self.imported.trade, field)
+
 
 def needs_saving(part: TradePart, earlier: TradePart | None, stored: Trade | None) -> bool:
-    """A user's edit stays until the broker has news of that trade. Importing its fills again
-    brings back a row that is missing."""
+    """Return whether an import must write this part.
+
+    A user's edit stays until the broker has news of that trade. Importing its fills again brings
+    back a row that is missing."""
     has_changed = earlier is not None and earlier.trade != part.trade
     if stored is None or stored.qty == 0:
         return part.is_in_the_files or has_changed or earlier is None
@@ -24,11 +52,11 @@ def needs_saving(part: TradePart, earlier: TradePart | None, stored: Trade | Non
     return has_changed or (closes and part.is_in_the_files)
 
 
-def succeeding(
+def with_predecessors(
     before: Mapping[str, TradePart], after: Mapping[str, TradePart]
 ) -> dict[str, TradePart]:
-    """Return the parts, where each that supplies the purchase of a sale which stood alone until
-    now follows that sale's trade, and so inherits its link or its removal."""
+    """Return the parts, with `follows` set on each that supplies the purchase of a sale that had
+    none until now. Such a part inherits the link or the removal of that sale's trade."""
     alone = {
         part.closing.signature: id_
         for id_, part in before.items()
@@ -42,12 +70,13 @@ def succeeding(
 
 
 def with_links(parts: Mapping[str, TradePart], stored: Mapping[str, Trade]) -> dict[str, Trade]:
-    """What the user said of a purchase holds for each part into which later sales split it."""
+    """Return the parts' trades. Each has the link to a rec of the purchase that it was split
+    from."""
     trades: dict[str, Trade] = {}
     for id_, part in parts.items():
         follows = part.follows or ""
-        said = stored.get(id_) or trades.get(follows) or stored.get(follows) or part.trade
-        trades[id_] = part.trade._replace(rec_id=said.rec_id, influence=said.influence)
+        source = stored.get(id_) or trades.get(follows) or stored.get(follows) or part.trade
+        trades[id_] = part.trade._replace(rec_id=source.rec_id, influence=source.influence)
     return trades
 
 
@@ -148,3 +177,108 @@ def _resembling(part: TradePart) -> Iterator[Hashable]:
     days = [*(fill.at.date() + timedelta(days=offset) for offset in offsets), None]
     quantities = dict.fromkeys((part.trade.qty, abs(fill.qty), None))
     return product((part.trade.side, None), quantities, ["entry" if part.opening else "exit"], days)
+
+
+def with_edits(
+    due: Mapping[str, Trade],
+    before: Mapping[str, TradePart],
+    after: Mapping[str, TradePart],
+    stored: Mapping[str, Trade],
+) -> tuple[dict[str, Trade], list[Overwritten]]:
+    """Return the due trades with the edits that still apply, and name the other edits. An open
+    trade's edits pass to each part that sales split off it."""
+    edits = {
+        id_: _Edit(before[id_], stored[id_])
+        for id_ in due
+        if id_ in before and id_ in stored and stored[id_].qty != 0
+    }
+    trades, overwritten = dict(due), []
+    for id_, trade in due.items():
+        part = after[id_]
+        earlier = edits.get(part.follows or "")
+        if id_ not in before and earlier and earlier.imported.closing is None:
+            edits[id_] = earlier
+        if edit := edits.get(id_):
+            kept = list(_kept_fields(edit, part))
+            trades[id_] = _applied(edit, kept, trade)
+            if id_ in before and (lost := _lost_fields(edit, kept, trades[id_])):
+                overwritten.append(Overwritten(edit.edited, lost))
+    return trades, overwritten
+
+
+def _differs(edited: Trade, other: Trade, field: str) -> bool:
+    """Return whether a field was edited. An empty cell is no edit, since a journal may lack the
+    column, and neither is a time of day, since it may keep only the date."""
+    mine, theirs = getattr(edited, field), getattr(other, field)
+    if mine is None or (field == "currency" and mine == edited.written_in):
+        return False
+    if isinstance(mine, datetime) and theirs:
+        return bool(mine.date() != theirs.date())
+    if isinstance(mine, Fraction | float):
+        return not isclose(mine, theirs or 0, abs_tol=ROUNDING_TOLERANCE)
+    return bool(mine != theirs)
+
+
+def _kept_fields(edit: _Edit, part: TradePart) -> Iterator[str]:
+    """Yield the edited fields of which the broker has no news."""
+    old, new = edit.imported.trade, part.trade
+    entry_at = edit.edited.entry_at
+    is_in_order = not (entry_at and new.exit_at and entry_at > new.exit_at)
+    for field in LABELS:
+        is_possible = is_in_order or field != "entry_at"
+        if edit.changes(field) and getattr(old, field) == getattr(new, field) and is_possible:
+            yield field
+    if not _is_same_purchase(edit, part):
+        return
+    if edit.changes("entry_price"):
+        yield "entry_price"
+    # The fees of a trade that the user has closed may include those of its sale.
+    is_open = old.exit_at is None and edit.edited.pnl is None
+    is_same_sale = old.exit_at is not None and old.fees == new.fees
+    if edit.changes("fees") and None not in (old.fees, new.fees) and (is_open or is_same_sale):
+        yield "fees"
+
+
+def _is_same_purchase(edit: _Edit, part: TradePart) -> bool:
+    """Return whether the part's P&L rests on the very purchase that the user corrected."""
+    old, closing = edit.imported, part.closing
+    if not (old.opening and part.opening and _cost(old.trade) and _cost(part.trade)):
+        return False
+    is_stated = closing and (
+        closing.closed_lots or (closing.realized, closing.gain) != (None, None)
+    )
+    return (
+        not (is_stated or edit.changes("qty") or edit.changes("side"))
+        and (old.opening.cash, old.trade.currency) == (part.opening.cash, part.trade.currency)
+        and (old.closing is None or old.trade.qty == part.trade.qty)
+    )
+
+
+def _cost(trade: Trade) -> Fraction:
+    return Fraction(trade.qty or 0) * (trade.entry_price or 0)
+
+
+def _applied(edit: _Edit, fields: list[str], trade: Trade) -> Trade:
+    """Return the trade with these fields of the edit applied. Edited fees and prices are shared out
+    by cost, which a split leaves unchanged."""
+    old, edited = edit.imported.trade, edit.edited
+    trade = trade._replace(**{name: getattr(edited, name) for name in fields if name in LABELS})
+    cost, loss = _cost(trade), Fraction(0)
+    if "fees" in fields:
+        loss = round(Fraction((edited.fees or 0) - (old.fees or 0)) * cost / _cost(old), PLACES)
+        trade = trade._replace(fees=(trade.fees or 0) + loss)
+    if "entry_price" in fields:
+        price = (trade.entry_price or 0) * _cost(edited) / _cost(old)
+        trade = trade._replace(entry_price=round(price, PLACES))
+        loss += (_cost(trade) - cost) * (-1 if trade.side is Side.SELL else 1)
+    if trade.pnl is None or not loss:
+        return trade
+    return trade._replace(pnl=round(trade.pnl - float(loss), PLACES))
+
+
+def _lost_fields(edit: _Edit, kept: list[str], written: Trade) -> list[str]:
+    """Return the edited fields that the written trade no longer has."""
+    fields = [field for field in (*LABELS, *FIGURES) if field not in kept and edit.changes(field)]
+    if _differs(edit.edited, _applied(edit, kept, edit.imported.trade), "pnl"):
+        fields.append("pnl")
+    return [field for field in fields if _differs(edit.edited, written, field)]

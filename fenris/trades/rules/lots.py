@@ -1,4 +1,4 @@
-"""A lot is the shares of one opening fill. These rules turn lots and a sale into trades."""
+"""Lots, and the trades that a sale makes of them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ from fenris.trades.rules.trade import Side, Trade
 
 @dataclass
 class PartIds:
-    """The parts of one fill are called ID, ID-2, ID-3 and so on."""
+    """The source of ids for the parts of one fill: ID, ID-2, ID-3 and so on."""
 
     first: str
     count: int = 0
@@ -28,7 +28,7 @@ class PartIds:
 
 @dataclass
 class Lot:
-    """A lot with no opening fill stands for shares whose cost is in no export."""
+    """The shares of one opening fill. With no such fill, they are shares of unknown cost."""
 
     qty: Fraction  # above zero, in today's shares
     opening: Fill | None = None
@@ -75,7 +75,7 @@ class Lot:
 
 
 class Sale(NamedTuple):
-    """A sale is a closing fill, which for a short position is a purchase."""
+    """A closing fill, which for a short position is a purchase."""
 
     fill: Fill
     side: Side  # of the position that it closes
@@ -93,15 +93,16 @@ class Sale(NamedTuple):
         return round(paid / abs(fill.qty * (fill.multiplier or 1)), PLACES)
 
 
-class Stated(NamedTuple):
+@dataclass(frozen=True)
+class StatedPnl:
     pnl: Fraction  # after fees
     currency: str | None
 
 
-def stated_pnl(lots: Sequence[Lot], fill: Fill) -> Stated | None:
+def stated_pnl(lots: Sequence[Lot], fill: Fill) -> StatedPnl | None:
     """Return the P&L that the broker gives for selling these lots, after all known fees."""
     if fill.realized is not None:
-        return Stated(fill.realized, fill.currency)
+        return StatedPnl(fill.realized, fill.currency)
     if fill.gain is None:
         return None
     currency = fill.gain_currency or fill.currency
@@ -112,11 +113,11 @@ def stated_pnl(lots: Sequence[Lot], fill: Fill) -> Stated | None:
     is_booked = all(lot.opening and lot.opening.currency == fill.currency for lot in lots)
     if currency != fill.currency and is_booked:
         return None  # the two amounts give the P&L in the currency that was really paid
-    return Stated(fill.gain - sum(fee or 0 for fee, _ in fees), currency)
+    return StatedPnl(fill.gain - sum(fee or 0 for fee, _ in fees), currency)
 
 
 def settled(
-    lots: Sequence[Lot], sale: Sale, stated: Stated | None
+    lots: Sequence[Lot], sale: Sale, stated: StatedPnl | None
 ) -> tuple[list[TradePart], list[Unpaired]]:
     """Return a trade for each lot. If the broker states a P&L, theirs add up to it."""
     pnls = [_booked_pnl(lot, sale) for lot in lots]
@@ -140,6 +141,7 @@ def settled(
 
 
 def _booked_pnl(lot: Lot, sale: Sale) -> Fraction | None:
+    """Return the lot's P&L from the cash paid and received, if both are known in one currency."""
     if lot.opening is None or lot.opening.currency != sale.fill.currency:
         return None
     return _sum(lot.cash, sale.share_of(sale.fill.cash, lot))
@@ -148,7 +150,8 @@ def _booked_pnl(lot: Lot, sale: Sale) -> Fraction | None:
 def _adding_up_to(
     total: Fraction, pnls: Sequence[Fraction | None], lots: Sequence[Lot]
 ) -> list[Fraction]:
-    """The difference goes, by quantity, to the lots with no P&L of their own, or else to all."""
+    """Return the lots' P&Ls, adjusted to add up to the total. The difference is shared by quantity
+    among the lots with no P&L of their own, or else among all."""
     difference = total - sum(pnl or 0 for pnl in pnls)
     goes_to_all = None not in pnls
     weights = [
@@ -159,7 +162,8 @@ def _adding_up_to(
 
 
 def _part_with_no_pnl(lot: Lot, sale: Sale) -> TradePart:
-    """The trade gets no exit price, from which the journal would work out a false P&L."""
+    """Return a trade with an exit date but no exit price, from which the journal would work out a
+    false P&L."""
     part = lot.as_open_part()
     trade = part.trade._replace(exit_at=sale.fill.at.astimezone(UTC), fees=None)
     return part._replace(trade=trade, closing=sale.fill)

@@ -1,4 +1,4 @@
-"""These rules say what an export adds to the fills of earlier imports."""
+"""Merging an export with the fills of earlier imports, so that each fill counts once."""
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -24,25 +24,27 @@ DETAILS = (
 )
 
 
-def _moment(fill: Fill, *more: Hashable) -> Hashable:
-    """Return what tells a fill apart without its signature, which needs a time of day."""
+def _key_by_time(fill: Fill, *more: Hashable) -> Hashable:
+    """Return a key that identifies a fill by its time, or None if it has no time of day."""
     if fill.at.time() == time() or None in more:
         return None
     return fill.broker, fill.layout, f"{fill.at:%F %T}", fill.qty, *more
 
 
-# What two exports share of one fill, the surest sign first. A broker may rename a ticker in later
+# What two exports share of one fill, the surest first. A broker may rename a ticker in later
 # exports, and a price that is worked out from the amount depends on the fees that were read.
-SIGNS_OF_ONE_FILL: tuple[Callable[[Fill], Hashable], ...] = (
+SAME_FILL_KEYS: tuple[Callable[[Fill], Hashable], ...] = (
     lambda fill: fill.signature,
-    lambda fill: _moment(fill, fill.price, fill.currency),
-    lambda fill: _moment(fill, fill.ticker, fill.cash),
+    lambda fill: _key_by_time(fill, fill.price, fill.currency),
+    lambda fill: _key_by_time(fill, fill.ticker, fill.cash),
 )
 
 
-class Merger:
-    """A merger adds exports to the known fills. These keep their order and their signatures,
-    from which the ids of trades come, and gain whatever an export states beyond them."""
+class FillMerger:
+    """Adds exports to the known fills.
+
+    The known fills keep their order and their signatures, from which the ids of trades come, and
+    gain whatever an export states beyond them."""
 
     def __init__(self, known: Iterable[Fill]) -> None:
         self.fills: list[Fill] = []
@@ -55,12 +57,12 @@ class Merger:
         """Add one export. Two equal fills in it are two fills."""
         days = {(fill.broker, fill.at.date()) for fill in export}
         known = sorted(index for day in days for index in self._by_day[day])
-        twins = self._twins(known, export)
-        for number, index in twins.items():
+        repeats = self._repeats(known, export)
+        for number, index in repeats.items():
             self.fills[index] = _updated(self.fills[index], export[number])
         taken = self._of_other_layouts(known, export)
-        self._exclude_account(export, set(twins.values()))
-        self._extend(f for n, f in enumerate(export) if n not in twins and n not in taken)
+        self._exclude_account(export, set(repeats.values()))
+        self._extend(f for n, f in enumerate(export) if n not in repeats and n not in taken)
 
     def _extend(self, fills: Iterable[Fill]) -> None:
         for fill in fills:
@@ -69,26 +71,26 @@ class Merger:
                 self._unnamed[fill.layout, fill.ticker].append(len(self.fills))
             self.fills.append(fill)
 
-    def _twins(self, known: Sequence[int], export: Sequence[Fill]) -> dict[int, int]:
+    def _repeats(self, known: Sequence[int], export: Sequence[Fill]) -> dict[int, int]:
         """Return the index of the known fill that each of the export's fills repeats."""
-        twins: dict[int, int] = {}
-        for sign in SIGNS_OF_ONE_FILL:
-            matched = set(twins.values())
+        repeats: dict[int, int] = {}
+        for key_of in SAME_FILL_KEYS:
+            matched = set(repeats.values())
             if len(matched) in (len(known), len(export)):
                 break
             free: dict[Hashable, dict[Hashable, deque[int]]] = defaultdict(dict)
             for index in (index for index in known if index not in matched):
                 fill = self.fills[index]
                 owner = fill.account, fill.isin, fill.contract_id, fill.ticker
-                free[sign(fill)].setdefault(owner, deque()).append(index)
+                free[key_of(fill)].setdefault(owner, deque()).append(index)
             free.pop(None, None)
             for number, fill in enumerate(export):
-                queues = () if number in twins else free.get(sign(fill), {}).values()
+                queues = () if number in repeats else free.get(key_of(fill), {}).values()
                 fitting = [q for q in queues if q and _may_be_one(self.fills[q[0]], fill)]
                 if fitting:
                     best = max(fitting, key=lambda q: self.fills[q[0]].account == fill.account)
-                    twins[number] = best.popleft()
-        return twins
+                    repeats[number] = best.popleft()
+        return repeats
 
     def _of_other_layouts(self, known: Sequence[int], export: Sequence[Fill]) -> set[int]:
         """Return the numbers of the export's fills whose day is known from another layout. One
@@ -119,8 +121,8 @@ class Merger:
         return taken
 
     def _exclude_account(self, export: Sequence[Fill], repeated: set[int]) -> None:
-        """An unnamed fill is not in an account whose export covers its day and ticker, and lacks
-        it."""
+        """Note that a fill of an unnamed account is not in the export's account, if the export
+        covers the fill's day and ticker but lacks it."""
         days = [fill.at.date() for fill in export]
         first, last = min(days, default=None), max(days, default=None)
         listed = {(f.account, (f.layout, f.ticker)) for f in export if f.account}
@@ -139,7 +141,8 @@ def _days(fill: Fill) -> tuple[Hashable, ...]:
 
 
 def _may_share_account(known: Fill, new: Fill) -> bool:
-    """Digits and an alias, which another layout gives in their place, may name one account."""
+    """Return whether two fills may be of one account. One layout may give an account's digits where
+    another gives its alias."""
     one, other = named_account(known), named_account(new)
     if one is None or other is None:
         return other not in excluded_accounts(known)

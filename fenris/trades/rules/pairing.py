@@ -1,13 +1,13 @@
-"""These rules pair a broker's fills into trades: first in, first out, unless the broker says."""
+"""Pairing fills into trades: first in, first out, unless the broker says which lots it closed."""
 
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date, timedelta
 from fractions import Fraction
 from itertools import groupby
 from typing import NamedTuple
 
-from fenris.trades.rules import moves
 from fenris.trades.rules.fills import (
     MOVES,
     ORDERS,
@@ -18,16 +18,28 @@ from fenris.trades.rules.fills import (
     UnpairedCause,
     with_ids,
 )
-from fenris.trades.rules.lots import Lot, PartIds, Sale, Stated, settled, stated_pnl
-from fenris.trades.rules.positions import PositionKey, in_no_account, position_keys
+from fenris.trades.rules.lots import Lot, PartIds, Sale, StatedPnl, settled, stated_pnl
+from fenris.trades.rules.positions import (
+    ROUNDING,
+    Legs,
+    PositionKey,
+    in_no_account,
+    is_split_confirmed,
+    is_usual_split,
+    paired_legs,
+    position_keys,
+    with_splits_joined,
+)
 from fenris.trades.rules.trade import Side
 
 SHARE_PLACES = 10
-COST_SLACK = Fraction(2, 100)  # by which a broker's cost may differ and still be that of our lots
+COST_TOLERANCE = Fraction(2, 100)  # how far a broker's cost may be from that of our lots
 
 
-class Carried(NamedTuple):
-    """The cost of `before` shares was carried over to `after` shares."""
+@dataclass(frozen=True)
+class CarriedCost:
+    """A split, merger or transfer that carried the cost of `before` shares over to `after`
+    shares."""
 
     fill: Fill
     ticker_before: str
@@ -35,26 +47,26 @@ class Carried(NamedTuple):
     after: Fraction
 
 
-class Paired(NamedTuple):
+class Pairing(NamedTuple):
     parts: dict[str, TradePart]  # by trade id, oldest first
     unpaired: list[Unpaired]
-    carried: list[Carried]
+    carried: list[CarriedCost]
 
 
-def paired(fills: Sequence[Fill]) -> Paired:
+def paired(fills: Sequence[Fill]) -> Pairing:
     """Pair the fills, taking those of one moment in the order given. A trade's id comes from its
     opening fill alone, so it stays when later fills close it."""
     by_id = dict(sorted(with_ids(fills).items(), key=lambda item: item[1].at))
     keys = position_keys(by_id)
     standing, unpaired = _without_cancelled(by_id, keys)
     unpaired += in_no_account(standing, keys)
-    legs = moves.paired_legs(standing, keys)
-    standing = moves.with_splits_joined(standing, keys, legs)
+    legs = paired_legs(standing, keys)
+    standing = with_splits_joined(standing, keys, legs)
     positions = {key: _Position() for key in keys.values()}
     ahead: dict[PositionKey, dict[str, Fill]] = defaultdict(dict)
     for id_, fill in standing.items():
         ahead[keys[id_]][id_] = fill
-    done: set[moves.Legs] = set()
+    done: set[Legs] = set()
     for _, at_once in groupby(standing.items(), lambda item: item[1].at):
         waiting = []
         for id_, fill in sorted(at_once, key=lambda item: item[1].effect not in MOVES):
@@ -82,13 +94,14 @@ def paired(fills: Sequence[Fill]) -> Paired:
     unpaired.sort(key=lambda each: each.fill.at)
     carried = [each for position in positions.values() for each in position.carried]
     carried.sort(key=lambda each: each.fill.at)
-    return Paired({part.trade.id: part for part in parts}, unpaired, carried)
+    return Pairing({part.trade.id: part for part in parts}, unpaired, carried)
 
 
 def _without_cancelled(
     fills: Mapping[str, Fill], keys: Mapping[str, PositionKey]
 ) -> tuple[dict[str, Fill], list[Unpaired]]:
-    """A cancellation takes away the latest fill of its quantity and price."""
+    """Return the fills that stand, and the cancellations that match none. A cancellation removes
+    the latest fill of its quantity and price."""
     standing = {id_: fill for id_, fill in fills.items() if fill.effect is not FillEffect.CANCEL}
     unpaired: list[Unpaired] = []
     if len(standing) == len(fills):
@@ -121,7 +134,7 @@ def _exchange(leaving: tuple["_Position", Fill], arriving: tuple["_Position", Fi
     lots = source.take(abs(before))
     target.receive(_rescaled(lots, abs(before + old.qty + new.qty), new), is_short=new.qty < 0)
     if any(lot.opening for lot in lots):
-        target.carried.append(Carried(new, old.ticker, abs(old.qty), abs(new.qty)))
+        target.carried.append(CarriedCost(new, old.ticker, abs(old.qty), abs(new.qty)))
 
 
 def _rescaled(lots: Sequence[Lot], total: Fraction, move: Fill) -> list[Lot]:
@@ -137,12 +150,12 @@ def _rescaled(lots: Sequence[Lot], total: Fraction, move: Fill) -> list[Lot]:
 
 
 class _Position:
-    """A position is one security in one account. It is long or short, never both."""
+    """The lots of one security in one account. A position is long or short, never both."""
 
     def __init__(self) -> None:
         self.parts: list[TradePart] = []
         self.unpaired: list[Unpaired] = []
-        self.carried: list[Carried] = []
+        self.carried: list[CarriedCost] = []
         self.held = Fraction(0)  # below zero when short
         self._price: Fraction | None = None  # the latest known, for one of today's shares
         self._lots: deque[Lot] = deque()  # oldest first; those that are used up may linger
@@ -151,11 +164,13 @@ class _Position:
         self._costs: tuple[Fraction, Fraction] | None = None
 
     def must_wait(self, fill: Fill) -> bool:
+        """Return whether the fill must be applied after the others of its moment."""
         is_uncovered = fill.effect is FillEffect.CLOSE and self._closable(fill.qty) < abs(fill.qty)
         return is_uncovered or fill.effect is FillEffect.END
 
     def hold_at_least(self, qty: Fraction) -> None:
-        """Shares that the broker shows and no export explains are older than all others."""
+        """Add a lot of unknown cost for shares that the broker shows and no export explains. It
+        counts as older than all others."""
         if qty and qty * self.held >= 0 and abs(qty) - abs(self.held) > self._rounding:
             lot = Lot(abs(qty - self.held))
             self._lots.appendleft(lot)
@@ -164,7 +179,7 @@ class _Position:
 
     @property
     def _rounding(self) -> Fraction:
-        return moves.ROUNDING if self.held else Fraction(0)
+        return ROUNDING if self.held else Fraction(0)
 
     def receive(self, lots: Iterable[Lot], *, is_short: bool) -> None:
         """Add lots from elsewhere, which keep their age. They replace any on the other side."""
@@ -190,6 +205,7 @@ class _Position:
         return taken
 
     def leave_open(self, qty: Fraction) -> None:
+        """Remove so many of the oldest shares, and record them as open trades."""
         for lot in self.take(qty):
             if lot.opening:
                 self.parts.append(lot.as_open_part())
@@ -201,12 +217,12 @@ class _Position:
         before, after = self.held, self.held + fill.qty
         is_reverse_split = fill.effect is FillEffect.EXCHANGE and abs(after) < abs(before)
         is_split = fill.effect is FillEffect.SPLIT or is_reverse_split
-        is_usual = is_split and moves.is_usual_split(before, after)
-        if is_usual and moves.is_borne_out(fill, before, self._price, later):
+        is_usual = is_split and is_usual_split(before, after)
+        if is_usual and is_split_confirmed(fill, before, self._price, later):
             price = fill.quote or (self._price and self._price * before / after)
             self.receive(_rescaled(self.take(abs(before)), abs(after), fill), is_short=after < 0)
             self._price = price
-            self.carried.append(Carried(fill, fill.ticker, abs(before), abs(after)))
+            self.carried.append(CarriedCost(fill, fill.ticker, abs(before), abs(after)))
             return
         if fill.effect is not FillEffect.TRANSFER or before < 0:
             # A price from before an unknown split, set against a later one, would be a false loss.
@@ -223,6 +239,7 @@ class _Position:
         self.unpaired.append(Unpaired(fill, abs(fill.qty), cause))
 
     def trade(self, id_: str, fill: Fill) -> None:
+        """Apply an order or an expiry: close what it can, and open a lot with any rest."""
         qty = fill.qty
         self._price = fill.price or self._price
         if fill.effect is FillEffect.END and self.held:  # brokers differ on the sign of an expiry
@@ -254,10 +271,13 @@ class _Position:
         return min(abs(self.held), abs(qty)) if is_opposite else Fraction(0)
 
     def _closes_older_shares(self, fill: Fill, closable: Fraction) -> bool:
-        """Say whether the broker's cost rules out the lots that are held."""
+        """Return whether the broker's cost rules out the lots that are held."""
         if fill.realized is None or fill.cash is None or fill.is_delivery or not self._costs:
             return False
-        lowest, highest = self._costs[0] * (1 - COST_SLACK), self._costs[1] * (1 + COST_SLACK)
+        lowest, highest = (
+            self._costs[0] * (1 - COST_TOLERANCE),
+            self._costs[1] * (1 + COST_TOLERANCE),
+        )
         cost = abs(fill.cash - fill.realized)
         is_too_high = closable == abs(fill.qty) and cost > highest * closable
         return is_too_high or cost < lowest * closable
@@ -273,9 +293,9 @@ class _Position:
                 lots.append(Lot(rest))
             for lot in lots:
                 lot.opened = opened
-            self._settle(lots, sale, Stated(pnl, sale.fill.currency))
+            self._settle(lots, sale, StatedPnl(pnl, sale.fill.currency))
 
-    def _settle(self, lots: Sequence[Lot], sale: Sale, stated: Stated | None) -> None:
+    def _settle(self, lots: Sequence[Lot], sale: Sale, stated: StatedPnl | None) -> None:
         parts, unpaired = settled(lots, sale, stated)
         self.parts += parts
         self.unpaired += unpaired

@@ -1,4 +1,4 @@
-"""These rules find the rec that a trade probably relates to. It is only offered: the user links."""
+"""Finding the rec that a trade probably relates to. It is only suggested; the user links it."""
 
 import re
 from bisect import bisect_left
@@ -19,15 +19,16 @@ _WORD = re.compile(r"\w+")
 
 
 class _Event(NamedTuple):
-    """An event is the making or the deciding of a rec."""
+    """The moment at which a rec was made or decided."""
 
     at: datetime
     number: int  # the rec's place in the list
 
 
-class Suggester:
-    """A suggester indexes the recs by day and word, so that many trades cost little more than one.
-    It asks `text_of` only about recs that are near some trade, and only once."""
+class RecSuggester:
+    """An index of recs by day and word, so that many trades cost little more than one.
+
+    It calls `text_of` only for recs that are near some trade, and only once for each."""
 
     def __init__(
         self, recs: Iterable[Rec], text_of: Callable[[Rec], str] = attrgetter("title")
@@ -64,7 +65,8 @@ class Suggester:
         return None
 
     def _find_near(self, ticker: str, day: date) -> list[_Event]:
-        """A rec must be made by the trade's date, since many exports give no time of day."""
+        """Return the events near a day of the recs that name the ticker and were made by that day.
+        Only dates are compared, since many exports give no time of day."""
         days = (day + timedelta(days=n) for n in range(-RECENT.days, RECENT.days + 1))
         events = (e for each in days if each in self._by_day for e in self._mentions(ticker, each))
         return [event for event in events if self._recs[event.number].created_at.date() <= day]
@@ -86,10 +88,11 @@ class Suggester:
 def suggested_rec(
     trade: Trade, recs: Iterable[Rec], text_of: Callable[[Rec], str] = attrgetter("title")
 ) -> Rec | None:
-    return Suggester(recs, text_of).rec_for(trade)
+    return RecSuggester(recs, text_of).rec_for(trade)
 
 
 def _mention(ticker: str) -> re.Pattern[str]:
-    """A mention is in capitals, as ALL and NOW are also words. One letter needs $F or (F)."""
+    """Return the pattern for a mention of the ticker. It must be in capitals, since ALL and NOW are
+    also words, and a single letter must be written as $F or (F)."""
     before = r"[$(]" if len(ticker) == 1 else r"(?<!\w)"
     return re.compile(rf"{before}{re.escape(ticker)}(?!\w)")

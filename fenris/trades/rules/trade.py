@@ -1,21 +1,25 @@
-"""A trade, its P&L, and the rec that it names."""
+"""A trade, its P&L, totals over many trades, and the names by which a trade refers to a rec."""
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Sequence
-from datetime import datetime
+from collections.abc import Container, Iterable, Mapping, Sequence
+from datetime import date, datetime
 from enum import StrEnum, auto
 from fractions import Fraction
+from itertools import accumulate
+from math import fsum
 from typing import NamedTuple
 
 from fenris.core.intervals import decimal
 from fenris.recs.rules.rec import Rec
 
-# Sums by currency, which are never added. None is what names no currency: it may be any.
+# A sum for each currency. The key None is for amounts that name no currency, which may be any.
 Amounts = dict[str | None, float]
 
 
 class Influence(StrEnum):
+    """The user's answer to whether a rec caused a trade."""
+
     PRECEDED_INDEPENDENT = auto()
     INFLUENCED = auto()
 
@@ -26,6 +30,8 @@ class Side(StrEnum):
 
 
 class Trade(NamedTuple):
+    """One row of the journal: a position from its entry to its exit."""
+
     id: str
     ticker: str | None = None
     rec_id: str | None = None
@@ -43,7 +49,8 @@ class Trade(NamedTuple):
 
     @property
     def is_creditable(self) -> bool:
-        """A rec gets no credit for a move that it caused."""
+        """Whether the trade is closed and may test its rec's signals. One that the rec caused may
+        not."""
         return self.pnl is not None and self.influence is not Influence.INFLUENCED
 
 
@@ -53,20 +60,76 @@ def pnl(side: Side, qty: Fraction, entry: Fraction, exit_price: Fraction, fees: 
 
 
 def by_currency(trades: Iterable[Trade]) -> Amounts:
-    """The P&L of those that are closed. Currencies are never added."""
+    """Return the total P&L of the closed trades in each currency."""
     return summed((trade.currency, trade.pnl) for trade in trades if trade.pnl is not None)
 
 
+def summed(parts: Iterable[tuple[str | None, float]]) -> Amounts:
+    """Add up the amounts of each currency. The currencies are sorted, with the unnamed one last."""
+    amounts: dict[str | None, list[float]] = defaultdict(list)
+    for currency, amount in parts:
+        amounts[currency].append(amount)
+    in_order = sorted(amounts, key=lambda currency: (currency is None, currency))
+    return {currency: decimal(math.fsum(amounts[currency])) for currency in in_order}
+
+
 def with_written_currencies(trades: Sequence[Trade]) -> Sequence[Trade]:
-    """One sign throughout is only the column's format, which a row added by hand may lack."""
+    """Give each trade the currency that is written beside its amounts.
+
+    If the whole table has one sign and states no currency, the sign is ignored: it is only the
+    column's format, which a row added by hand may lack."""
     signs = {trade.written_in for trade in trades if trade.written_in}
     if len(signs) <= 1 and not any(trade.currency for trade in trades):
         return trades
     return [t._replace(currency=t.written_in) if t.written_in else t for t in trades]
 
 
+def running_totals(trades: Iterable[Trade]) -> dict[str | None, dict[date, float]]:
+    """Return, for each currency, the cumulative P&L on each day on which a trade closed. A trade
+    with no exit date is left out."""
+    results: dict[str | None, dict[date, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for trade in trades:
+        if trade.pnl is not None and trade.exit_at:
+            results[trade.currency][trade.exit_at.date()].append(trade.pnl)
+    totals = {}
+    for currency, by_day in results.items():
+        days = sorted(by_day)
+        so_far = accumulate(fsum(by_day[day]) for day in days)
+        totals[currency] = dict(zip(days, map(decimal, so_far), strict=True))
+    return totals
+
+
+def total_on(totals: Mapping[date, float], day: date) -> float:
+    """Return the running total as it stood at the end of a day."""
+    return next((totals[each] for each in reversed(list(totals)) if each <= day), 0.0)
+
+
+def newest_first(trades: Sequence[Trade]) -> list[Trade]:
+    """Return the open trades and then the closed ones, each newest first. Those with no date
+    follow, the last row first."""
+
+    def order(trade: Trade) -> tuple[bool, float]:
+        moment = trade.entry_at if trade.pnl is None else trade.exit_at or trade.entry_at
+        return trade.pnl is not None, -moment.timestamp() if moment else float("inf")
+
+    last_row_first = trades[::-1]
+    return sorted(last_row_first, key=order)
+
+
+def trades_as_of(trades: Iterable[Trade], moment: datetime) -> tuple[Trade, ...]:
+    """Return the trades that had been entered by a moment, with any later exit taken back."""
+    entered = (trade for trade in trades if not trade.entry_at or trade.entry_at <= moment)
+    return tuple(_without_later_exit(trade, moment) for trade in entered)
+
+
+def _without_later_exit(trade: Trade, moment: datetime) -> Trade:
+    if trade.exit_at and trade.exit_at > moment:
+        return trade._replace(pnl=None, exit_price=None, exit_at=None)
+    return trade
+
+
 def names_of(rec: Rec) -> list[str]:
-    """What a trade may call it: its id, that with its door before it, or its row's id."""
+    """Return the names that a trade may use for a rec: its id, `door/id`, and its row's id."""
     return list(dict.fromkeys((rec.id, f"{rec.door}/{rec.id}", rec.row_id or rec.id)))
 
 
@@ -83,7 +146,7 @@ def reference(rec: Rec, shared: Container[str]) -> str:
 
 
 def ambiguous(recs: Iterable[Rec], trades: Iterable[Trade]) -> dict[str, list[str]]:
-    """The ids that trades name and several doors have, each with those doors."""
+    """Return each rec id that a trade names and several doors have, with those doors."""
     doors: dict[str | None, list[str]] = {trade.rec_id: [] for trade in trades}
     for rec in recs:
         if rec.id in doors:
@@ -92,6 +155,7 @@ def ambiguous(recs: Iterable[Rec], trades: Iterable[Trade]) -> dict[str, list[st
 
 
 def trades_by_rec(recs: Iterable[Rec], trades: Iterable[Trade]) -> dict[str, list[Trade]]:
+    """Return the trades of each rec that has any, by the rec's id."""
     named: dict[str | None, list[Trade]] = defaultdict(list)
     for trade in trades:
         named[trade.rec_id].append(trade)
@@ -100,12 +164,3 @@ def trades_by_rec(recs: Iterable[Rec], trades: Iterable[Trade]) -> dict[str, lis
         if found := [trade for name in names_of(rec) for trade in named.get(name, ())]:
             linked[rec.id] = found
     return linked
-
-
-def summed(parts: Iterable[tuple[str | None, float]]) -> Amounts:
-    """In the currencies' alphabetical order, with the unnamed last."""
-    amounts: dict[str | None, list[float]] = defaultdict(list)
-    for currency, amount in parts:
-        amounts[currency].append(amount)
-    in_order = sorted(amounts, key=lambda currency: (currency is None, currency))
-    return {currency: decimal(math.fsum(amounts[currency])) for currency in in_order}

@@ -1,6 +1,6 @@
 """The forms and questions with which a trade is logged, changed, linked or removed."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 
 from fenris.core.figures import money
@@ -10,10 +10,19 @@ from fenris.recs.keys.selected import RecKeys
 from fenris.recs.rules.rec import ACTED, Rec
 from fenris.recs.views.marks import rec_key
 from fenris.recs.views.queue import current
-from fenris.trades.links import hinted, last_currency, trades_of
+from fenris.trades.editing import (
+    add_trade,
+    check,
+    columns_of,
+    edit_trade,
+    edited,
+    link_trade,
+    remove_trade,
+    result_of,
+)
 from fenris.trades.rules.trade import Influence, Trade, names_of
 from fenris.trades.screens.forms import TradeForm, as_typed, changing_trades, parsed, undoable
-from fenris.trades.section import TradesSection
+from fenris.trades.section import TradesSection, last_currency, ticker_and_side_of, trades_of
 from fenris.trades.views import choices
 from fenris.trades.views.journal import TradeItem
 from fenris.trades.views.trade import CAUSES, name, position
@@ -28,24 +37,17 @@ DATES_ARE_NOW = line(muted("A date that you leave empty is now."))
 
 
 class TradeDialogs(Keys[TradesSection]):
-    """The keys that log, close, link and edit a trade, from its rec or in the journal."""
+    """The dialogs of the trade keys, which work on a rec and in the journal."""
 
     reads = TradesSection
-
-    def handler_for(self, action: str) -> Callable[[], object] | None:
-        if action == "edit" and not isinstance(self.selected, TradeItem):
-            return None
-        return super().handler_for(action)
 
     async def action_log_trade(self) -> None:
         if rec := self.traded_rec():
             await self.log_trade(rec)
 
     async def log_trade(self, rec: Rec | None) -> None:
-        from fenris.trades.editing import add_trade, check
-
         check_rec = form_check(rec) if rec else None
-        ticker, side = hinted(self.section, rec) if rec else (None, None)
+        ticker, side = ticker_and_side_of(self.section, rec) if rec else (None, None)
         texts = {"ticker": ticker or "", "side": side or "", "qty": "", "entry_price": ""}
         texts |= {CAUSE: ""} if rec else {}
         texts |= {"currency": last_currency(self.section, ticker) or "", "entry_at": "", "fees": ""}
@@ -90,15 +92,11 @@ class TradeDialogs(Keys[TradesSection]):
         await self._change(trade, texts | {"realized_pnl": ""}, closes=True)
 
     async def action_edit(self) -> None:
-        from fenris.trades.editing import columns_of
-
         if trade := self.selected_trade():
             texts = {column: as_typed(value) for column, value in columns_of(trade).items()}
             await self._change(trade, texts, closes=False)
 
     async def _change(self, trade: Trade, texts: Mapping[str, str], *, closes: bool) -> None:
-        from fenris.trades.editing import edit_trade, edited, result_of
-
         def prepare(typed: Mapping[str, str]) -> Action | None:
             # What was left alone is not written: a field does not show a time's seconds.
             values = parsed({c: text for c, text in typed.items() if text != texts.get(c)})
@@ -158,8 +156,6 @@ class TradeDialogs(Keys[TradesSection]):
 
     def _link(self, trade: Trade, rec: Rec | None, influence: Influence | None) -> None:
         def action(section: TradesSection) -> ActionResult:
-            from fenris.trades.editing import link_trade
-
             if trade not in section.all:
                 raise FenrisError("the trade has just changed or gone; look, and try again")
             if rec:
@@ -173,8 +169,6 @@ class TradeDialogs(Keys[TradesSection]):
 
     async def ask_to_remove(self, trade: Trade) -> None:
         def action(section: TradesSection) -> ActionResult:
-            from fenris.trades.removing import remove_trade
-
             if trade not in section.all:
                 raise FenrisError("the trade has just changed; look at it, and try again")
             saved = remove_trade(self.runner.workspace, section, trade)
@@ -192,7 +186,8 @@ class TradeDialogs(Keys[TradesSection]):
         return item.current(self.section) if isinstance(item, TradeItem) else None
 
     def traded_rec(self) -> Rec | None:
-        """A rec leaves the queue as it is decided, which is just when its trade is logged."""
+        """Return the rec that was just acted on, or else the selected one. A rec leaves the queue
+        when it is decided, which is just when its trade is logged."""
         decided = self.runner.just_decided
         rec = current(self.section.recs, decided) if decided else None
         if rec and (rec.state.disposition in ACTED or rec_key(rec) in self.runner.pending):

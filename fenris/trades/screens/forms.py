@@ -1,11 +1,13 @@
 """The fields of a trade, and a form that keeps what was typed until it is saved."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 from textual.app import App
+from textual.widget import AwaitMount
 
 from fenris.core.dates import parse_time
 from fenris.core.numbers import as_decimal, parse_decimal
@@ -19,9 +21,6 @@ from fenris.trades.store.table import SIDES, parse_currency, parse_money
 from fenris.ui.document import Block, Span, Tone, line
 from fenris.ui.runner import Action, ActionResult, ActionRunner
 from fenris.ui.screens.prompts import Field, Form
-
-if TYPE_CHECKING:
-    from textual.widget import AwaitMount
 
 CAUSES = {
     **dict.fromkeys(("yes", "y"), Influence.INFLUENCED),
@@ -46,7 +45,10 @@ def _quantity(text: str) -> object:
     return qty
 
 
-class TradeQuestion(NamedTuple):
+@dataclass(frozen=True)
+class TradeQuestion:
+    """The label, example and parser of one field."""
+
     label: str
     example: str
     parse: Callable[[str], object] = printable
@@ -74,6 +76,7 @@ OTHER_COLUMN = "the table requires it"
 
 
 def as_typed(value: object) -> str:
+    """Return a value as the text of a field, which parses back to the same value."""
     if isinstance(value, datetime):
         return f"{value:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
     if isinstance(value, Fraction):
@@ -86,7 +89,7 @@ def as_typed(value: object) -> str:
 
 
 def parsed(texts: Mapping[str, str]) -> dict[str, Any]:
-    """By column. An empty field gives None."""
+    """Parse the text of each column's field. An empty field gives None."""
     values = {}
     for column, text in texts.items():
         question = _question(column)
@@ -97,9 +100,12 @@ def parsed(texts: Mapping[str, str]) -> dict[str, Any]:
     return values
 
 
-class TradeForm(NamedTuple):
-    """If the save is refused, the form opens again as it was left, with the cause, and with a
-    field for each further column that the table requires."""
+@dataclass(frozen=True)
+class TradeForm:
+    """A form that keeps what was typed until it is saved.
+
+    If the save is refused, the form opens again with the cause, and with a field for each further
+    column that the table requires."""
 
     app: App[Any]
     runner: ActionRunner
@@ -110,7 +116,7 @@ class TradeForm(NamedTuple):
     then: Callable[[], None] = lambda: None  # once it is saved
 
     def open(self, refusal: str | None = None, start: str | None = None) -> "AwaitMount":
-        """The cursor starts in the field of `start`, else in the first empty one."""
+        """Show the form, with the cursor in the field `start`, or else in the first empty one."""
         fields = [
             Field(_question(column).label, text, _question(column).example)
             for column, text in self.texts.items()
@@ -135,27 +141,27 @@ class TradeForm(NamedTuple):
                 refusals.append(error)
                 raise
 
-        def finished(said: ActionResult | None) -> None:
-            if said:
+        def finished(result: ActionResult | None) -> None:
+            if result:
                 self.then()
             elif refusals and isinstance(error := refusals[0], ColumnsNeeded):
                 more = {name: texts.get(name, "") for name in error.names}
-                self._replace(texts=texts | more).open(error.cause, start=error.names[0])
+                replace(self, texts=texts | more).open(error.cause, start=error.names[0])
             elif refusals:
-                self._replace(texts=texts).open(str(refusals[0]))
+                replace(self, texts=texts).open(str(refusals[0]))
 
         self.runner.perform(TradesSection, changing_trades(self.runner, attempt), finished)
 
 
 def changing_trades(runner: ActionRunner, action: Action) -> Action:
-    """A database is asked again at once, so that the next Report shows the change or its undo."""
+    """Wrap an action and its undo so that the trades table is polled again right after each."""
 
     def run(section: TradesSection) -> ActionResult:
         try:
-            said = action(section)
+            result = action(section)
         finally:
             runner.session.ask_table("trades")
-        return said._replace(undo=said.undo and changing_trades(runner, said.undo))
+        return result._replace(undo=result.undo and changing_trades(runner, result.undo))
 
     return run
 

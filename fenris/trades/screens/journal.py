@@ -1,13 +1,16 @@
 """The trade journal, and the import of brokers' exports into it."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 
 from fenris.core.report import Report
+from fenris.core.typed_paths import typed_paths
 from fenris.recs.rules.rec import Rec
+from fenris.trades.brokers import ANY_BROKER
+from fenris.trades.importing import ImportedTrades, import_trades
 from fenris.trades.rules.trade import Trade
 from fenris.trades.screens.dialogs import TradeDialogs
 from fenris.trades.screens.forms import TradeForm, undoable
@@ -24,10 +27,7 @@ from fenris.ui.screens.picker import Picker
 from fenris.ui.selection import TRADE_ACTIONS, ItemScreen
 from fenris.ui.widgets.text import Lines
 
-if TYPE_CHECKING:
-    from fenris.trades.importing import ImportedTrades
-
-BROKERS = "CSV exports of Interactive Brokers, Schwab, Fidelity, Robinhood or Trading 212."
+IMPORT_HINT = f"CSV exports of {ANY_BROKER}."
 
 
 class JournalScreen(ListScreen):
@@ -61,9 +61,6 @@ class JournalScreen(ListScreen):
             await TradeDialogs(self).ask_to_remove(trade)
 
     async def action_import_trades(self) -> None:
-        from fenris.core.typed_paths import typed_paths
-        from fenris.trades.importing import import_trades
-
         results: list[ImportedTrades] = []
 
         def prepare(typed: Mapping[str, str]) -> Action:
@@ -83,27 +80,27 @@ class JournalScreen(ListScreen):
         def show_result() -> None:
             self.app.push_screen(ImportedScreen(self.report, self.runner, results[0]))
 
-        texts, above = {"paths": ""}, [line(muted(BROKERS))]
+        texts, above = {"paths": ""}, [line(muted(IMPORT_HINT))]
         form = TradeForm(self.app, self.runner, "Import trades", texts, prepare, above, show_result)
         await form.open()
 
 
 class ImportedScreen(PageScreen, ItemScreen):
-    """What an import did. Its suggested links can be made from here."""
+    """The report of an import, from which its trades can be linked or removed."""
 
     BINDINGS: ClassVar[list[BindingType]] = bindings("remove_trade", *TRADE_ACTIONS)
 
     def __init__(self, report: Report, runner: ActionRunner, imported: "ImportedTrades") -> None:
         super().__init__(report, runner, lambda _: Page("Imported", import_blocks(imported)))
         self._suggested = {e.trade.id: e.suggestion for e in imported.trades if e.suggestion}
-        twins = {
+        lookalikes = {
             each.may_repeat.id: muted("logged by you  ")
             for each in imported.trades
             if each.may_repeat
         }
         emptied = {trade.id: muted("emptied  ") for trade in imported.emptied}
         self._marks = (
-            twins | emptied | {each.trade.id: muted("imported  ") for each in imported.trades}
+            lookalikes | emptied | {each.trade.id: muted("imported  ") for each in imported.trades}
         )
 
     def show(self, report: Report) -> None:
@@ -121,7 +118,7 @@ class ImportedScreen(PageScreen, ItemScreen):
             self.runner.toast("none of this import's trades is in the journal")
 
     def _named(self) -> list[Trade]:
-        """Those that the page names, the likeliest to be removed first."""
+        """Return the trades that the page names, the likeliest to be removed first."""
         by_id = {trade.id: trade for trade in self.report[TradesSection].all}
         return [by_id[id_] for id_ in self._marks if id_ in by_id]
 

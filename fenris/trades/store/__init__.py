@@ -1,1 +1,1 @@
-"""Where trades and imported fills are kept."""
+"""The storage of trades, in a file or another app's table, and of what was imported."""

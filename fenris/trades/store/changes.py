@@ -1,18 +1,21 @@
-"""What the trades file and a trades table are given to save, and what they answer."""
+"""The types and checks that the writers of the trades file and of a trades table share."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
-from typing import NamedTuple
 
 from fenris.core.problems import FenrisError
 from fenris.trades.rules.trade import Trade
 
-# By column. None empties a cell.
+# The cells to write, by column. None empties a cell.
 Row = Mapping[str, str | Decimal | datetime | None]
 
 
-class SavedTrades(NamedTuple):
+@dataclass(frozen=True)
+class SavedTrades:
+    """The outcome of a save."""
+
     ids: list[str]  # one for each row, as it is stored
     undo: Callable[[], None]  # refuses once what was written has changed again
     left_out: frozenset[str] = frozenset()  # what the table has no column for
@@ -20,7 +23,7 @@ class SavedTrades(NamedTuple):
 
 
 class ColumnsNeeded(FenrisError):
-    """The table takes no new row without these."""
+    """The table requires these columns in a new row, and they were not given."""
 
     def __init__(self, table: str, names: Sequence[str]) -> None:
         self.cause = f"the table {table} requires {', '.join(names)}"
@@ -29,7 +32,7 @@ class ColumnsNeeded(FenrisError):
 
 
 def check_unchanged(id_: str, stored: Trade | None, seen: Trade | None) -> None:
-    """A row is overwritten only if it is still the one that the user saw."""
+    """Refuse to overwrite a row that is no longer the one that the user saw."""
     if stored and seen:
         # A rec's id is shown as it was understood, not as it was written.
         stored, seen = stored._replace(rec_id=None), seen._replace(rec_id=None)

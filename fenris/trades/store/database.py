@@ -1,4 +1,4 @@
-"""Saving trades in another app's table, in the way of that app."""
+"""Saving trades in another app's table, with that app's ids, dates and spellings."""
 
 import time
 import uuid
@@ -15,8 +15,8 @@ from fenris.core.problems import FenrisError
 from fenris.core.text import quoted, word
 from fenris.core.times import iso, seconds
 from fenris.databases import connections, whole_rows
-from fenris.databases.connections import Database, fills_itself, is_required, raw, write_row
-from fenris.databases.row_security import filter_on
+from fenris.databases.connections import Database, fills_itself, is_required
+from fenris.databases.row_writer import RowWriter
 from fenris.tables.columns import Column
 from fenris.tables.completion import as_cells
 from fenris.tables.matching import Matcher
@@ -31,7 +31,7 @@ SECONDS_A_ROW = 0.5  # three round trips to a distant server
 
 
 class RowChange(NamedTuple):
-    """Cells by the table's own names, as its driver gives them."""
+    """What a save did to one row. The cells are by the table's own column names."""
 
     key: object
     before: Mapping[str, Any] | None  # None for a new row
@@ -49,20 +49,22 @@ def save(
     one_currency: bool,
     removing: Sequence[str] = (),
 ) -> SavedTrades:
-    """One transaction. What is `typed` is stored as it is, or refused. With `one_currency`, a
-    table loses nothing by having no column for it."""
+    """Write the rows and remove the trades, in one transaction.
+
+    A column in `typed` is stored as given, or the save is refused. `one_currency` says that the
+    table loses nothing by having no currency column."""
     optional = {*DATES, *(["currency"] if one_currency else [])}
 
     more_seconds = SECONDS_A_ROW * (len(rows) + len(removing))
     given_up_at = time.monotonic() + connections.ANSWER_SECONDS + more_seconds
 
     def job(connection: sa.Connection) -> SavedTrades:
-        writer = _Writer(connection, table, ours, typed, optional)
+        writer = _TradeWriter(connection, table, ours, typed, optional)
         changes = [writer.write(row, seen) for row in rows]
         removals = [writer.remove(seen[id_]) for id_ in removing]
         if time.monotonic() > given_up_at:
-            raise TimeoutError("it took too long")  # the user was told that it failed
-        take_back = partial(_take_back, table, ours, [*changes, *removals])
+            raise TimeoutError("it took too long")  # the user has been told so; do not commit
+        take_back = partial(_undo, table, writer.named["id"], [*changes, *removals])
         undo = partial(database.run, take_back, write=True, more_seconds=more_seconds)
         ids = [str(change.key) for change in changes]
         gone = [list(change.before.values()) for change in removals if change.before]
@@ -72,48 +74,9 @@ def save(
     return database.run(job, write=True, more_seconds=more_seconds)
 
 
-class _Rows:
-    """The table's rows, by id."""
+class _TradeWriter:
+    """Writes trades as rows of one table, and reads each back to check it."""
 
-    def __init__(self, connection: sa.Connection, table: str, ours: Sequence[Column]) -> None:
-        self.connection = connection
-        self.columns = connections.columns(connection, table)
-        self.named = connections.their_names(ours, self.columns)
-        if "id" not in self.named:
-            raise FenrisError(f"{table} has no column id; name it in tables.trades.columns")
-        self.target = connections.clause(table, list(self.columns))
-        self.id = self.target.c[self.named["id"]]
-
-    def get(self, key: object, *, lock: bool = False) -> Mapping[str, Any] | None:
-        query = self.target.select().where(self.id == raw(key))
-        if lock:  # which takes the right to update, so adding a row does without
-            query = query.with_for_update()
-        found = self.connection.execute(query).mappings().all()
-        if len(found) > 1:
-            raise FenrisError(f"{len(found)} rows have the id {key}; give each its own")
-        return dict(found[0]) if found else None
-
-    def insert(self, cells: Mapping[str, object]) -> object:
-        insert = self.target.insert()
-        if self.id.name in cells:
-            write_row(self.connection, self.target, insert, cells)
-            return cells[self.id.name]
-        return write_row(self.connection, self.target, insert.returning(self.id), cells).scalar()
-
-    def update(self, key: object, cells: Mapping[str, object]) -> None:
-        update = self.target.update().where(self.id == raw(key))
-        self._check_changed(write_row(self.connection, self.target, update, cells), key)
-
-    def delete(self, key: object) -> None:
-        delete = self.target.delete().where(self.id == raw(key))
-        self._check_changed(self.connection.execute(delete), key)
-
-    def _check_changed(self, result: sa.CursorResult[Any], key: object) -> None:
-        if not result.rowcount:
-            raise FenrisError(f"the table did not let trade {key} change; check the user's rights")
-
-
-class _Writer(_Rows):
     def __init__(
         self,
         connection: sa.Connection,
@@ -122,29 +85,34 @@ class _Writer(_Rows):
         typed: Collection[str],
         optional: Collection[str],
     ) -> None:
-        super().__init__(connection, table, ours)
+        self._connection = connection
+        self.columns = connections.columns(connection, table)
+        self.named = connections.their_names(ours, self.columns)
+        if "id" not in self.named:
+            raise FenrisError(f"{table} has no column id; name it in tables.trades.columns")
+        self._rows = RowWriter(connection, table, self.columns, self.named["id"])
         self._table, self._ours, self._typed, self._optional = table, ours, typed, optional
         self._is_sqlite = connection.dialect.name == "sqlite"
-        self._id_type = self.columns[self.id.name]["type"]
+        self._id_type = self.columns[self.named["id"]]["type"]
         self._sides = self._spellings_of_sides()
         self._computed = {n for n, its in self.named.items() if "computed" in self.columns[its]}
         self.left_out: set[str] = set()
 
     def write(self, row: Row, seen: Mapping[str, Trade]) -> RowChange:
         key = self._key(row.get("id"))
-        before = None if key is None else self.get(key, lock=str(key) in seen)
+        before = None if key is None else self._rows.get(key, lock=str(key) in seen)
         stored = None if before is None else self._trade(before)
         if before is not None and stored is None:
             raise unreadable(str(key))
         if before is None and str(key) in seen:
-            self._check_not_hidden(key)
+            self._rows.check_not_hidden(f"no trade {key}")
         check_unchanged(str(key), stored, seen.get(str(key)))
         cells = self._cells(self._with_result(row, before))
         if before is None:
             key = self._insert(key, cells)
         elif cells:
-            self.update(key, cells)
-        after = self.get(key)
+            _check_allowed(self._rows.update(key, cells), key)
+        after = self._rows.get(key)
         if after is None:
             raise FenrisError(f"{self._table} hides the new row; check the user's rights")
         if problems := self._read(after)[1].problems:
@@ -155,22 +123,18 @@ class _Writer(_Rows):
 
     def remove(self, seen: Trade) -> RowChange:
         key = self._key(seen.id)
-        stored = self.get(key, lock=True)
+        stored = self._rows.get(key, lock=True)
         if stored is None:
-            self._check_not_hidden(key)
+            self._rows.check_not_hidden(f"no trade {key}")
         check_unchanged(seen.id, self._trade(stored) if stored else None, seen)
-        whole = whole_rows.read(self.connection, self._table, self.id.name, key)
-        if other := whole_rows.referring_table(self.connection, self._table, whole):
+        whole = whole_rows.read(self._connection, self._table, self.named["id"], key)
+        if other := whole_rows.referring_table(self._connection, self._table, whole):
             raise FenrisError(f"rows of {other} refer to trade {key}; remove it in their app")
-        self.delete(key)
+        _check_allowed(self._rows.delete(key), key)
         return RowChange(key, whole, None)
 
-    def _check_not_hidden(self, key: object) -> None:
-        if filter_ := filter_on(self.connection, self._table):
-            raise filter_.hides(f"no trade {key}")
-
     def _key(self, id_: object) -> object:
-        """An id that the column can hold. None leaves the choice to `_insert`."""
+        """Return the id in a form that the id column can hold, or None if a new one is needed."""
         if id_ is None:
             return None
         text = str(id_)
@@ -190,23 +154,24 @@ class _Writer(_Rows):
         filled = {name: cell for name, cell in cells.items() if cell is not None}
         ours = {theirs: name for name, theirs in self.named.items()}
         required = [name for name, column in self.columns.items() if is_required(column)]
-        if needed := [n for n in required if n not in filled and n != self.id.name]:
+        if needed := [n for n in required if n not in filled and n != self.named["id"]]:
             raise ColumnsNeeded(self._table, [ours.get(name, word(name)) for name in needed])
         key = self._new_key() if key is None else key
-        return self.insert(filled if key is None else filled | {self.id.name: key})
+        return self._rows.insert(filled if key is None else filled | {self.named["id"]: key})
 
     def _new_key(self) -> object:
-        """None where the table numbers its own rows."""
+        """Return an id for a new row, or None if the table numbers its own rows."""
         if not isinstance(self._id_type, sa.Integer):
             return str(uuid.uuid4())
-        column = self.columns[self.id.name]
+        column = self.columns[self.named["id"]]
         is_rowid = self._is_sqlite and column["primary_key"] and str(self._id_type) == "INTEGER"
         if is_rowid or fills_itself(column):
             return None
-        return (self.connection.execute(sa.select(sa.func.max(self.id))).scalar() or 0) + 1
+        highest = sa.select(sa.func.max(self._rows.table.c[self.named["id"]]))
+        return (self._connection.scalar(highest) or 0) + 1
 
     def _with_result(self, row: Row, before: Mapping[str, Any] | None) -> Row:
-        """The app reads realized_pnl, and does not work it out from the prices."""
+        """Fill in realized_pnl from the prices, since the app does not work it out itself."""
         if row.get("realized_pnl") is not None or "realized_pnl" not in self.named:
             return row
         if "realized_pnl" not in row and row.get("exit_price") is None:
@@ -219,6 +184,7 @@ class _Writer(_Rows):
         return {**row, "realized_pnl": None if pnl is None else Decimal(repr(pnl))}
 
     def _cells(self, row: Row) -> dict[str, object]:
+        """Return the row in the table's own names and formats. Refuse to lose a value."""
         ours = {column.name for column in self._ours}
         named = {word(name): name for name in self.columns if word(name) not in ours}
         named |= self.named
@@ -236,6 +202,7 @@ class _Writer(_Rows):
         return {named[n]: self._stored(named[n], cell) for n, cell in given.items() if n in named}
 
     def _may_leave_out(self, name: str, row: Row) -> bool:
+        """Return whether the trade is still whole in a table that lacks this column."""
         if name in self._typed:
             return False
         if name == "realized_pnl":
@@ -261,11 +228,11 @@ class _Writer(_Rows):
         return iso(cell)
 
     def _spellings_of_sides(self) -> dict[str, str]:
-        """The app may know `buy` and `sell` only as BUY and SELL, or as long and short."""
+        """Return the app's words for `buy` and `sell`, such as BUY and SELL, or long and short."""
         if (name := self.named.get("side")) is None:
             return {}
-        query = sa.select(self.target.c[name]).distinct()
-        used = getattr(self.columns[name]["type"], "enums", None) or self.connection.scalars(query)
+        query = sa.select(self._rows.table.c[name]).distinct()
+        used = getattr(self.columns[name]["type"], "enums", None) or self._connection.scalars(query)
         known = sorted(str(each) for each in used if word(str(each)) in SIDES)
         if not known:
             return {}
@@ -281,10 +248,11 @@ class _Writer(_Rows):
         return trades(table), table
 
 
-def _take_back(
-    table: str, ours: Sequence[Column], changes: Sequence[RowChange], connection: sa.Connection
+def _undo(
+    table: str, id_column: str, changes: Sequence[RowChange], connection: sa.Connection
 ) -> None:
-    rows = _Rows(connection, table, ours)
+    """Reverse the changes of a save, unless one of its rows has changed since."""
+    rows = RowWriter(connection, table, connections.columns(connection, table), id_column)
     for key, before, after in reversed(changes):
         now = rows.get(key, lock=True)
         if after is None:
@@ -295,9 +263,14 @@ def _take_back(
         if now is None or any(now.get(name) != cell for name, cell in after.items()):
             raise FenrisError(f"trade {key} has changed since; edit it instead")
         if before is None:
-            rows.delete(key)
+            _check_allowed(rows.delete(key), key)
         elif before:
-            rows.update(key, before)
+            _check_allowed(rows.update(key, before), key)
+
+
+def _check_allowed(was_changed: bool, key: object) -> None:
+    if not was_changed:
+        raise FenrisError(f"the table did not let trade {key} change; check the user's rights")
 
 
 def _as_uuid(text: str) -> str | None:

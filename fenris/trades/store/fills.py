@@ -1,4 +1,4 @@
-"""This file keeps every import's fills, so that a later export can close an earlier one's."""
+"""The file that keeps every imported fill, so that a later export can close an earlier purchase."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -18,7 +18,8 @@ from fenris.trades.rules.fills import ClosedLot, Fill, FillEffect
 
 
 def _time(cell: str, hints: cells.Hints) -> datetime:
-    """A time keeps its zone, since a fill is known again by the clock that its export shows."""
+    """Parse a time and keep its zone, since a fill is recognized by the clock that its export
+    shows."""
     written = dates.as_written(cell, hints.order)
     return written if written.tzinfo else written.replace(tzinfo=UTC)
 
@@ -80,7 +81,8 @@ def load(path: Path) -> StoredFills:
 
 
 def _as_first_paired(fills: Sequence[Fill]) -> list[Fill]:
-    """A file with no `isin` column was paired across accounts wherever a fill named none."""
+    """Return the fills of a file in the older format, which has no `isin` column, as they were
+    paired then: across accounts wherever a fill named none."""
     unnamed = {(fill.broker, fill.ticker) for fill in fills if fill.account is None}
     return [f._replace(account=None) if (f.broker, f.ticker) in unnamed else f for f in fills]
 

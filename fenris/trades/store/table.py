@@ -1,17 +1,20 @@
-"""The table of trades."""
+"""The columns of the trades table, and how one of its rows is read as a trade."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from fenris.core import currencies
 from fenris.core.conditions import DOOR_SUBJECTS
+from fenris.core.context import Context
 from fenris.core.numbers import parse_decimal
 from fenris.core.problems import BadInput
+from fenris.core.result import Result
 from fenris.core.text import quoted, word
 from fenris.databases.table_format import TableFormat
+from fenris.databases.table_reader import read_table
 from fenris.tables import cells
 from fenris.tables.columns import Column, Near
 from fenris.tables.completion import CellPart
@@ -24,20 +27,6 @@ ENTRY_DATES = ("entry_date", "entered_at", "opened_at", "open_date", "date_opene
 EXIT_DATES = ("exit_date", "exited_at", "closed_at", "close_date", "date_closed")
 ENTRY_TIMES = ("entry_time", "open_time", "time_opened")
 EXIT_TIMES = ("exit_time", "close_time", "time_closed")
-_RESULT = Near(
-    sure=tuple(
-        f"{realized}_{result}"
-        for realized in ("realized", "realised")
-        for result in ("pnl", "p_l", "profit", "profit_loss", "gain", "gain_loss")
-    ),
-    likely=(
-        *("net_pnl", "net_p_l", "net_profit", "pnl_after_fees", "p_l_after_fees"),
-        *("pnl", "p_l", "total_pnl", "total_p_l", "profit_loss", "profit_and_loss"),
-        *("profit", "gain_loss"),
-    ),
-    unsure=("result", "gain", "realized", "realised"),
-    rival="exit_price",
-)
 _ID = Near(("trade_id", "trade_no", "trade_number"))
 _NUMBER_THEM = (
     "add one that numbers the trades. A trade is one row, with its side, qty, entry_price and "
@@ -47,12 +36,12 @@ _REC = Near(("rec_id", "rec", "related_rec", "recommendation_id", "related_recom
 _ENTRY = Near(("open_price",), unsure=("entry", "buy_price", "price"), rival="realized_pnl")
 _EXIT = Near(unsure=("exit", "sell_price", "close_price"), rival="realized_pnl")
 _GROSS = Near(("gross_p_l", "gross_profit"))
-# A fee's heading ends in a word for fees, but for a qualifier and a currency.
+# A fee's heading ends in a word for fees, which only a qualifier and a currency may follow.
 _FEE = re.compile(
     r"(?:fee|commission|(?<![a-z])(?:comm|charge|brokerage|stamp_duty))s?"
     r"(?:_(?:paid|amount|cost|total|buy|sell|entry|exit|open|close|in|out|\d))?"
 )
-# These make it another amount, which only speaks of fees.
+# With one of these words, a heading such as "P&L after fees" is not a fee itself.
 _NOT_A_FEE = re.compile(
     r"(?<![a-z])(?:after|before|net_of|incl\w*|excl\w*|ex|less|plus|with|without|has|no|avg"
     r"|average|cum|cumulative|running|ytd)_"
@@ -68,9 +57,25 @@ class Money(NamedTuple):
 
 
 class TypedMoney(Decimal):
-    """An amount from a command or a form."""
+    """An amount that the user typed, with the currency that was written beside it."""
 
     currency: str | None
+
+
+_RESULT = Near(
+    sure=tuple(
+        f"{realized}_{result}"
+        for realized in ("realized", "realised")
+        for result in ("pnl", "p_l", "profit", "profit_loss", "gain", "gain_loss")
+    ),
+    likely=(
+        *("net_pnl", "net_p_l", "net_profit", "pnl_after_fees", "p_l_after_fees"),
+        *("pnl", "p_l", "total_pnl", "total_p_l", "profit_loss", "profit_and_loss"),
+        *("profit", "gain_loss"),
+    ),
+    unsure=("result", "gain", "realized", "realised"),
+    rival="exit_price",
+)
 
 
 def parse_money(text: str) -> TypedMoney:
@@ -90,7 +95,8 @@ def _is_fee(heading: str) -> bool:
 
 
 def _all_fees(cell: Any, hints: cells.Hints) -> Money:
-    """Add up a row's fee columns. One that is called their total, and can be, counts alone."""
+    """Add up a row's fee columns. A column that is named as their total, and is large enough to be
+    that, counts alone."""
     if not isinstance(cell, list) or not all(isinstance(part, CellPart) for part in cell):
         return _money(cell, hints)
     parts = [(word(part.heading), _money(part.cell, hints)) for part in cell]
@@ -134,6 +140,7 @@ def _code(text: str) -> str:
 
 
 def trades(table: Table) -> tuple[Trade, ...]:
+    """Return the table's trades. A row that makes no valid trade is rejected as a problem."""
     rows = table.by("id")
     heading = word(table.heading_of("realized_pnl") or "")
     is_unsure = "exit_price" in table.header and not heading.startswith(("realized", "realised"))
@@ -148,8 +155,10 @@ def trades(table: Table) -> tuple[Trade, ...]:
 
 
 def _with_final_result(row: Mapping[str, Any], heading: str) -> Mapping[str, Any]:
-    """Beside prices, a plain `P&L` is not always a trade's result. With no exit it is the gain so
-    far, and where it is just the move in price, the fees are yet to be taken off."""
+    """Drop the row's plain `P&L` if it is not the trade's final result.
+
+    With no exit it is only the gain so far, and where it equals the move in price, the fees are yet
+    to be taken off."""
     stated, entry, exit_price = row["realized_pnl"], row["entry_price"], row["exit_price"]
     if stated is None or entry is None:
         return row
@@ -190,13 +199,14 @@ def _trade(cells_read: Mapping[str, Any]) -> Trade:
 
 
 def _has_gross_result(row: Mapping[str, Any]) -> bool:
-    """With an entry price and no exit, a gross P&L is only the gain so far."""
+    """Return whether the row has a final gross P&L. That of an open trade is only the gain so
+    far."""
     is_open = row["entry_price"] is not None and row["exit_price"] is None and not row["exit_at"]
     return row["gross_pnl"] is not None and not is_open
 
 
 def _currency(row: Mapping[str, Any], stated: str | None) -> str | None:
-    """That of its P&L. If that is given, the prices may be in another."""
+    """Return the currency of the row's P&L. If the P&L is stated, the prices may be in another."""
     if row["realized_pnl"]:
         return currencies.shared_by([stated, row["realized_pnl"].currency])
     counted = ("gross_pnl", "fees") if _has_gross_result(row) else PRICES_AND_FEES
@@ -211,7 +221,8 @@ def _currency(row: Mapping[str, Any], stated: str | None) -> str | None:
 
 
 def _refuse_blank_exit(row: Mapping[str, Any]) -> None:
-    """Taken for a price, a formula's nothing would make an open trade a total loss."""
+    """Refuse an exit price like `$ -`, which a formula gives for an open trade and which would read
+    as a total loss."""
     exit_price = row["exit_price"]
     is_formatted_zero = exit_price and exit_price.currency and not exit_price.amount
     if is_formatted_zero and not row["realized_pnl"] and not row["exit_at"]:
@@ -220,8 +231,10 @@ def _refuse_blank_exit(row: Mapping[str, Any]) -> None:
 
 
 def _fees(row: Mapping[str, Any]) -> Fraction | None:
-    """People write a cost with either sign. It is a rebate only where the row's own P&L shows
-    that, as an imported one's does. While a trade is open, nothing has to be decided."""
+    """Return the row's fees as a cost, since people write a cost with either sign.
+
+    Negative fees are a rebate only where the row's own P&L shows that, as an imported trade's does.
+    An open trade's fees are returned as written."""
     fees: Fraction | None = row["fees"]
     if fees is None or fees >= 0 or (row["exit_price"] is None and row["realized_pnl"] is None):
         return fees
@@ -234,7 +247,7 @@ def _fees(row: Mapping[str, Any]) -> Fraction | None:
 
 
 def result(row: Mapping[str, Any]) -> float | None:
-    """A trade's P&L; None while it is open."""
+    """Return the row's P&L, or None while the trade is open."""
     if row["realized_pnl"] is not None:
         return float(row["realized_pnl"])
     if row["exit_price"] is None:
@@ -248,3 +261,7 @@ def result(row: Mapping[str, Any]) -> float | None:
 
 
 TRADES = TableFormat("trades", TRADE_COLUMNS, trades, (DOOR_SUBJECTS,))
+
+
+def read_trades(context: Context) -> Result[Sequence[Trade] | None]:
+    return read_table(context, TRADES)

@@ -1,14 +1,12 @@
-"""What can be picked when a trade is linked or closed, the likeliest first."""
+"""The options that are offered when a trade is linked, closed or removed."""
 
 from collections.abc import Sequence
 
 from fenris.recs.rules.rec import STORAGE_DOOR, Rec
 from fenris.recs.text import title_and_body
-from fenris.trades.links import hinted, recs_by_name, trading_doors
-from fenris.trades.rules.history import newest_first
 from fenris.trades.rules.suggestion import suggested_rec
-from fenris.trades.rules.trade import Influence, Trade, names_of
-from fenris.trades.section import TradesSection
+from fenris.trades.rules.trade import Influence, Trade, names_of, newest_first
+from fenris.trades.section import TradesSection, recs_by_name, ticker_and_side_of, trading_doors
 from fenris.trades.views.trade import day, position, result
 from fenris.ui.document import Block, Line, Span, Tone, line, muted
 
@@ -18,7 +16,7 @@ ANSWERS = {
     None: "Not sure: link it, and leave that unsaid",
 }
 UNLINK = "Unlink: it has nothing to do with this rec"
-# Each in its order on the screen.
+# The options are listed in the order of these ranks.
 LINKED, SUGGESTED, FREE, TAKEN = range(4)
 MARKS = {
     LINKED: Span("linked; change or unlink  ", Tone.ACCENT),
@@ -28,6 +26,7 @@ MARKS = {
 
 
 def recs_for(section: TradesSection, trade: Trade) -> list[tuple[Line, Rec]]:
+    """Return the recs that a trade could be linked to, the likeliest first."""
     recs = [rec for door in section.recs.doors if door.name != STORAGE_DOOR for rec in door.recs]
     its_own = recs_by_name(section).get(trade.rec_id)
     suggested = suggested_rec(trade, recs, lambda rec: title_and_body(section.recs, rec))
@@ -47,7 +46,8 @@ def recs_for(section: TradesSection, trade: Trade) -> list[tuple[Line, Rec]]:
 
 
 def trades_for(section: TradesSection, rec: Rec) -> list[tuple[Line, Trade]]:
-    names, ticker = names_of(rec), (hinted(section, rec)[0] or "").upper()
+    """Return the trades that could be linked to a rec, the likeliest first."""
+    names, ticker = names_of(rec), (ticker_and_side_of(section, rec)[0] or "").upper()
 
     def rank(trade: Trade) -> int:
         if trade.rec_id:

@@ -1,22 +1,19 @@
-"""What an import of brokers' exports did, and what it could not do."""
+"""The report of an import: what it did, and what it could not do."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from fenris.core.figures import count, money, monies
 from fenris.core.text import short_ids
-from fenris.trades.rules.edits import Overwritten
+from fenris.trades.exports.reading import Export
+from fenris.trades.importing import ImportedTrade, ImportedTrades
 from fenris.trades.rules.fills import Unpaired, UnpairedCause
-from fenris.trades.rules.pairing import Carried
+from fenris.trades.rules.imports import Overwritten
+from fenris.trades.rules.pairing import CarriedCost
 from fenris.trades.rules.trade import Side, Trade, by_currency
 from fenris.trades.views.trade import day, number, position
 from fenris.ui.document import Block, Grid, Heading, Part, Tone, bullet, line, muted, strong
-
-if TYPE_CHECKING:
-    from fenris.trades.brokers.export import Export
-    from fenris.trades.importing import ImportedTrade, ImportedTrades
 
 CAUSES = {
     UnpairedCause.NOTHING_TO_CLOSE: (
@@ -69,7 +66,7 @@ FIELD_NAMES = {"qty": "quantity", "entry_at": "entry date", "exit_at": "exit dat
 
 
 def import_summary(imported: "ImportedTrades") -> str:
-    """In one line."""
+    """Return the import's counts in one line."""
     new = sum(each.is_new for each in imported.trades)
     taken_over = sum(each.took_over is not None for each in imported.trades)
     counts = {
@@ -165,12 +162,13 @@ def _why(unpaired: Unpaired) -> str:
     return f"{fill.place}: {cause}"
 
 
-def _carried(carried: Sequence[Carried]) -> Iterator[Block]:
+def _carried(carried: Sequence[CarriedCost]) -> Iterator[Block]:
     if carried:
         yield Heading("Cost carried over")
-    for fill, ticker, before, after in carried:
-        change = f"{number(before)} {ticker} became {number(after)} {fill.ticker}"
-        yield bullet(f"{fill.place}: {change}")
+    for each in carried:
+        old = f"{number(each.before)} {each.ticker_before}"
+        new = f"{number(each.after)} {each.fill.ticker}"
+        yield bullet(f"{each.fill.place}: {old} became {new}")
 
 
 def _taken_over(trades: "Sequence[ImportedTrade]") -> Iterator[Block]:
@@ -189,9 +187,9 @@ def _taken_over(trades: "Sequence[ImportedTrade]") -> Iterator[Block]:
 def _overwritten(overwritten: Sequence[Overwritten]) -> Iterator[Block]:
     if overwritten:
         yield Heading("Your edits that the broker's figures replaced")
-    for was, fields in overwritten:
-        values = ", ".join(_field(was, field) for field in fields)
-        text = f"{was.id} had {values}; `fenris trade edit` puts them back"
+    for each in overwritten:
+        values = ", ".join(_field(each.was, field) for field in each.fields)
+        text = f"{each.was.id} had {values}; `fenris trade edit` puts them back"
         yield bullet(text, mark="!", tone=Tone.WARN)
 
 

@@ -10,10 +10,8 @@ from fenris.core.keymap import bound
 from fenris.core.workspace import Workspace
 from fenris.recs.rules.rec import Rec
 from fenris.recs.views.queue import RecItem
-from fenris.trades.links import recs_by_name
-from fenris.trades.rules.history import newest_first, running_totals, total_on
-from fenris.trades.rules.trade import Trade, by_currency
-from fenris.trades.section import TradesSection
+from fenris.trades.rules.trade import Trade, by_currency, newest_first, running_totals, total_on
+from fenris.trades.section import TradesSection, recs_by_name
 from fenris.trades.views.trade import CAUSES, amount, day, name, number, position, result
 from fenris.ui.document import (
     Block,
@@ -49,6 +47,8 @@ MEANINGS = [
 
 @dataclass(frozen=True)
 class TradeItem(Item):
+    """A trade's row in the journal."""
+
     reads = TradesSection
     trade: Trade
     rec: Rec | None
@@ -119,11 +119,11 @@ def journal(section: TradesSection) -> ListPage:
     items = [TradeItem(trade, recs.get(trade.rec_id)) for trade in trades]
     always = ("log_trade", "import_trades", "undo")
     actions = ("remove_trade", *always, "detail") if trades else always
-    return ListPage(title, list(_above(section)), items, actions)
+    return ListPage(title, list(_summary(section)), items, actions)
 
 
 def charts(section: TradesSection) -> list[Chart]:
-    """One for each of the most traded currencies."""
+    """Return a chart of the cumulative P&L for each of the most traded currencies."""
     today = section.now.date()
     totals = running_totals(section.all)
     most_traded = sorted(totals, key=lambda currency: -len(totals[currency]))[:CHARTS]
@@ -131,7 +131,7 @@ def charts(section: TradesSection) -> list[Chart]:
 
 
 def _chart(currency: str | None, totals: Mapping[date, float], today: date) -> Chart:
-    """It starts at zero, on the day before the first trade closed."""
+    """Return one currency's chart, which starts at zero before the first trade closed."""
     last = max(today, *totals)
     span = (last - min(totals)).days + 1
     step = ceil(span / POINTS)
@@ -141,9 +141,9 @@ def _chart(currency: str | None, totals: Mapping[date, float], today: date) -> C
     return Chart(title, labels, [total_on(totals, each) for each in days], bars=False)
 
 
-def _above(section: TradesSection) -> Iterator[Block]:
-    for trouble in _troubles(section):
-        yield line(Span(trouble, Tone.WARN), crop=bool(section.all))  # their rows come first
+def _summary(section: TradesSection) -> Iterator[Block]:
+    for problem in _first_problem(section):
+        yield line(Span(problem, Tone.WARN), crop=bool(section.all))  # their rows come first
     closed = [trade for trade in section.all if trade.pnl is not None]
     if not section.all:
         keys = {id_: " or ".join(keys) for id_, keys in bound(section.settings.keys).items()}
@@ -184,8 +184,8 @@ def _totals(closed: Sequence[Trade], today: date) -> Grid:
     return Grid(header, rows)
 
 
-def _troubles(section: TradesSection) -> list[str]:
-    """The first problem or notice about the table, which may be why a trade is missing."""
+def _first_problem(section: TradesSection) -> list[str]:
+    """Return the first problem or notice about the table, which may be why a trade is missing."""
     source = section.settings.tables.get("trades")
     names = ["trades", *filter(None, (source.path, source.table) if source else ())]
     texts = (*map(str, section.problems), *section.notices)

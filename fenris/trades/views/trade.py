@@ -1,13 +1,17 @@
-"""One trade in words, and trades as a grid."""
+"""A trade in words, a list of trades as a grid, and the trades on a rec's page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from fractions import Fraction
 
 from fenris.core.figures import money
 from fenris.core.numbers import as_decimal
 from fenris.core.text import distinct_length, short_ids
-from fenris.trades.rules.trade import Influence, Side, Trade
+from fenris.recs.rules.rec import Rec
+from fenris.recs.section import RecAnnex
+from fenris.trades.rules.trade import Influence, Side, Trade, trades_by_rec
+from fenris.trades.section import TradesSection, is_about_trading, trades_of
 from fenris.ui.document import Block, Grid, Heading, Span, Tone, bullet, joined, line, muted
 
 OPENED = {Side.BUY: "bought", Side.SELL: "sold"}
@@ -16,6 +20,50 @@ CAUSES = {
     Influence.PRECEDED_INDEPENDENT: "my own idea",
     None: "cause not said",
 }
+
+
+@dataclass(frozen=True)
+class RecTrades(RecAnnex):
+    """What trades add to a rec's page, its keys and its JSON."""
+
+    section: TradesSection
+
+    def records(self, rec: Rec) -> Iterable[Block]:
+        return _rec_page_blocks(self._trades(rec))
+
+    def actions(self, rec: Rec) -> Sequence[str]:
+        return trade_keys(self.section, rec)
+
+    def document(self, rec: Rec) -> Mapping[str, object]:
+        trades = [
+            {"id": t.id, "rec_influence_kind": t.influence, "pnl": t.pnl, "currency": t.currency}
+            for t in self._trades(rec)
+        ]
+        return {"trades": trades}
+
+    def _trades(self, rec: Rec) -> list[Trade]:
+        return trades_by_rec([rec], self.section.all).get(rec.id, [])
+
+
+def trade_keys(section: TradesSection, rec: Rec) -> list[str]:
+    """Return the trade actions that the footer offers for a rec."""
+    if not is_about_trading(section, rec):
+        return []
+    has_open = any(trade.pnl is None for trade in trades_of(section, rec))
+    applies = {"log_trade": True, "close_trade": has_open, "link_trade": bool(section.all)}
+    return [key for key in applies if applies[key]]
+
+
+def _rec_page_blocks(trades: Sequence[Trade]) -> Iterator[Block]:
+    if not trades:
+        return
+    ids = short_ids(trade.id for trade in trades)
+    yield Heading("Trades")
+    for trade in trades:
+        dates = " to ".join(day(each) for each in (trade.entry_at, trade.exit_at) if each)
+        facts = filter(None, (dates, CAUSES[trade.influence], f"id {ids[trade.id]}"))
+        yield bullet(*joined([position(trade), result(trade)]))
+        yield line("  ", *joined(map(muted, facts)), hang=2)
 
 
 def number(exact: Fraction | None) -> str:
@@ -31,7 +79,7 @@ def name(trade: Trade) -> str:
 
 
 def position(trade: Trade) -> str:
-    """Like `bought 10 ACME at 100 → 110`, without what is not known."""
+    """Return a text like `bought 10 ACME at 100 → 110`, leaving out what is not known."""
     words = [OPENED[trade.side] if trade.side else "", number(trade.qty), name(trade)]
     if trade.entry_price is not None:
         words.append(f"at {number(trade.entry_price)}")
@@ -51,21 +99,9 @@ def result(trade: Trade) -> Span:
     return Span("P&L unknown", Tone.WARN) if trade.exit_at else Span("open", Tone.ACCENT)
 
 
-def of_rec(trades: Sequence[Trade]) -> Iterator[Block]:
-    """The part of a rec's page."""
-    if not trades:
-        return
-    ids = short_ids(trade.id for trade in trades)
-    yield Heading("Trades")
-    for trade in trades:
-        dates = " to ".join(day(each) for each in (trade.entry_at, trade.exit_at) if each)
-        facts = filter(None, (dates, CAUSES[trade.influence], f"id {ids[trade.id]}"))
-        yield bullet(*joined([position(trade), result(trade)]))
-        yield line("  ", *joined(map(muted, facts)), hang=2)
-
-
 def listing(trades: Sequence[Trade]) -> Grid:
-    """Each id is cut to a start that no other has, which every command takes."""
+    """Return the grid of `trade list`. Ids are cut to a unique start, which every command
+    accepts."""
     length = distinct_length(trade.id for trade in trades)
     rec_ids = short_ids(trade.rec_id for trade in trades if trade.rec_id)
     rows = [

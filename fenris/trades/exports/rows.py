@@ -1,8 +1,11 @@
-"""This module reads an export's rows as text, each with what its layout says that it means."""
+"""Splitting an export into tables and rows of text, and finding what each row means."""
 
 import csv
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,14 +15,13 @@ from fenris.tables.cells import BLANKS
 from fenris.tables.columns import Column, headings
 from fenris.tables.grids import HEADER_WITHIN_LINES, LINES_IN_A_ROW, CellGrid, lines_of, parse_grid
 from fenris.tables.matching import Matcher
-from fenris.trades.brokers.layouts import LAYOUTS, Layout, Other
-from fenris.trades.brokers.options import option_name
+from fenris.trades.brokers import BROKERS, LAYOUTS
+from fenris.trades.brokers.layout import Layout, NonFill
 from fenris.trades.rules.fills import FillEffect
 
-BROKERS = ", ".join(dict.fromkeys(layout.broker for layout in LAYOUTS))
 NUMBERS = ("qty", "price", "gross", "proceeds", "cash", "multiplier", "basis", "realized", "gain")
 RATES = ("price_rate", "rate_to_base")
-SIGNS_OF_A_FILL = ("action", "qty", "price")
+FILL_COLUMNS = ("action", "qty", "price")
 CLOSED_LOTS = ("closedlot", "closed_lot")
 # The column of a heading's currency, where that is not `currency_` + the heading.
 CURRENCY_OF = {"total": "currency", "result": "currency_gain"}
@@ -32,14 +34,42 @@ _CURRENCY_IN_HEADING = re.compile(r"(?P<heading>[\w ]+?) (?:\(|in )(?!UTC)(?P<co
 _NUMBER_OR_DATE = re.compile(r"[-+]?[.,]?\d[-\d.,/]*S?")
 _ZERO = re.compile(r"[-0.,]*")
 
+# Each spelling's pattern, the format of its expiry, and the decimal places implied in its strike.
+OPTION_SPELLINGS = (
+    # ACME  260417C00055000
+    (r"(?P<root>\S+?) *(?P<expiry>\d{6})(?P<right>[CP])(?P<strike>\d{8})", "%y%m%d", 3),
+    # -ACME260417C55
+    (r"-(?P<root>\S+?)(?P<expiry>\d{6})(?P<right>[CP])(?P<strike>\d*\.?\d+)", "%y%m%d", 0),
+    # ACME 17APR26 55 C
+    (
+        r"(?P<root>\S+) (?P<expiry>\d\d[A-Z]{3}\d\d) (?P<strike>\d*\.?\d+) (?P<right>[CP])",
+        "%d%b%y",
+        0,
+    ),
+    # ACME 04/17/2026 55.00 C
+    (r"(?P<root>\S+) (?P<expiry>[\d/]{8,10}) (?P<strike>\d*\.?\d+) (?P<right>[CP])", "%m/%d/%Y", 0),
+    # Option Expiration for ACME 4/17/2026 Call $1,055.00
+    (
+        r"(?:.* )?(?P<root>\S+) (?P<expiry>[\d/]{8,10}) (?P<right>C|P)(?:ALL|UT) "
+        r"\$(?P<strike>\d[\d,]*(?:\.\d+)?)",
+        "%m/%d/%Y",
+        0,
+    ),
+)
+OPTION_RIGHTS = {"C": "CALL", "P": "PUT"}
+LONGEST_OPTION_NAME = 100
+
 
 class ExportRow(NamedTuple):
     line: int
-    means: FillEffect | Other
+    means: FillEffect | NonFill
     cells: Mapping[str, str]  # without the empty ones
 
 
-class ExportSection(NamedTuple):
+@dataclass(frozen=True)
+class ExportSection:
+    """One table of an export. Most exports have only one."""
+
     grid: CellGrid
     rows: list[ExportRow]
     fees: list[str]  # the names of its columns of fees
@@ -47,12 +77,13 @@ class ExportSection(NamedTuple):
 
 
 def layout_of(text: str) -> Layout:
+    """Return the layout whose heading the text has, or refuse the text."""
     lines = [word(line) for line in lines_of(text)]
     for layout in LAYOUTS:
         top = lines if layout.section else lines[:HEADER_WITHIN_LINES]
         if any(map(re.compile(layout.heading).search, top)):
             return layout
-    remedy = f"export the account's activity as CSV, from one of {BROKERS}"
+    remedy = f"export the account's activity as CSV, from one of {', '.join(BROKERS)}"
     own = "A sheet of your own needs no import: save it as trades.csv in the workspace"
     raise BadInput(f"not a broker's export that Fenris knows; {remedy}. {own}")
 
@@ -74,7 +105,7 @@ def sections(text: str, layout: Layout) -> Iterator[ExportSection]:
 
 
 def is_activity(grid: CellGrid) -> bool:
-    """A statement also has tables of balances, positions and codes."""
+    """Return whether a table lists activity, and not balances, positions or codes."""
     return bool({"action", "price"} & (grid.columns or set()))
 
 
@@ -104,8 +135,8 @@ def _section(
         if option := option_name(cells.get(layout.option_in, "")):
             cells["option"] = option
         means = _meaning(cells, layout)
-        if means in (Other.CASH, Other.SUMMARY) and _is_cut_short(written, cells, grid):
-            means = Other.CUT_SHORT
+        if means in (NonFill.CASH, NonFill.SUMMARY) and _is_cut_short(written, cells, grid):
+            means = NonFill.CUT_SHORT
         rows.append(ExportRow(before + line, means, cells))
     kept = _at_one_level(rows, layout)
     if is_activity(grid) and _has_fills(rows) and not _has_fills(kept):
@@ -136,7 +167,7 @@ def _headings(layout: Layout, fees: Sequence[str]) -> dict[str, str]:
 
 
 def _as_written(lines: Sequence[str], grid: CellGrid) -> list[str]:
-    """Return the first row's cells, with their spaces. A record is filled to the full width."""
+    """Return the first row's cells with their spaces, and not padded to the table's width."""
     delimiter = grid.header.delimiter if grid.header else ","
     try:
         return next(csv.reader(lines, delimiter=delimiter, strict=True))
@@ -148,7 +179,7 @@ def _is_cut_short(written: Sequence[str], cells: Mapping[str, str], grid: CellGr
     is_note_or_total = cells.get("row_type", "data").lower() != "data"
     if is_note_or_total or grid.header is None or not is_activity(grid):
         return False
-    return any(name in SIGNS_OF_A_FILL for name in grid.header.columns[len(written) :])
+    return any(name in FILL_COLUMNS for name in grid.header.columns[len(written) :])
 
 
 def _start_of_footer(lines: Sequence[str]) -> int:
@@ -158,7 +189,8 @@ def _start_of_footer(lines: Sequence[str]) -> int:
 
 
 def _is_small_print(line: str, written: Sequence[str], layout: Layout, is_in_footer: bool) -> bool:
-    """A fill can start with words too, where the company's name is the first column."""
+    """Return whether a line is prose or a frame round a table. It is not enough that it starts with
+    words, since a fill does too where the company's name is the first column."""
     if layout.marks and re.search(layout.marks, word(line)):
         return True
     filled = [cell for cell in written if cell.strip()]
@@ -167,7 +199,7 @@ def _is_small_print(line: str, written: Sequence[str], layout: Layout, is_in_foo
 
 
 def _continues_a_sentence(cell: str) -> bool:
-    """Small print with no quotes round it falls into cells at its commas."""
+    """Return whether a cell is the rest of an unquoted sentence that was split at a comma."""
     return cell.startswith(" ") and not _NUMBER_OR_DATE.fullmatch(cell.strip())
 
 
@@ -177,14 +209,14 @@ def _is_filled(name: str, cell: str, numbers: set[str]) -> bool:
     return cell not in ("", "-", "--") and not (name in numbers and cell.lower() in BLANKS)
 
 
-def _meaning(cells: Mapping[str, str], layout: Layout) -> FillEffect | Other:
-    for means, patterns in layout.meanings:
-        if all(re.search(f"(?i){want}", cells.get(name, "")) for name, want in patterns.items()):
-            return means
+def _meaning(cells: Mapping[str, str], layout: Layout) -> FillEffect | NonFill:
+    for meaning in layout.meanings:
+        if meaning.matches(cells):
+            return meaning.means
     # Brokers have scores of names for what they do. Whatever moves shares must not go unseen.
     if "ticker" in cells and not _ZERO.fullmatch(cells.get("qty", "")):
         return FillEffect.MOVE
-    return Other.CASH if {"action", "at"} <= cells.keys() else Other.SUMMARY
+    return NonFill.CASH if {"action", "at"} <= cells.keys() else NonFill.SUMMARY
 
 
 def _at_one_level(rows: Sequence[ExportRow], layout: Layout) -> list[ExportRow]:
@@ -194,7 +226,22 @@ def _at_one_level(rows: Sequence[ExportRow], layout: Layout) -> list[ExportRow]:
     kept = []
     for row, level in zip(rows, levels, strict=True):
         if level in CLOSED_LOTS:
-            kept.append(row._replace(means=Other.CLOSED_LOT))
+            kept.append(row._replace(means=NonFill.CLOSED_LOT))
         elif level in ("", best) or ("price" not in row.cells and level == "detail"):
             kept.append(row)
     return kept
+
+
+def option_name(text: str) -> str | None:
+    """Return a name like `ACME 2026-04-17 55 CALL`, or None if the text names no option."""
+    if len(text) > LONGEST_OPTION_NAME:
+        return None
+    for pattern, date_format, places in OPTION_SPELLINGS:
+        if parts := re.fullmatch(pattern, text.upper()):
+            try:
+                expiry = datetime.strptime(f"{parts['expiry']} +0000", f"{date_format} %z")
+            except ValueError:
+                return None
+            strike = Decimal(parts["strike"].replace(",", "")).scaleb(-places).normalize()
+            return f"{parts['root']} {expiry:%F} {strike:f} {OPTION_RIGHTS[parts['right']]}"
+    return None
