@@ -38,12 +38,10 @@ open_trades = completing(
 rec_option = click.option(
     "--rec", "rec_id", metavar="ID", shell_complete=rec_ids, help="The rec it relates to."
 )
-
-
 IMPORT_HELP = f"""Import a broker's CSV export as trades.
 
-From {ANY_BROKER}. Fills are paired first
-in, first out. Exports may overlap, and come in any order.
+From {ANY_BROKER}. Fills are paired first in, first out.
+Exports may overlap, and come in any order.
 """
 
 NUMBER = ParsedOption("number", parse_decimal)

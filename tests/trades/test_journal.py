@@ -115,7 +115,7 @@ async def test_a_trade_is_removed_from_an_imports_result_or_the_journal_and_put_
 
 
 @on_screen
-async def test_an_empty_journal_says_in_full_how_to_mend_a_sheet_with_no_ids(space):
+async def test_an_empty_journal_says_in_full_how_to_fix_a_sheet_with_no_ids(space):
     space.settings(NO_SAMPLING)
     sheet = space.write("trades.csv", "Date,Ticker,Action,Shares,Price\n2026-03-04,ACME,Buy,1,9\n")
     assert "save it as trades.csv" in space.refused("trade", "import", sheet)

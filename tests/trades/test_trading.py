@@ -192,7 +192,7 @@ def test_neither_a_save_nor_an_undo_overwrites_a_later_change(anywhere):
     saved = save(anywhere, {"id": id_, "qty": 3.0})
     anywhere.run("trade", "edit", id_, "--qty", 4)
     with pytest.raises(FenrisError, match="has just changed"):
-        save_trades(anywhere.workspace(), stale, [{"id": id_, "qty": 5.0}])
+        save_trades(anywhere.workspace(), stale[TradesSection], [{"id": id_, "qty": 5.0}])
     with pytest.raises(FenrisError, match="has changed since"):
         saved.undo()
     assert listed(anywhere)[id_]["qty"] == 4

@@ -46,16 +46,19 @@ class Layout:
     """One kind of export of one broker.
 
     Headings are spelled as `fenris.core.text.word` gives them: in lower case, with underscores. So
-    are the lines that the patterns `heading`, `section`, `marks` and `account_line` search."""
+    are the lines that the patterns `heading`, `section`, `marks` and `account_line` search.
+
+    A plain export needs the columns `action`, `ticker`, `at`, `qty`, and `price` or `cash`, as
+    Schwab's has. `TEXTS`, `NUMBERS` and `RATES` in `fenris.trades.exports` name the others."""
 
     name: str
     broker: str
     heading: str  # a pattern for the line of headings by which the layout is known
-    columns: Mapping[str, Sequence[str]]  # for each of ours, the broker's headings
+    columns: Mapping[str, Sequence[str]]  # the broker's headings for each of Fenris's columns
     meanings: Sequence[ActionMeaning]  # the first that matches a row holds
     sells: str | None = None  # a pattern for actions that take shares away, whatever their sign
-    fees: str = "(?!)"  # a pattern for their headings; `currency_` + one gives its currency
-    fee_sign: int = 1
+    fees: str = "(?!)"  # a pattern for the headings of fee columns; by default there are none
+    fee_sign: int = 1  # -1 where a fee is written as a negative amount
     currency: str | None = None  # where no column gives one
     newest_first: bool = False
     month_first: bool = False
@@ -67,4 +70,4 @@ class Layout:
     account_digits: int = 4  # so many are enough to tell a user's accounts apart
     option_in: str = "ticker"  # the column that names an option's contract
     amounts_in_base: bool = False  # its amounts are in the account's currency, and its prices not
-    repair: Callable[[dict[str, str]], dict[str, str]] | None = None
+    repair: Callable[[dict[str, str]], dict[str, str]] | None = None  # applied to each row's cells

@@ -47,13 +47,15 @@ class CarriedCost:
     after: Fraction
 
 
-class Pairing(NamedTuple):
+class PairedFills(NamedTuple):
+    """The outcome of pairing fills."""
+
     parts: dict[str, TradePart]  # by trade id, oldest first
     unpaired: list[Unpaired]
     carried: list[CarriedCost]
 
 
-def paired(fills: Sequence[Fill]) -> Pairing:
+def paired(fills: Sequence[Fill]) -> PairedFills:
     """Pair the fills, taking those of one moment in the order given. A trade's id comes from its
     opening fill alone, so it stays when later fills close it."""
     by_id = dict(sorted(with_ids(fills).items(), key=lambda item: item[1].at))
@@ -94,7 +96,7 @@ def paired(fills: Sequence[Fill]) -> Pairing:
     unpaired.sort(key=lambda each: each.fill.at)
     carried = [each for position in positions.values() for each in position.carried]
     carried.sort(key=lambda each: each.fill.at)
-    return Pairing({part.trade.id: part for part in parts}, unpaired, carried)
+    return PairedFills({part.trade.id: part for part in parts}, unpaired, carried)
 
 
 def _without_cancelled(
