@@ -1,30 +1,29 @@
 """Scoring the forecast on drives' own histories, with the accuracy code that scores predictions."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
-from statistics import fmean, median
-from typing import NamedTuple
+from dataclasses import dataclass
 
+import numpy as np
+
+from fenris.core.forecast_error import relative_error
 from fenris.core.times import DAY
-from fenris.drift.rules.predictions import relative_error
 from fenris.drives.drive import Drive
-from fenris.drives.field.bands import bands
+from fenris.drives.field.shipped import bands
 from fenris.drives.rules.backtest import BacktestQuestion, Trial, WrittenSoFar, trials
 from fenris.drives.rules.confidence import ConfidenceEvidence
 from fenris.drives.rules.days import DayRow
-from fenris.drives.rules.history import History
-from fenris.drives.rules.own_record import band_for, outcomes
+from fenris.drives.rules.history import History, Reading, steps_of
 from fenris.drives.rules.possible import believed, capacity_in_name, possible_hours
 from fenris.drives.rules.projection import project
-from fenris.drives.rules.ranges import RangeBand
-from fenris.drives.rules.readings import Reading, steps_of
+from fenris.drives.rules.ranges import RangeBand, band_for, outcomes
 from fenris.drives.rules.replay import histories_of_readings, histories_of_rows
 
 # An error is a share of what followed, so "nothing" and "never" need a figure to stand for them.
 NOTHING, NEVER = 1, 1e30
 
 
-class Score(NamedTuple):
+@dataclass(frozen=True)
+class Score:
     """Median errors, as shares of what happened. Every figure is over the same forecasts."""
 
     question: BacktestQuestion
@@ -68,29 +67,36 @@ def scores(all_trials: Iterable[Trial]) -> list[Score]:
     return [_score(question, some) for question, some in asked.items() if some]
 
 
-def _score(question: BacktestQuestion, some: Sequence[Trial]) -> Score:
-    shortcuts = [trial.shortcut for trial in some if trial.shortcut is not None]
-    scored = [trial for trial in some if trial.shortcut is not None] or some
+def _score(question: BacktestQuestion, asked: Sequence[Trial]) -> Score:
+    """Score one question, on only the days that have a shortcut too, if there are any."""
+    shortcuts = [trial.shortcut for trial in asked if trial.shortcut is not None]
+    scored = [trial for trial in asked if trial.shortcut is not None] or asked
     actuals = [min(trial.actual or NOTHING, NEVER) for trial in scored]
-
-    def median_error(forecasts: Sequence[float]) -> float:
-        return median(map(relative_error, forecasts, actuals))
-
-    ranged = [(trial.band, trial.actual / trial.forecast) for trial in scored if trial.band]
-    held = [band.low <= multiple <= band.high for band, multiple in ranged]
-    width = median(_width(band) for band, _ in ranged) if ranged else math.inf
+    coverage, width = _score_ranges(scored)
     return Score(
         question=question,
         forecasts=len(scored),
-        error=median_error([trial.forecast for trial in scored]),
-        shortcut_error=median_error(shortcuts) if shortcuts else None,
-        coverage=fmean(held) if held else None,
-        width=width if math.isfinite(width) else None,
+        error=_median_error([trial.forecast for trial in scored], actuals),
+        shortcut_error=_median_error(shortcuts, actuals) if shortcuts else None,
+        coverage=coverage,
+        width=width,
     )
 
 
-def _width(band: RangeBand) -> float:
-    return band.high / band.low if band.low else math.inf
+def _median_error(forecasts: Sequence[float], actuals: Sequence[float]) -> float:
+    return float(np.median(list(map(relative_error, forecasts, actuals))))
+
+
+def _score_ranges(scored: Sequence[Trial]) -> tuple[float | None, float | None]:
+    """Return the share of outcomes that fell within their range, and the ranges' median width."""
+    rows = [(t.band.low, t.band.high, t.actual / t.forecast) for t in scored if t.band]
+    if not rows:
+        return None, None
+    low, high, multiple = np.array(rows, dtype=float).T
+    coverage = np.mean((low <= multiple) & (multiple <= high))
+    widths = np.divide(high, low, out=np.full_like(low, np.inf), where=low != 0)
+    width = np.median(widths)
+    return float(coverage), float(width) if np.isfinite(width) else None
 
 
 def _past(drive: Drive, newest: int | None) -> tuple[list[WrittenSoFar], Iterator[History]]:

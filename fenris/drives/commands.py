@@ -3,6 +3,7 @@
 import os
 import stat
 import sys
+from dataclasses import asdict
 from datetime import datetime, tzinfo
 from pathlib import Path
 
@@ -16,7 +17,17 @@ from fenris.core.problems import BadInput, FenrisError
 from fenris.core.times import date_of, seconds
 from fenris.core.workspace import Workspace
 from fenris.core.zones import parse_zone
+from fenris.drives import exporting
+from fenris.drives.importers.document import Options
+from fenris.drives.importers.importing import STDIN, Piped, import_history
+from fenris.drives.lookup import find_drive
+from fenris.drives.machine import sampling
+from fenris.drives.ratings import parse_rating, rate_drive
 from fenris.drives.section import DrivesSection
+from fenris.drives.views.doctor import sample_lines
+from fenris.drives.views.facts import missing
+from fenris.drives.views.summary import headline
+from fenris.tables.files import TABLE_LIMIT
 from fenris.ui.options import TEXT, TIME, ParsedOption, completing, json_option
 from fenris.ui.output import fail, progress, say, show, show_json, warn, width
 from fenris.ui.reading import read_section, warn_of_problems
@@ -31,8 +42,6 @@ ZONE, SIZE = ParsedOption("zone", parse_zone), ParsedOption("size", parse_size)
 @click.pass_obj
 def collect(workspace: Workspace) -> None:
     """Take one reading of each drive."""
-    from fenris.drives.machine import sampling
-    from fenris.drives.views.doctor import sample_lines
 
     loaded = settings_file.load(workspace.settings_file)
     for problem in loaded.problems:
@@ -55,10 +64,6 @@ def collect(workspace: Workspace) -> None:
 @click.pass_obj
 def baseline(workspace: Workspace, drive: str, rating: tuple[str, ...], source: str | None) -> None:
     """Set a drive's rated endurance, like 600TB. A bare number is TB."""
-    from fenris.drives.lookup import find_drive
-    from fenris.drives.ratings import parse_rating, rate_drive
-    from fenris.drives.views.missing import missing
-    from fenris.drives.views.summary import headline
 
     rated = parse_rating(" ".join(rating), source)
     found = find_drive(read_section(workspace, DrivesSection, patient=False), drive)
@@ -90,8 +95,6 @@ def import_(
     as_json: bool,
 ) -> None:
     """Load drive reports, logs and tables. A path of - reads a pipe or a paste."""
-    from fenris.drives.importers.document import Options
-    from fenris.drives.importers.importing import STDIN, Piped, import_history
 
     options = Options(seconds(time) if time else None, serial, tz, unit)
     piped = None
@@ -121,7 +124,6 @@ def import_(
 
 
 def _standard_input() -> bytes:
-    from fenris.tables.files import TABLE_LIMIT
 
     if sys.stdin and sys.stdin.isatty():
         warn("paste the report, then press enter and ctrl+d")
@@ -147,7 +149,6 @@ def _is_redirected_file() -> bool:
 @click.pass_obj
 def export(workspace: Workspace, folder: Path) -> None:
     """Write a day file for each drive, for another machine's days/."""
-    from fenris.drives import exporting
 
     section = read_section(workspace, DrivesSection, patient=False)
     written = list(exporting.export(section.ssds, folder))
@@ -164,8 +165,8 @@ def export(workspace: Workspace, folder: Path) -> None:
 @click.pass_obj
 def backtest(workspace: Workspace, drive: str | None, as_json: bool) -> None:
     """Score the forecast on your drives' own history."""
+    # These load numpy, which the other commands do not need.
     from fenris.drives.backtest import replay, scores
-    from fenris.drives.lookup import find_drive
     from fenris.drives.views.scores import backtest_blocks
 
     section = read_section(workspace, DrivesSection, patient=False)
@@ -173,7 +174,7 @@ def backtest(workspace: Workspace, drive: str | None, as_json: bool) -> None:
     trials = [found for found in map(replay, progress("replaying", len(drives), drives)) if found]
     scored = scores(trial for found in trials for trial in found)
     if as_json:
-        show_json({"drives": len(trials), "scores": [score._asdict() for score in scored]})
+        show_json({"drives": len(trials), "scores": [asdict(score) for score in scored]})
     else:
         show(backtest_blocks(scored, len(trials)))
     warn_of_problems()

@@ -2,38 +2,46 @@
 
 from collections.abc import Iterator, Sequence
 
-from fenris.alerts.store import OpenAlerts, StoredAlerts
+from fenris.alerts.store import StoredAlerts
 from fenris.core import figures
 from fenris.core.conditions import AlertKind, Condition
 from fenris.core.context import Context
-from fenris.core.times import DAY, local_minute, moment_at
+from fenris.core.times import DAY, local_minute, moment_at, seconds
 from fenris.drives.drive import Drive, drive_subject
+from fenris.drives.machine.current import platform_of
+from fenris.drives.origin import host_name
 from fenris.drives.rules.confidence import Fact
-from fenris.drives.rules.health import Symptom
-from fenris.drives.rules.symptoms import SymptomCause, SymptomFinding
-from fenris.drives.stale_conditions import stale_conditions
+from fenris.drives.rules.power import STALE_AFTER_AWAKE, DriveFeed, Moment, awake_since
+from fenris.drives.rules.symptoms import Symptom, SymptomCause, SymptomFinding
 from fenris.drives.store import presence
+from fenris.drives.stored import StoredDrives
 
-# A store of format 1 has one alert for a whole drive. Only its words tell what it was about.
-WORDS_OF_WHOLE_DRIVE_ALERTS = {
-    Symptom.FAILING: "self-assessment is FAILED",
-    Symptom.CRITICAL_WARNING: "critical warning: ",
-    Symptom.SPARE_LOW: "spare blocks are down",
-    Symptom.MEDIA_ERRORS: "media errors grew",
-}
+UNREAD = "has had no reading since {when}, though the service is installed"
+NOT_BY_ROOT = "has not been read by the system service since {when}, so its wear is out of date"
 
 
-def health_conditions(drive: Drive, open_alerts: OpenAlerts) -> Iterator[Condition]:
-    whole = drive_subject(drive)
-    stored = open_alerts.get((AlertKind.DRIVE_HEALTH, whole))
-    by_subject: dict[str, list[str]] = {}
+def drive_conditions(context: Context, drives: Sequence[Drive]) -> tuple[Condition, ...]:
+    def build() -> tuple[Condition, ...]:
+        found: list[Condition] = []
+        for drive in drives:
+            if drive.missing_since is not None:
+                found.append(_missing(drive, drive.missing_since))
+            elif not drive.retired:
+                found += [*_health_conditions(drive), *_of_drive(drive)]
+        return tuple(found)
+
+    own = context.memoized("drives' conditions", drives, build)
+    return (*own, *_stale_conditions(context, drives))
+
+
+def _health_conditions(drive: Drive) -> Iterator[Condition]:
+    """Yield a condition for each symptom, so that an open or acknowledged alert hides no other."""
+    by_topic: dict[str, list[str]] = {}
     for symptom, finding in drive.symptoms.items():
-        words = WORDS_OF_WHOLE_DRIVE_ALERTS.get(symptom)
-        is_told = stored and words and words in stored.text
-        subject = whole if is_told else whole + _topic(symptom, finding)
-        by_subject.setdefault(subject, []).append(finding.text)
-    for subject, said in by_subject.items():
-        yield Condition(AlertKind.DRIVE_HEALTH, subject, f"{drive.title}: {'; '.join(said)}")
+        by_topic.setdefault(_topic(symptom, finding), []).append(finding.text)
+    for topic, texts in by_topic.items():
+        text = f"{drive.title}: {'; '.join(texts)}"
+        yield Condition(AlertKind.DRIVE_HEALTH, drive_subject(drive) + topic, text)
 
 
 def _topic(symptom: Symptom, finding: SymptomFinding) -> str:
@@ -41,26 +49,10 @@ def _topic(symptom: Symptom, finding: SymptomFinding) -> str:
     return Symptom.HOT if finding.cause is SymptomCause.HEAT else symptom
 
 
-def drive_conditions(context: Context, drives: Sequence[Drive]) -> tuple[Condition, ...]:
-    open_alerts = context[StoredAlerts].open
-
-    def build() -> tuple[Condition, ...]:
-        found: list[Condition] = []
-        for drive in drives:
-            if drive.missing_since is not None:
-                found.append(_missing(drive, drive.missing_since))
-            elif not drive.retired:
-                found += [*health_conditions(drive, open_alerts), *_of_drive(drive)]
-        return tuple(found)
-
-    own = context.memoized("drives' conditions", (drives, open_alerts), build)
-    return (*own, *stale_conditions(context, drives))
-
-
 def _missing(drive: Drive, since: int) -> Condition:
     gone = f"{drive.title} has been missing since {local_minute(moment_at(since))}"
     text = f"{gone}: check it and its cables, or acknowledge this if you took it out"
-    return Condition(AlertKind.MISSING_DRIVE, presence.subject(drive.id, since), text)
+    return Condition(AlertKind.MISSING_DRIVE, presence.alert_subject(drive.id, since), text)
 
 
 def _of_drive(drive: Drive) -> Iterator[Condition]:
@@ -75,3 +67,50 @@ def _of_drive(drive: Drive) -> Iterator[Condition]:
     if drive.is_remote and Fact.STALE in drive.projection.facts:
         age = figures.count(drive.projection.evidence.age // DAY, "day")
         yield Condition(AlertKind.STALE_DRIVE, subject, f"{drive.title} has sent nothing for {age}")
+
+
+def _stale_conditions(context: Context, drives: Sequence[Drive]) -> Iterator[Condition]:
+    settings, stored = context.settings, context[StoredDrives]
+    if stored.paused or not settings.drives.sample or not context.workspace.is_real(settings):
+        return
+    for drive in drives:
+        if not drive.is_local or drive.spins or drive.host != host_name():
+            continue
+        feed = stored.feeds.get(drive.id) or DriveFeed(Moment(drive.history.newest or 0))
+        subject = drive_subject(drive)
+        if _is_overdue(context, subject, feed.heard, needs_root=False):
+            since, cause = feed.heard, UNREAD
+        elif feed.fell_back and _is_overdue(context, subject, feed.fell_back, needs_root=True):
+            since, cause = feed.fell_back, NOT_BY_ROOT
+        else:
+            continue
+        said = cause.format(when=local_minute(moment_at(since.at)))
+        text = f"{drive.title} {said}; `fenris doctor` says why"
+        yield Condition(AlertKind.STALE_DRIVE, subject, text)
+
+
+def _is_overdue(context: Context, subject: str, since: Moment, *, needs_root: bool) -> bool:
+    now = seconds(context.now)
+    # The wall clock comes first, so that a drive which is fed costs no look at the machine.
+    if now - max(since.at, context[StoredDrives].resumed_at) <= STALE_AFTER_AWAKE:
+        return False
+    platform = platform_of(context.workspace)
+    timers = [
+        timer
+        for timer in platform.timers()
+        if timer.workspace == context.workspace.root and (timer.is_system or not needs_root)
+    ]
+    if not any(now - timer.installed_at > STALE_AFTER_AWAKE for timer in timers):
+        return False
+    if _is_raised(context, subject, since):  # a reboot mends nothing, so it ends no alert
+        return True
+    uptime = platform.uptime()
+    return uptime is not None and awake_since(since, now, uptime) > STALE_AFTER_AWAKE
+
+
+def _is_raised(context: Context, subject: str, since: Moment) -> bool:
+    return any(
+        (alert.kind, alert.subject) == (AlertKind.STALE_DRIVE, subject)
+        for alert in context[StoredAlerts].open.values()
+        if alert.at > since.at
+    )

@@ -12,10 +12,8 @@ from fenris.core.result import Result, combined
 from fenris.core.times import day_of
 from fenris.databases.table_reader import passed_over
 from fenris.drives.origin import Source
-from fenris.drives.rules.days import current_rows
-from fenris.drives.rules.identity import identity_key, letters
-from fenris.drives.rules.masks import is_unnamed
-from fenris.drives.rules.merging import have_other_totals
+from fenris.drives.rules.days import current_rows, have_other_totals
+from fenris.drives.rules.identity import identity_key, is_unnamed, letters
 from fenris.drives.sources import DriveSources, SentFile
 from fenris.drives.store import day_files
 from fenris.drives.store.day_files import DayFile

@@ -1,6 +1,7 @@
 """A drive, with all that is known of it."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import takewhile
 from typing import NamedTuple
@@ -9,22 +10,23 @@ from fenris.core.times import DAY
 from fenris.drives.origin import Source
 from fenris.drives.rules.confidence import Fact
 from fenris.drives.rules.days import DayRow
-from fenris.drives.rules.first_look import FirstLook, Uptime
-from fenris.drives.rules.health import Symptom
-from fenris.drives.rules.heat import RECENT_SECONDS
-from fenris.drives.rules.history import History
-from fenris.drives.rules.kind import Kind
+from fenris.drives.rules.first_look import FirstLook
+from fenris.drives.rules.health_figures import RECENT_SECONDS
+from fenris.drives.rules.history import History, Reading
+from fenris.drives.rules.identity import Kind
 from fenris.drives.rules.peers import Peers
 from fenris.drives.rules.possible import ReportedFigure
+from fenris.drives.rules.power import Uptime
 from fenris.drives.rules.projection import Projection
 from fenris.drives.rules.ranges import Range
-from fenris.drives.rules.readings import Reading
-from fenris.drives.rules.symptoms import SymptomFinding, Vitals, symptoms
-from fenris.linux.disk_space import Space
+from fenris.drives.rules.symptoms import Symptom, SymptomFinding, Vitals, symptoms
+from fenris.linux.records import Space
 from fenris.writers.store import Writers
 
 SHORT_LIFESPAN_DAYS = 365
 LOCAL_SOURCES = (Source.SMARTCTL, Source.SERVICE, Source.UDISKS, Source.KERNEL)
+
+SHORTEST_MARK = 4
 
 
 class Drive(NamedTuple):
@@ -140,3 +142,33 @@ class Drive(NamedTuple):
 
 def drive_subject(drive: Drive) -> str:
     return f"drive/{drive.id}/"
+
+
+def titled(drives: Sequence[Drive]) -> Iterator[Drive]:
+    by_title: dict[str, list[Drive]] = defaultdict(list)
+    for drive in drives:
+        title = f"{drive.title} on {drive.host}" if drive.is_remote else drive.title
+        by_title[title].append(drive._replace(title=title))
+    for alike in by_title.values():
+        yield from alike if len(alike) == 1 else _told_apart(alike)
+
+
+def _told_apart(alike: Sequence[Drive]) -> Iterator[Drive]:
+    labels = [_label(drive) for drive in alike]
+    kept = _letters_that_differ(labels)
+    for drive, label in zip(alike, labels, strict=True):
+        mark = label if len(label) <= kept + 1 else f"…{label[-kept:]}"
+        yield drive._replace(title=f"{drive.title} ({label})", mark=mark)
+
+
+def _label(drive: Drive) -> str:
+    return drive.serial if drive.serial and not drive.history.blank else drive.id
+
+
+def _letters_that_differ(labels: Sequence[str]) -> int:
+    """How many of their last letters it takes to tell them all apart."""
+    longest = max(map(len, labels))
+    for kept in range(SHORTEST_MARK, longest):
+        if len({label[-kept:] for label in labels}) == len(labels):
+            return kept
+    return longest

@@ -6,6 +6,8 @@ from fenris.core.figures import count, size
 from fenris.core.report import Section
 from fenris.core.workspace import Workspace
 from fenris.drives.drive import Drive
+from fenris.drives.machine.sampling import collect
+from fenris.drives.ratings import parse_rating, rate_drive, undo_rating
 from fenris.drives.section import DrivesSection
 from fenris.drives.views.panel import DriveItem
 from fenris.ui.runner import ActionResult
@@ -37,7 +39,6 @@ class DriveKeys(Keys[DrivesSection]):
         runner.run(reading, lambda said: runner.toast(said) if said else None)
 
     def _rate(self, drive: Drive, typed: str, source: str) -> None:
-        from fenris.drives.ratings import parse_rating, rate_drive, undo_rating
 
         workspace, rating = self.runner.workspace, parse_rating(typed, source)
 
@@ -54,7 +55,6 @@ class DriveKeys(Keys[DrivesSection]):
 
 
 def _read_drives(workspace: Workspace, section: Section) -> str:
-    from fenris.drives.machine.sampling import collect
 
     taken, passed_over = collect(workspace, section.settings)
     causes = [f"{path}: {why}" for path, why in passed_over.items()]

@@ -10,10 +10,10 @@ from fenris.core.workspace import Workspace
 from fenris.drives.lookup import drive_at
 from fenris.drives.machine.current import platform_of
 from fenris.drives.origin import host_name
+from fenris.drives.rules.history import Reading
 from fenris.drives.rules.identity import identity_key, letters
-from fenris.drives.rules.readings import Reading
 from fenris.drives.sample import Sample
-from fenris.drives.sata.pins import Pins
+from fenris.drives.sata.recorder import Pins
 from fenris.drives.section import DrivesSection
 from fenris.drives.store import drive_records
 from fenris.drives.store.drive_records import DriveRecord
@@ -21,7 +21,7 @@ from fenris.drives.store.drive_records import DriveRecord
 MOST_POWER_CYCLES = 10_000_000  # one a minute for 19 years; more is a misread value
 
 
-class Place(NamedTuple):
+class DriveLocation(NamedTuple):
     host: str | None
     path: str | None
 
@@ -33,7 +33,9 @@ class Recorder:
         self._stored = {record.id: record for record in drive_records.load(db)}
         self.records = dict(self._stored)
         self._by_key = {record.key: record.id for record in self.records.values() if record.key}
-        self._by_place = {Place(r.host, r.path): r.id for r in self.records.values() if r.path}
+        self._by_place = {
+            DriveLocation(r.host, r.path): r.id for r in self.records.values() if r.path
+        }
 
     def find(self, sample: Sample) -> DriveRecord | None:
         """The sample's drive, if it has been seen before."""
@@ -55,7 +57,7 @@ class Recorder:
 
     def occupant(self, sample: Sample) -> DriveRecord | None:
         """The drive of the previous reading at the sample's host and path."""
-        id_ = self._by_place.get(Place(sample.host, sample.path))
+        id_ = self._by_place.get(DriveLocation(sample.host, sample.path))
         return self.records.get(id_) if id_ else None
 
     def reading(self, sample: Sample) -> Reading:
@@ -110,12 +112,12 @@ class Recorder:
 
     def _moved(self, record: DriveRecord, sample: Sample) -> DriveRecord:
         """The drive at the sample's place. Any other that was there loses its path."""
-        if self._by_place.get(old := Place(record.host, record.path)) == record.id:
+        if self._by_place.get(old := DriveLocation(record.host, record.path)) == record.id:
             del self._by_place[old]
         if sample.path:
             if ousted := self.occupant(sample):
                 self.records[ousted.id] = ousted._replace(path=None)
-            self._by_place[Place(sample.host, sample.path)] = record.id
+            self._by_place[DriveLocation(sample.host, sample.path)] = record.id
         return record._replace(host=sample.host, path=sample.path)
 
 

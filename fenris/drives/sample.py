@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from fenris.core.problems import BadInput
 from fenris.drives.origin import Source
-from fenris.drives.rules.first_look import Uptime
-from fenris.drives.rules.health import UNREPORTED
+from fenris.drives.rules.health_figures import UNREPORTED
+from fenris.drives.rules.history import Reading
 from fenris.drives.rules.identity import identity_key
-from fenris.drives.rules.readings import Reading
+from fenris.drives.rules.power import Uptime
 from fenris.drives.sata.choice import Ata
 
 # Takes what the user should know of a file that was read all the same.

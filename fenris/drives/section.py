@@ -11,19 +11,27 @@ from fenris.core.figures import size
 from fenris.core.problems import Problem
 from fenris.core.report import Section
 from fenris.core.result import Result, combined
-from fenris.core.times import moment_at, seconds
+from fenris.core.times import DAY, moment_at, seconds
 from fenris.core.workspace import tables_in
 from fenris.drives.conditions import drive_conditions
-from fenris.drives.drive import Drive
+from fenris.drives.drive import Drive, titled
+from fenris.drives.field import endurance
+from fenris.drives.field.shipped import bands, fits, spreads
 from fenris.drives.origin import Source
-from fenris.drives.outlook import with_outlook
-from fenris.drives.projecting import REFRESH_SECONDS, drive_kind, expiry, projection_of
 from fenris.drives.rules.baseline import Rating
-from fenris.drives.rules.identity import letters
-from fenris.drives.rules.possible import ReportedFigure, believed, capacity_in_name
+from fenris.drives.rules.confidence import STALE_AFTER
+from fenris.drives.rules.first_look import FirstLook, first_look
+from fenris.drives.rules.health_figures import UNREPORTED
+from fenris.drives.rules.history import History
+from fenris.drives.rules.identity import Interface, Kind, kind_of, letters
+from fenris.drives.rules.peers import Peers, peers
+from fenris.drives.rules.possible import Believed, ReportedFigure, believed, capacity_in_name
+from fenris.drives.rules.power import Power
+from fenris.drives.rules.projection import Projection, project
+from fenris.drives.rules.ranges import Range, band_for, outcomes, range_of
 from fenris.drives.sources import DriveSources
+from fenris.drives.store.drive_records import DriveRecord
 from fenris.drives.stored import StoredDrives
-from fenris.drives.titles import titled
 from fenris.writers.section import WritersSection
 from fenris.writers.store import Writers
 
@@ -33,15 +41,18 @@ DISPUTED = (
     "check their unit, and that the file is of this drive"
 )
 
+# Today's row of a day file spans up to now, so time alone moves its rate.
+REFRESH_SECONDS = 15 * 60
+
+
+PAUSED = "sampling is paused; `fenris service resume` starts it again"
+
 
 class Drives(NamedTuple):
     """Each in order of urgency."""
 
     ssds: tuple[Drive, ...]
     hard_disks: tuple[Drive, ...]
-
-
-PAUSED = "sampling is paused; `fenris service resume` starts it again"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,7 +129,7 @@ def _drive(context: Context, sources: DriveSources) -> Result[Drive]:
     def build() -> Drive:
         capacity = record.capacity or capacity_in_name(record.model)
         figures = believed(past.history, sources.power_on_hours(), capacity)
-        kind = drive_kind(record.model, record.capacity, figures.history, record.path)
+        kind = _kind(record.model, record.capacity, figures.history, record.path)
         title = record.model or (record.serial if sources.stored else None) or record.id
         is_named_by_file = sources.stored is None or record.id != sources.stored.id
         advice = record.advice
@@ -136,7 +147,7 @@ def _drive(context: Context, sources: DriveSources) -> Result[Drive]:
             rating_key=first.key or first.id,
             source=Source(record.source),
             advice=advice,
-            projection=projection_of(context, figures, rating, record, kind),
+            projection=_projection(context, figures, rating, record, kind),
             readings=sources.readings,
             rows=past.rows,
             files=tuple(file.record.path or "" for file in sources.files if past.rows),
@@ -155,11 +166,11 @@ def _drive(context: Context, sources: DriveSources) -> Result[Drive]:
             missing_since=missing_since,
             kind=kind,
         )
-        return with_outlook(drive)
+        return _with_outlook(drive)
 
     cap = context.settings.drives.regime_cap_days
     inputs = sources, past, rating, writers, space, mount_points, missing_since, cap
-    drive = context.memoized(("drive", cache_key), inputs, build, partial(expiry, context))
+    drive = context.memoized(("drive", cache_key), inputs, build, partial(_expiry, context))
     return Result(drive, tuple(Problem(path, None, DISPUTED) for path in past.disputed))
 
 
@@ -193,3 +204,64 @@ def _urgency(drive: Drive) -> tuple[bool, bool, float, float, str]:
     lifespan = drive.projection.lifespan_days
     days = float("inf") if lifespan is None else float(lifespan)
     return drive.retired, not drive.symptoms, days, -(drive.history.percent_used or 0), drive.title
+
+
+def _kind(
+    model: str | None, capacity: int | None, history: History, path: str | None = None
+) -> Kind:
+    kind = kind_of(model, history.health[-1].health if history.health else UNREPORTED, path)
+    if kind.interface is Interface.UNKNOWN:
+        return kind._replace(interface=endurance.interface(model, capacity))
+    return kind
+
+
+def _projection(
+    context: Context, figures: Believed, rating: Rating | None, record: DriveRecord, kind: Kind
+) -> Projection:
+    # Where the wear and the total contradict each other, the total may be the wrong one.
+    goes_by_others = rating is None and ReportedFigure.WEAR not in figures.impossible
+    field = endurance.endurance(record.model, record.capacity, kind) if goes_by_others else None
+    cap_days = context.settings.drives.regime_cap_days
+    return project(figures.history, seconds(context.now), rating, field, cap_days)
+
+
+def _expiry(context: Context, drive: Drive | None) -> datetime:
+    now = seconds(context.now)
+    newest = drive.history.newest if drive else None
+    turns_stale = (newest or 0) + STALE_AFTER + 1
+    refresh = now - now % REFRESH_SECONDS + REFRESH_SECONDS
+    return moment_at(turns_stale if now < turns_stale < refresh else refresh)
+
+
+def _with_outlook(drive: Drive) -> Drive:
+    if drive.spins:
+        return drive
+    return drive._replace(peers=_peers(drive), range=_range(drive), first_look=_first_look(drive))
+
+
+def _range(drive: Drive) -> Range | None:
+    evidence, is_server = drive.projection.evidence, drive.kind.is_server
+    if not evidence.rate:
+        return None
+    table, today = bands(is_server=is_server), evidence.now // DAY
+    record = outcomes(drive.history.aggregates, today, today, evidence.cap_days)
+    level, fitted = band_for(evidence, record, table, is_server=is_server)
+    return range_of(drive.projection, level, fitted, table)
+
+
+def _peers(drive: Drive) -> Peers | None:
+    """A rated drive too is set against its model."""
+    rate, kind = drive.projection.evidence.rate, drive.kind
+    return peers(
+        history=drive.history,
+        rate=None if rate is None else float(rate),
+        power_on_hours=drive.power_on_hours,
+        kind=kind,
+        spreads=spreads(kind),
+        field=endurance.endurance(drive.model, drive.capacity, kind),
+    )
+
+
+def _first_look(drive: Drive) -> FirstLook | None:
+    power = Power(drive.power_on_hours, drive.power_cycles, drive.uptime)
+    return first_look(drive.projection, power, fits(), bands(is_server=drive.kind.is_server))

@@ -6,10 +6,8 @@ from typing import Any, NamedTuple
 
 from fenris.core.times import DAY
 from fenris.drives.rules.baseline import Rating
-from fenris.drives.rules.days import DayRow, history_of_days
-from fenris.drives.rules.history import History
-from fenris.drives.rules.merging import merged
-from fenris.drives.rules.readings import Reading, history_of
+from fenris.drives.rules.days import DayRow, history_of_days, merged
+from fenris.drives.rules.history import History, Reading, history_of
 from fenris.drives.store.drive_records import DriveRecord
 
 # One source may give these where another does not.

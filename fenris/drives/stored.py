@@ -10,10 +10,10 @@ from fenris.core.state.damage import meet, or_else
 from fenris.core.state.database import Connection, recall
 from fenris.core.times import NEVER, moment_at, seconds
 from fenris.drives.rules.baseline import Rating
-from fenris.drives.rules.feed import DriveFeed
-from fenris.drives.rules.readings import Reading
-from fenris.drives.store import drive_records, feeds, presence, readings
-from fenris.linux.disk_space import Space
+from fenris.drives.rules.history import Reading
+from fenris.drives.rules.power import DriveFeed
+from fenris.drives.store import drive_records, presence, readings
+from fenris.linux.records import Space
 
 READINGS_WORTH_CACHING = 2000
 
@@ -48,7 +48,7 @@ def load(db: Connection, loading: Loading) -> StoredDrives:
         "spaces": lambda: {} if later else _spaces(db),
         "mount_points": lambda: {} if later else recall(db, "mount_points") or {},
         "missing": lambda: presence.missing(db, now),
-        "feeds": lambda: feeds.load(db),
+        "feeds": lambda: presence.load_feeds(db),
         "sampled_at": lambda: recall(db, "sampled_at"),
         "paused": lambda: bool(recall(db, "paused")),
         "resumed_at": lambda: recall(db, "resumed_at") or 0,

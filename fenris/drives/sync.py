@@ -1,11 +1,23 @@
 """The drives' steps of a sync."""
 
+import os
+from datetime import datetime
+from pathlib import Path
+
+from fenris.core import notices
 from fenris.core.figures import count
+from fenris.core.problems import Unreachable
+from fenris.core.settings import resolve
 from fenris.core.state.database import recall
-from fenris.core.times import seconds
-from fenris.drives.fleet import sync as fleet
+from fenris.core.times import day_of, seconds
+from fenris.drives.drive import Drive
+from fenris.drives.exporting import export
 from fenris.drives.machine import sampling
-from fenris.drives.sata import sync as corrections
+from fenris.drives.recording import recording
+from fenris.drives.sata.recorder import Units
+from fenris.drives.section import DrivesSection
+from fenris.drives.store import day_files
+from fenris.drives.store.migrations import split_whole_drive_alerts
 from fenris.engine.sync import SAMPLE_EVERY, SyncRun, SyncStep
 
 JUST_SAMPLED = 10 * 60
@@ -24,9 +36,76 @@ def _sample(run: SyncRun) -> None:
     run.note_change(f"sampled {count(len(collected.samples), 'drive')}")
 
 
+def _read_prometheus(run: SyncRun) -> None:
+    setting, state = run.reader.settings().settings.drives.prometheus, run.workspace.state
+    if run.dry_run:
+        return
+    trouble: dict[str, str] | None = {}
+    try:
+        if setting:
+            from fenris.drives.fleet.reading import read_new
+
+            trouble = read_new(run, setting)
+    except Unreachable as error:
+        trouble = {"down": str(error)}
+        run.outages.append(str(error))
+    if trouble is not None:
+        with state.writing() as db:
+            notices.put_all(db, "prometheus", trouble)
+
+
+def _correct(run: SyncRun) -> None:
+    loaded = run.reader.settings()
+    if not run.dry_run and not loaded.broken:
+        _review_units(run, loaded.settings.drives.unit_sizes)
+
+
+def _review_units(run: SyncRun, sizes: dict[str, int]) -> None:
+    with run.workspace.state.writing() as db:
+        split_whole_drive_alerts(db)
+        with recording(db, seconds(run.workspace.now())) as recorder:
+            pins, drives = recorder.pins, [r for r in recorder.records.values() if r.counter_rules]
+            pins.units = Units(sizes)
+            for record in drives:
+                pins.review(record)
+        unused = {
+            name: f"drives.units: no SATA SSD here has the serial or model {name}; correct it"
+            for name, size in sizes.items()
+            if not any(map(Units({name: size}).setting_for, drives))
+        }
+        # A wrong --unit was answered when it was given; a wrong setting stands until it is changed.
+        with_setting = filter(pins.units.setting_for, drives)
+        refused = {record.id: text for record in with_setting if (text := pins.objection(record))}
+        notices.put_all(db, "unit", unused | refused)
+    for text in filter(None, map(pins.correction, drives)):
+        run.note_change(text)
+
+
+def _export_own(run: SyncRun) -> None:
+    """Not the day files that other hosts sent: two hosts would pass them back and forth."""
+    section = run.report[DrivesSection]
+    if section.settings.drives.export_to and not run.dry_run:
+        folder = resolve(section.settings.drives.export_to, run.workspace.root)
+        with run.workspace.state.lock():
+            own = [drive for drive in section.ssds if drive.readings and not drive.retired]
+            # As of the past, a file that other machines rely on must not be cut back to then.
+            if section.as_of:
+                own = [drive for drive in own if not _reaches_past(folder, drive, section.now)]
+            run.done += [f"wrote {path}" for path, changed in export(own, folder) if changed]
+
+
+def _reaches_past(folder: Path, drive: Drive, now: datetime) -> bool:
+    """A row that can't be read may."""
+    path = folder / f"{drive.id}.csv"
+    if not os.path.exists(path):
+        return False
+    file = day_files.read(path)
+    return bool(file.problems) or any(row.day >= day_of(now) for row in file.rows)
+
+
 STEPS = (
     SyncStep("sample", _sample, SAMPLE_EVERY),
-    SyncStep("read Prometheus", fleet.read_prometheus, SAMPLE_EVERY),
-    SyncStep("correct", corrections.correct),
-    SyncStep("export", fleet.export_own, SAMPLE_EVERY),
+    SyncStep("read Prometheus", _read_prometheus, SAMPLE_EVERY),
+    SyncStep("correct", _correct),
+    SyncStep("export", _export_own, SAMPLE_EVERY),
 )

@@ -3,14 +3,11 @@
 import re
 import time
 from collections.abc import Mapping
+from enum import Enum, auto
 from pathlib import Path
+from typing import NamedTuple
 
-from fenris.drives.machine.platform import Bus, Disk
-from fenris.drives.rules.first_look import Uptime
-from fenris.drives.rules.readings import Reading
-from fenris.drives.smart.virtual import is_virtual
-from fenris.linux import raid
-from fenris.linux.pseudo_files import names_in, read_bytes
+from fenris.linux.pseudo_files import names_in, read, read_bytes
 
 SECTOR = 512  # in /sys/block, whatever the drive's own sector size
 SECTORS_WRITTEN = 6  # its place in a block device's `stat`
@@ -22,6 +19,45 @@ REMOTE = re.compile(r"/(?:session\d+|rport-[\d:-]+|nvme-fabrics)/")  # iSCSI, Fi
 VPD_SERIAL, VPD_MODEL = slice(80, 100), slice(114, 154)
 VPD_HEADER = 4
 
+# megaraid_sas gives drives its first two channels, by their numbers, and volumes the rest.
+DRIVE_CHANNELS, DRIVES_A_CHANNEL = 2, 128
+VOLUME_MODELS = re.compile(r"\bPERC\b|RAID|LOGICAL VOLUME|DELLBOSS", re.IGNORECASE)
+
+
+class Bus(Enum):
+    NVME = auto()
+    USB = auto()
+    VIRTUAL = auto()
+    RAID = auto()  # a controller's volume, in front of the real drives
+    OTHER = auto()
+
+
+DIRECT_BUSES = (Bus.NVME, Bus.OTHER)  # on which the kernel sees the drive itself
+
+
+class Disk(NamedTuple):
+    path: str  # as smartctl names it: the controller, for NVMe
+    numbers: tuple[str, ...]  # major:minor of each namespace
+    model: str | None
+    serial: str | None
+    capacity: int
+    written: int  # bytes, since boot
+    bus: Bus
+    rotates: bool
+    blocks: tuple[str, ...] = ()  # the kernel's name for each namespace
+    is_removable: bool = False  # a card, a plug-in enclosure, or a volume on the network
+    is_suspended: bool = False  # by the kernel, which wakes it for whoever opens it
+    arrived: int = 0  # how many seconds the machine had been awake by then
+
+    @property
+    def is_internal(self) -> bool:
+        return self.bus in DIRECT_BUSES and not self.is_removable
+
+    @property
+    def spins(self) -> bool:
+        """Known for certain. A USB bridge says that it rotates with an SSD behind it too."""
+        return self.rotates and self.bus in DIRECT_BUSES
+
 
 class Kernel:
     def __init__(self, root: Path = Path("/")) -> None:
@@ -30,16 +66,15 @@ class Kernel:
     def boot_id(self) -> str:
         return _text(self.root / "proc/sys/kernel/random/boot_id")[:BOOT_ID_LENGTH]
 
-    def with_counter(self, reading: Reading, disk: Disk) -> Reading:
-        awake = int(time.monotonic())  # stands still in a suspend
-        return reading._replace(boot=self.boot_id(), boot_bytes=disk.written, awake_seconds=awake)
-
-    def uptime(self) -> Uptime | None:
+    def seconds_since_boot(self) -> int | None:
         seconds, _, _ = _text(self.root / "proc/uptime").partition(".")
-        if not seconds.isdecimal():
-            return None
-        suspended = round(time.clock_gettime(time.CLOCK_BOOTTIME) - time.monotonic())
-        return Uptime(since_boot=int(seconds), awake=max(0, int(seconds) - suspended))
+        return int(seconds) if seconds.isdecimal() else None
+
+    def seconds_awake(self) -> int:
+        return int(time.monotonic())  # this clock stands still in a suspend
+
+    def seconds_suspended(self) -> int:
+        return round(time.clock_gettime(time.CLOCK_BOOTTIME) - time.monotonic())
 
     def disks(self) -> dict[str, Disk]:
         found: dict[str, Disk] = {}
@@ -130,13 +165,13 @@ def _controller(block: Path) -> str:
 
 
 def _bus(root: Path, block: Path, model: str) -> Bus:
-    if block.name.startswith(VIRTUAL_BLOCKS) or is_virtual(model):
+    if block.name.startswith(VIRTUAL_BLOCKS):
         return Bus.VIRTUAL
     if block.name.startswith("nvme"):
         return Bus.NVME
     if re.search(r"/usb\d", str(block.resolve())):
         return Bus.USB
-    return Bus.RAID if raid.is_volume(root, block, model) else Bus.OTHER
+    return Bus.RAID if _is_raid_volume(root, block, model) else Bus.OTHER
 
 
 def _is_removable(block: Path) -> bool:
@@ -174,3 +209,27 @@ def _ascii(data: bytes) -> str:
 
 def _text(path: Path) -> str:
     return _ascii(read_bytes(path))
+
+
+def _is_raid_volume(root: Path, block: Path, model: str) -> bool:
+    address = re.fullmatch(r"(?P<host>\d+):(?P<channel>\d+):\d+:\d+", _scsi_address(block))
+    if address and _driver(root, address["host"]) == "megaraid_sas":
+        return int(address["channel"]) >= DRIVE_CHANNELS
+    return VOLUME_MODELS.search(model) is not None
+
+
+def is_passed_through(root: Path, smartctl_name: str) -> bool:
+    """Whether the kernel has its own name for this drive (JBOD), under which it can sleep."""
+    listed = re.fullmatch(r"/dev/bus/(?P<host>\d+) \[megaraid,(?P<number>\d+)\]", smartctl_name)
+    if listed is None:
+        return False
+    channel, target = divmod(int(listed["number"]), DRIVES_A_CHANNEL)
+    return (root / f"sys/class/scsi_disk/{listed['host']}:{channel}:{target}:0").exists()
+
+
+def _scsi_address(block: Path) -> str:
+    return (block / "device").resolve().name
+
+
+def _driver(root: Path, host: str) -> str:
+    return read(root / f"sys/class/scsi_host/host{host}/proc_name")

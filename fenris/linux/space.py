@@ -6,11 +6,10 @@ from collections.abc import Mapping
 from pathlib import Path, PurePath
 
 from fenris.core.figures import KIB
-from fenris.drives.machine.platform import Disk
-from fenris.linux.devices import Devices
-from fenris.linux.disk_space import Space
-from fenris.linux.mounts import Mount, Mounts, local_mount
+from fenris.linux.disks import Disk
+from fenris.linux.mounts import Devices, Mount, Mounts, local_mount
 from fenris.linux.pseudo_files import read
+from fenris.linux.records import Space
 
 
 def space(root: Path, disks: Mapping[str, Disk]) -> dict[str, Space]:

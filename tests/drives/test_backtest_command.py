@@ -1,7 +1,7 @@
 from fenris.core.figures import GB, TB
 from fenris.core.times import DAY, iso
 from fenris.drives.backtest import replay, scores
-from fenris.drives.rules.readings import Reading
+from fenris.drives.rules.history import Reading
 from fenris.drives.section import DrivesSection
 from fenris.drives.views.outlook import outlook_sections
 from tests.support import ago

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from fenris.drives.importers.document import Document, Options
-from fenris.drives.importers.history_files import samples_of
+from fenris.drives.importers.formats import samples_of
 from fenris.drives.section import DrivesSection
 from tests.support import NOW, mangled
 

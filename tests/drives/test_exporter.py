@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 
 from fenris.core.figures import GB, GIB, TB
 from fenris.core.times import DAY, HOUR, iso, moment_at, seconds
-from fenris.drives.fleet.data_units import UnitTally, mended
+from fenris.drives.fleet.data_units import UnitTally, repaired_totals
 from fenris.drives.fleet.scrapes import Scrape
 from fenris.drives.origin import Source
 from fenris.drives.recording import recording
-from fenris.drives.rules.readings import Reading
+from fenris.drives.rules.history import Reading
 from fenris.drives.sample import Sample
 from fenris.drives.sata import models
 from fenris.drives.section import DrivesSection
@@ -153,13 +153,16 @@ def test_a_settled_total_follows_an_upgrade_at_any_time(steps, block, old, upgra
         scrape = Scrape(number, {}, gauges={"bytes_written": counts[-1], "block_size": block})
         tally = tally.after(scrape)
         assert (tally.is_settled, tally.total) == (True, truths[-1])
-    assert list(mended(counts[::-1], scrape, tally.total)) == truths[::-1]
-    assert list(mended(truths[::-1], scrape, tally.total)) == truths[::-1]
+    assert list(repaired_totals(counts[::-1], scrape, tally.total)) == truths[::-1]
+    assert list(repaired_totals(truths[::-1], scrape, tally.total)) == truths[::-1]
 
 
 def test_round_totals_from_an_import_are_not_taken_for_an_old_exporters():
     scrape = Scrape(0, {}, gauges={"bytes_written": 10**7 * UNIT, "block_size": 512})
-    assert list(mended([900 * GIB, 800 * GIB], scrape, 10**7 * UNIT)) == [900 * GIB, 800 * GIB]
+    assert list(repaired_totals([900 * GIB, 800 * GIB], scrape, 10**7 * UNIT)) == [
+        900 * GIB,
+        800 * GIB,
+    ]
 
 
 @pytest.mark.parametrize("version", [9, 13, 15])

@@ -12,7 +12,7 @@ from fenris.app.diagnosis import diagnose
 from fenris.core.figures import GB, GIB
 from fenris.drives.machine.current import platform_of
 from fenris.drives.section import DrivesSection
-from fenris.drives.smart.unsafe import UNSAFE_MODELS
+from fenris.drives.smart.excluded_models import UNSAFE_MODELS
 from fenris.service.install import TEMPLATES
 from fenris.service.units import SCRIPT
 from tests.hardware import DENIED, ata_report

@@ -10,11 +10,10 @@ from fenris.alerts import sync as alerting
 from fenris.alerts.section import AlertsSection
 from fenris.core.times import DAY, HOUR, seconds
 from fenris.core.workspace import Workspace
-from fenris.drives.machine import sampling
-from fenris.drives.rules.first_look import Uptime
+from fenris.drives.machine import sampling, scan
+from fenris.drives.rules.power import Uptime
 from fenris.engine.reader import Reader
 from fenris.engine.sync import SyncRun
-from fenris.linux.disks import Kernel
 from fenris.service import units
 from tests.hardware import nvme_report
 
@@ -55,7 +54,7 @@ class Host:
 @pytest.fixture
 def host(machine, monkeypatch):
     found = Host(machine)
-    monkeypatch.setattr(Kernel, "uptime", lambda _: found.uptime)
+    monkeypatch.setattr(scan, "uptime_of", lambda _: found.uptime)
     machine.nvme(0, "A", 0, root=False)
     return found
 

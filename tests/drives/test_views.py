@@ -15,7 +15,7 @@ from fenris.drives.section import DrivesSection
 from fenris.drives.smart.json_report import sample_of
 from fenris.drives.views.panel import drives_panel
 from fenris.linux import disks
-from fenris.linux.disk_space import Space
+from fenris.linux.records import Space
 from fenris.ui.layout import length, plain, rows
 from fenris.writers import store as writers
 from fenris.writers.rules.shares import UNATTRIBUTED, BlindSpot, Writer

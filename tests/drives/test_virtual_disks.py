@@ -5,7 +5,7 @@ import json
 import pytest
 
 from fenris.drives.section import DrivesSection
-from fenris.drives.smart.virtual import HIDES_WEAR, is_virtual
+from fenris.drives.smart.excluded_models import HIDES_WEAR, is_virtual
 from tests.hardware import nvme_report
 from tests.support import NOW
 

@@ -27,7 +27,7 @@ class UnitTally(NamedTuple):
     at: int = 0
     total: int | None = None  # the last that was settled
     doubtful: Sequence[int] = ()  # the counts since, which fit several factors
-    is_history_mended: bool = False
+    is_history_repaired: bool = False
 
     @property
     def is_settled(self) -> bool:
@@ -59,7 +59,7 @@ class UnitTally(NamedTuple):
         return not is_decrease(self.total, total) and total <= MOST_GROWTH * self.total
 
 
-def mended(newest_first: Sequence[int], scrape: Scrape, total: int) -> Iterator[int]:
+def repaired_totals(newest_first: Sequence[int], scrape: Scrape, total: int) -> Iterator[int]:
     """Counters that were stored as an exporter gave them, worked back from a scrape's total."""
     factor = scrape.gauges["bytes_written"] * DATA_UNIT // total
     for counter in newest_first:

@@ -1,7 +1,7 @@
 """The URL of a Prometheus. Its login, path and query may each hold a secret."""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlsplit
 
 from fenris.core.problems import FenrisError
@@ -14,7 +14,8 @@ UNUSABLE = (
 )
 
 
-class PrometheusUrl(NamedTuple):
+@dataclass(frozen=True)
+class PrometheusUrl:
     origin: str  # the only part that is shown
     path: str
     login: str

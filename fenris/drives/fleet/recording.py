@@ -1,13 +1,14 @@
 """Storing a fleet's scrapes, with what must be remembered from one read to the next."""
 
+import zlib
 from bisect import bisect_left, insort
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from fenris.core.state.database import Connection, recall, remember
 from fenris.drives.fleet import data_units, hosts, samples
 from fenris.drives.fleet.data_units import UnitTally
 from fenris.drives.fleet.prometheus import COARSE_STEP
-from fenris.drives.fleet.repeats import LastChange
 from fenris.drives.fleet.scrapes import Scrape
 from fenris.drives.recording import Recorder
 from fenris.drives.rules.confidence import STALE_AFTER
@@ -18,6 +19,21 @@ from fenris.drives.store import readings
 from fenris.drives.store.drive_records import DriveRecord
 
 TALLIES, TELLING_LABELS, CHANGES = "fleet tallies", "fleet labels", "fleet changes"
+
+
+class LastChange(NamedTuple):
+    """This is what is remembered of the values that one exporter gives for one drive."""
+
+    at: int = 0
+    checksum: int = 0
+
+    def after(self, scrape: Scrape) -> "LastChange":
+        attributes = {key: sorted(parts.items()) for key, parts in scrape.attributes.items()}
+        values = scrape.gauges, attributes, scrape.statistics, scrape.temperatures
+        checksum = zlib.crc32(repr([sorted(each.items()) for each in values]).encode())
+        # With no power-on hours, nothing need move, so a repeat shows nothing.
+        is_repeat = checksum == self.checksum and bool(scrape.gauges.get("power_on_seconds"))
+        return self if is_repeat or scrape.at < self.at else LastChange(scrape.at, checksum)
 
 
 class FleetRecorder:
@@ -82,10 +98,10 @@ class FleetRecorder:
         sample = sample._replace(reading=reading, advice=None if total else data_units.UNSETTLED)
         record = self._recorder.find(sample)
         is_caught_up = not record or record.attached or scrape.at >= (record.newest or 0)
-        if total and is_caught_up and not tally.is_history_mended:
+        if total and is_caught_up and not tally.is_history_repaired:
             if record:
-                self._mend(record, scrape, total)
-            tally = tally._replace(is_history_mended=True)
+                self._repair_history(record, scrape, total)
+            tally = tally._replace(is_history_repaired=True)
         self._tallies[key] = tally
         self._store(sample)
 
@@ -121,12 +137,12 @@ class FleetRecorder:
         insort(times, (at, has_counter))
         return True
 
-    def _mend(self, record: DriveRecord, scrape: Scrape, total: int) -> None:
+    def _repair_history(self, record: DriveRecord, scrape: Scrape, total: int) -> None:
         """Earlier releases stored an old exporter's counts as they came."""
         stored = readings.with_raw_values(self._db, record.number or 0)
         rows = [row for row in stored if row.reading.counter and row.reading.at <= scrape.at][::-1]
         counters = [row.reading.counter or 0 for row in rows]
-        totals = data_units.mended(counters, scrape, total)
+        totals = data_units.repaired_totals(counters, scrape, total)
         changed, changes = [], []
         for row, counter in zip(rows, totals, strict=True):
             if counter != row.reading.counter:

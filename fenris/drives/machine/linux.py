@@ -5,10 +5,13 @@ from contextlib import closing
 from functools import cached_property
 
 from fenris.drives.machine import scan
-from fenris.drives.machine.hwmon import Sensors
 from fenris.drives.machine.platform import Accounting, Scan, Timer, TimerState, Watch
-from fenris.linux import disks, space
-from fenris.linux.disk_space import Space
+from fenris.drives.machine.sysfs import Sensors
+from fenris.drives.rules.power import Uptime
+from fenris.drives.smart.excluded_models import is_virtual
+from fenris.linux import space
+from fenris.linux.disks import Bus, Disk, Kernel
+from fenris.linux.records import Space
 from fenris.service import accounting, timers
 from fenris.writers.linux import blind_spot, process_tree
 from fenris.writers.linux.activity import Activity
@@ -20,12 +23,22 @@ from fenris.writers.rules.tick import Relative
 BUSIEST_RECORDED = 100
 
 
-class Linux(disks.Kernel):
+class Linux(Kernel):
     """The Platform whose /sys, /proc and /run are under `root`."""
 
     @cached_property
     def _sensors(self) -> Sensors:
         return Sensors(self.root)
+
+    def disks(self) -> dict[str, Disk]:
+        """Return the kernel's disks, marking as virtual those whose model says so."""
+        return {
+            path: disk._replace(bus=Bus.VIRTUAL) if is_virtual(disk.model) else disk
+            for path, disk in super().disks().items()
+        }
+
+    def uptime(self) -> Uptime | None:
+        return scan.uptime_of(self)
 
     def scan(
         self, at: int, known_ssds: Collection[str] = (), known_models: Mapping[str, str] = {}

@@ -3,14 +3,15 @@
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
-from fenris.core.deadlines import all_within
 from fenris.core.problems import FenrisError
-from fenris.drives.machine.platform import Accounting, Disk, Scan, Timer, TimerState, Watch
+from fenris.core.threads import all_within
+from fenris.drives.machine.platform import Accounting, Scan, Timer, TimerState, Watch
 from fenris.drives.origin import host_name
-from fenris.drives.rules.first_look import Uptime
+from fenris.drives.rules.power import Uptime
 from fenris.drives.sample import NoReading, Sample
 from fenris.drives.smart import smartctl
-from fenris.linux.disk_space import Space
+from fenris.linux.disks import Disk
+from fenris.linux.records import Space
 from fenris.writers.rules.counters import ROOT, Group, Snapshot
 from fenris.writers.rules.shares import BlindSpot
 from fenris.writers.rules.tick import Relative

@@ -1,57 +1,17 @@
 """All that the engine knows of this machine's drives and processes."""
 
 from collections.abc import Collection, Mapping, Sequence
-from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from fenris.drives.rules.first_look import Uptime
 from fenris.drives.rules.identity import identity_key, letters
+from fenris.drives.rules.power import Uptime
 from fenris.drives.sample import Sample
-from fenris.linux.disk_space import Space
+from fenris.linux.disks import Bus, Disk
+from fenris.linux.records import Space
 from fenris.writers.rules.counters import Snapshot
 from fenris.writers.rules.shares import BlindSpot
 from fenris.writers.rules.tick import Relative, Tick
-
-
-class Bus(Enum):
-    NVME = auto()
-    USB = auto()
-    VIRTUAL = auto()
-    RAID = auto()  # a controller's volume, in front of the real drives
-    OTHER = auto()
-
-
-DIRECT_BUSES = (Bus.NVME, Bus.OTHER)  # on which the kernel sees the drive itself
-
-
-class Disk(NamedTuple):
-    path: str  # as smartctl names it: the controller, for NVMe
-    numbers: tuple[str, ...]  # major:minor of each namespace
-    model: str | None
-    serial: str | None
-    capacity: int
-    written: int  # bytes, since boot
-    bus: Bus
-    rotates: bool
-    blocks: tuple[str, ...] = ()  # the kernel's name for each namespace
-    is_removable: bool = False  # a card, a plug-in enclosure, or a volume on the network
-    is_suspended: bool = False  # by the kernel, which wakes it for whoever opens it
-    arrived: int = 0  # how many seconds the machine had been awake by then
-
-    def may_be(self, serial: str | None) -> bool:
-        """A path may have passed to another drive. A USB bridge hides the serial."""
-        unknown = self.bus is Bus.USB or not identity_key(self.model, self.serial)
-        return unknown or letters(serial) == letters(self.serial)
-
-    @property
-    def is_internal(self) -> bool:
-        return self.bus in DIRECT_BUSES and not self.is_removable
-
-    @property
-    def spins(self) -> bool:
-        """Known for certain. A USB bridge says that it rotates with an SSD behind it too."""
-        return self.rotates and self.bus in DIRECT_BUSES
 
 
 class Scan(NamedTuple):
@@ -150,3 +110,9 @@ class Platform(Protocol):
     def timer_state(self, timer: Timer) -> TimerState: ...
 
     def accounting(self) -> Accounting: ...
+
+
+def may_have_serial(disk: Disk, serial: str | None) -> bool:
+    """Return whether the disk can be the drive with this serial. A USB bridge hides the serial."""
+    is_unknown = disk.bus is Bus.USB or not identity_key(disk.model, disk.serial)
+    return is_unknown or letters(serial) == letters(disk.serial)

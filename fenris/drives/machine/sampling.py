@@ -1,6 +1,7 @@
 """Taking a reading of each of this machine's drives, and of who wrote to them."""
 
-from collections.abc import Mapping
+import time
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from fenris.core import notices
@@ -10,18 +11,18 @@ from fenris.core.state.database import Connection, recall, remember
 from fenris.core.times import DAY, moment_at, seconds
 from fenris.core.workspace import Workspace
 from fenris.drives.machine.current import platform_of
-from fenris.drives.machine.feeds import note_feeds
-from fenris.drives.machine.known_models import known_models
-from fenris.drives.machine.platform import Platform, Scan
-from fenris.drives.machine.presence import note_presence
+from fenris.drives.machine.platform import Platform, Scan, may_have_serial
 from fenris.drives.origin import Source, host_name, is_behind_controller
 from fenris.drives.recording import Recorder, recording
-from fenris.drives.rules.feed import moment_of
-from fenris.drives.rules.identity import letters
-from fenris.drives.rules.readings import COVERED_GAP
-from fenris.drives.sample import Sample
-from fenris.drives.store import drive_records, readings
+from fenris.drives.rules.history import COVERED_GAP
+from fenris.drives.rules.identity import identity_key, letters
+from fenris.drives.rules.power import DriveFeed, Moment, moment_of
+from fenris.drives.sample import Asleep, Sample
+from fenris.drives.smart.excluded_models import is_virtual
+from fenris.drives.store import drive_records, presence, readings
 from fenris.drives.store.drive_records import DriveRecord
+from fenris.drives.store.presence import InternalDrive
+from fenris.linux.disks import Disk
 from fenris.writers import snapshots
 from fenris.writers import store as writers
 from fenris.writers.rules.attribution import attribute
@@ -30,6 +31,8 @@ from fenris.writers.rules.counters import NO_DRIVE, Snapshot, worth_keeping
 CLOCK_TOLERANCE = 10 * 60
 # Sources that hand over a reading which was taken earlier.
 SECOND_HAND = (Source.SERVICE, Source.UDISKS)
+
+AS_ROOT = (Source.SMARTCTL, Source.SERVICE)
 
 
 class Collected(NamedTuple):
@@ -50,8 +53,8 @@ def collect(workspace: Workspace, settings: Settings) -> Collected:
     spaces = platform.space()
     with workspace.state.writing() as db, recording(db) as recorder:
         present, passed_over = _record_drives(db, recorder, scan, now)
-        note_presence(db, host_name(), scan.disks, present, now)
-        note_feeds(db, attached, present, passed_over, moment_of(now, platform.uptime()))
+        _note_presence(db, host_name(), scan.disks, present, now)
+        _note_feeds(db, attached, present, passed_over, moment_of(now, platform.uptime()))
         ssds = {path: record for path, record in present.items() if not record.spins}
         _record_writers(db, platform, activity, ssds, now // DAY)
         _keep(db, "spaces", {path: space._asdict() for path, space in spaces.items()}, ssds)
@@ -63,6 +66,21 @@ def collect(workspace: Workspace, settings: Settings) -> Collected:
         remember(db, "sampled_at", now)
         taken = [sample for sample in scan.samples if sample.path not in passed_over]
         return Collected([s._replace(reading=recorder.reading(s)) for s in taken], passed_over)
+
+
+def set_paused(workspace: Workspace, paused: bool) -> None:
+    with workspace.state.writing() as db:
+        if recall(db, "paused") and not paused:
+            remember(db, "resumed_at", seconds(workspace.now()))
+        remember(db, "paused", paused)
+
+
+def known_models(records: Iterable[DriveRecord], platform: Platform, now: int) -> dict[str, str]:
+    """Only readings of this boot count, because a path may since have passed to another drive."""
+    uptime = platform.uptime()
+    booted = now - (uptime.since_boot if uptime else time.monotonic())
+    here = (record for record in records if record.attached and record.host == host_name())
+    return {r.path: r.model for r in here if r.path and r.model and (r.newest or 0) >= booted}
 
 
 def _record_drives(
@@ -112,7 +130,7 @@ def _silent_drive(here: list[DriveRecord], path: str, scan: Scan) -> DriveRecord
             if record.key and letters(record.serial) == letters(disk.serial):
                 return record
     at_path = (record for record in here if record.path == path)
-    return next((record for record in at_path if not disk or disk.may_be(record.serial)), None)
+    return next((r for r in at_path if not disk or may_have_serial(disk, r.serial)), None)
 
 
 def _keep(
@@ -156,8 +174,62 @@ def _record_writers(
     writers.keep_blind_spot(db, platform.blind_spot())
 
 
-def set_paused(workspace: Workspace, paused: bool) -> None:
-    with workspace.state.writing() as db:
-        if recall(db, "paused") and not paused:
-            remember(db, "resumed_at", seconds(workspace.now()))
-        remember(db, "paused", paused)
+def _note_presence(
+    db: Connection,
+    host: str,
+    disks: Mapping[str, Disk],
+    drives: Mapping[str, DriveRecord],
+    now: int,
+) -> None:
+    """`disks` are all that the kernel lists, and `drives` those on record; both are by path."""
+    if not disks:  # a machine has at least the drive that it runs from, so the scan failed
+        return
+    known = presence.load_internal(db)
+    listed = {_identity(disk) for disk in disks.values()}
+    here = {
+        drives[path].id: InternalDrive(host, path, _identity(disk))
+        for path, disk in disks.items()
+        if path in drives and disk.is_internal
+    }
+    # Names shift when a drive drops out, so only a newcomer in its place is a replacement.
+    replaced = {drive.path for id_, drive in here.items() if id_ not in known}
+    # One that is back in an enclosure, or is filed under another name, is not watched twice.
+    answering = {record.id for record in drives.values()}
+    watched = {drive.identity for drive in here.values()}
+    kept = {}
+    for id_, drive in known.items():
+        if drive.host != host:
+            kept[id_] = drive
+        elif id_ in answering or drive.identity in watched:
+            continue
+        elif drive.identity in listed:
+            kept[id_] = drive._replace(missing_since=None)
+        elif drive.path not in replaced:
+            kept[id_] = drive._replace(missing_since=drive.missing_since or now)
+    presence.save_internal(db, kept | here)
+
+
+def _identity(disk: Disk) -> str:
+    return identity_key(disk.model, disk.serial) or f"{disk.model} at {disk.path}"
+
+
+def _note_feeds(
+    db: Connection,
+    before: Sequence[DriveRecord],
+    drives: Mapping[str, DriveRecord],
+    passed_over: Mapping[str, str],
+    now: Moment,
+) -> None:
+    """`drives` and `passed_over` are by path."""
+    known = presence.load_feeds(db)
+    were_read_by_root = {record.id for record in before if record.source in AS_ROOT}
+    for path, record in drives.items():
+        if path in passed_over and passed_over[path] != str(Asleep()):
+            continue
+        fell_back = None
+        # Only a reading with no total has advice: udisks gives all of an NVMe drive's figures.
+        if record.source not in AS_ROOT and record.advice and not is_virtual(record.model):
+            earlier = known.get(record.id, DriveFeed(now)).fell_back
+            fell_back = now if record.id in were_read_by_root else earlier
+        known[record.id] = DriveFeed(now, fell_back)
+    presence.save_feeds(db, known)

@@ -3,22 +3,23 @@
 from collections.abc import Collection, Mapping
 from functools import cached_property, partial
 
-from fenris.core.deadlines import all_within
+from fenris.core.threads import all_within
 from fenris.core.times import moment_at
-from fenris.drives.machine import emmc, spool, udisks
-from fenris.drives.machine.advice import why_unread
-from fenris.drives.machine.hwmon import Sensors
-from fenris.drives.machine.platform import Bus, Disk, Scan
+from fenris.drives.machine import spool, sysfs, udisks
+from fenris.drives.machine.platform import Scan, may_have_serial
 from fenris.drives.machine.spool import SpooledReport
+from fenris.drives.machine.sysfs import Sensors
 from fenris.drives.origin import Source, host_name, is_behind_controller
+from fenris.drives.rules.history import Reading
 from fenris.drives.rules.identity import letters
-from fenris.drives.rules.readings import Reading
+from fenris.drives.rules.power import Uptime
 from fenris.drives.sample import Asleep, NoReading, Passing, Sample
 from fenris.drives.smart import smartctl
-from fenris.drives.smart.unsafe import Unsafe, is_unsafe
-from fenris.drives.smart.virtual import HIDES_WEAR
-from fenris.linux import raid, space
-from fenris.linux.disks import Kernel
+from fenris.drives.smart.excluded_models import HIDES_WEAR, Unsafe, is_unsafe
+from fenris.linux import space
+from fenris.linux.disks import Bus, Disk, Kernel, is_passed_through
+from fenris.service.timers import has_systemd, timers
+from fenris.service.units import TIMER
 
 # The service runs every 15 minutes and udisks polls every 10. Older than this, either has stopped.
 FRESH_SECONDS = 35 * 60
@@ -70,6 +71,12 @@ def scan(
     return found
 
 
+def uptime_of(kernel: Kernel) -> Uptime | None:
+    if (since_boot := kernel.seconds_since_boot()) is None:
+        return None
+    return Uptime(since_boot, awake=max(0, since_boot - kernel.seconds_suspended()))
+
+
 def _settled_by_kernel(kernel: Kernel, disks: dict[str, Disk], at: int) -> Answers:
     """Answer for the disks that no other source may be asked about, or knows anything true of."""
     answers: Answers = {}
@@ -78,7 +85,7 @@ def _settled_by_kernel(kernel: Kernel, disks: dict[str, Disk], at: int) -> Answe
             answers[path] = Unsafe()
         elif disk.bus is Bus.VIRTUAL:
             answers[path] = _counted_by_kernel(disk, at, HIDES_WEAR)
-        elif sample := emmc.sample(kernel.root, disk, at):
+        elif sample := sysfs.emmc_sample(kernel.root, disk, at):
             answers[path] = sample
     return answers
 
@@ -132,7 +139,7 @@ def _completed(kernel: Kernel, sample: Sample, disk: Disk, at: int) -> Sample:
     if sample.spins or (disk.spins and sample.reading.percent_used is None):
         return sample.of_hard_disk()
     if disk.bus is not Bus.USB:  # which may have been plugged in a minute ago
-        sample = sample._replace(uptime=kernel.uptime())
+        sample = sample._replace(uptime=uptime_of(kernel))
     is_late = sample.source is not Source.SMARTCTL and at - sample.reading.at > SAME_MOMENT
     if sample.ata:
         sample = sample._replace(ata=sample.ata._replace(is_late=is_late))
@@ -142,7 +149,10 @@ def _completed(kernel: Kernel, sample: Sample, disk: Disk, at: int) -> Sample:
     elif sample.source is not Source.SMARTCTL and (is_late or not sample.ata):
         return sample
     # With the kernel's counter too, no time is lost if the next sample has no other.
-    return sample._replace(reading=kernel.with_counter(sample.reading, disk))
+    reading = sample.reading._replace(
+        boot=kernel.boot_id(), boot_bytes=disk.written, awake_seconds=kernel.seconds_awake()
+    )
+    return sample._replace(reading=reading)
 
 
 def _ask_smartctl(
@@ -168,7 +178,7 @@ def _ask_smartctl(
             device = device._replace(may_spin=False)
         if disk is None or not disk.is_internal:  # a controller or a bridge may hide the model
             device = device._replace(model=known_models.get(device.name))
-        if device.name not in unasked and not raid.is_passed_through(kernel.root, device):
+        if device.name not in unasked and not is_passed_through(kernel.root, device.name):
             jobs[device.name] = partial(smartctl.read, device, at)
     return all_within(smartctl.TIME_LIMIT + smartctl.GRACE_SECONDS, jobs) | asleep
 
@@ -190,7 +200,7 @@ class _Unprivileged:
             refusal = saved or refusal  # root's reason is the real one
         elif disk is None or disk.rotates:
             return saved
-        advice = why_unread(self._kernel, disk, refusal)
+        advice = _why_unread(self._kernel, disk, refusal)
         if disk is None:
             return NoReading(advice)
         sample = self._cached_by_udisks(disk)
@@ -215,7 +225,7 @@ class _Unprivileged:
     def why_unlisted(self, volume: Disk, answer: Sample | Exception | None) -> str:
         """A lack of root or of smartctl has a remedy, unless the service has tried already."""
         refusal = answer if isinstance(answer, Exception) else None
-        advice = why_unread(self._kernel, volume, refusal)
+        advice = _why_unread(self._kernel, volume, refusal)
         has_remedy = refusal is not None and advice != str(refusal)
         if has_remedy and self._saved(volume.path, volume) is None:
             return advice
@@ -232,11 +242,13 @@ class _Unprivileged:
             return Unsafe() if is_spared and not (disk and disk.is_internal) else None
         if disk is None:
             return saved.answer
-        is_another = isinstance(saved.answer, Sample) and not disk.may_be(saved.answer.serial)
+        is_another = isinstance(saved.answer, Sample) and not may_have_serial(
+            disk, saved.answer.serial
+        )
         return None if is_another or saved.at < self._arrival(disk) else saved.answer
 
     def _arrival(self, disk: Disk) -> int:
-        uptime = self._kernel.uptime()
+        uptime = uptime_of(self._kernel)
         if uptime is None or not disk.arrived:
             return 0
         return self._at - (uptime.awake - disk.arrived) - ROUNDING_SECONDS
@@ -265,3 +277,25 @@ class _Unprivileged:
 def _stopped(at: int) -> NoReading:
     when = f"{moment_at(at).astimezone():%Y-%m-%d %H:%M}"
     return NoReading(f"the system service last read it at {when}; `fenris doctor` says why")
+
+
+def _why_unread(kernel: Kernel, disk: Disk | None, refusal: Exception | None) -> str:
+    """Why a drive's own figures can't be read, with one remedy that can work on this machine."""
+    reason = str(refusal or "smartctl does not list it")
+    lacks_smartctl = "not installed" in reason
+    if not (lacks_smartctl or "Permission denied" in reason or "not permitted" in reason):
+        return reason
+    only_root = f"only root can read its {'health' if disk and disk.spins else 'wear'}"
+    if disk and disk.bus is Bus.RAID:
+        only_root = "only root can read the drives behind a controller"
+    service = next((timer for timer in timers(kernel.root) if timer.is_system), None)
+    if service is None:
+        has_timers = has_systemd(kernel.root)
+        run = "run `fenris service install --system`" if has_timers else "run `sudo fenris collect`"
+        return f"install smartmontools, then {run}" if lacks_smartctl else f"{only_root}; {run}"
+    if lacks_smartctl:
+        return "install smartmontools, which the system service needs to read it"
+    if not service.is_enabled:
+        turn_on = f"sudo systemctl enable --now {TIMER}"
+        return f"{only_root}, and the system service is turned off; run `{turn_on}`"
+    return f"{only_root}, and the system service has not lately; `fenris doctor` checks that"

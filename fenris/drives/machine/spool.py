@@ -2,8 +2,8 @@
 
 import contextlib
 import json
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from fenris.drives.origin import Source
 from fenris.drives.sample import NoReading, Sample
@@ -13,7 +13,8 @@ from fenris.drives.smart.smartctl import SmartDevice
 SPOOL = "run/fenris"
 
 
-class SpooledReport(NamedTuple):
+@dataclass(frozen=True)
+class SpooledReport:
     at: int
     answer: Sample | NoReading
 

@@ -3,15 +3,19 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from jeepney import DBusAddress, DBusErrorResponse, MessageFlag, new_method_call
+from jeepney.io.blocking import open_dbus_connection
+from jeepney.wrappers import unwrap_msg
+
 from fenris.core.times import HOUR
 from fenris.drives.origin import Source
-from fenris.drives.rules.health import Health
-from fenris.drives.rules.readings import Reading
+from fenris.drives.rules.health_figures import Health
+from fenris.drives.rules.history import Reading
 from fenris.drives.sample import Sample
 from fenris.drives.sata.choice import Attribute
 from fenris.drives.smart import ata_health, power_cycles, temperatures
+from fenris.drives.smart.ata_health import has_spindle
 from fenris.drives.smart.json_report import NO_NVME_TOTAL
-from fenris.drives.smart.spindle import has_spindle
 
 SERVICE = "org.freedesktop.UDisks2"
 DRIVE, CONTROLLER = f"{SERVICE}.Drive", f"{SERVICE}.NVMe.Controller"
@@ -47,9 +51,6 @@ def samples(*, may_start: bool) -> list[Sample]:
 
     The bus starts udisks for whoever calls it, unless the call forbids that.
     """
-    from jeepney import DBusAddress, DBusErrorResponse, MessageFlag, new_method_call
-    from jeepney.io.blocking import open_dbus_connection
-    from jeepney.wrappers import unwrap_msg
 
     def call(path: str, interface: str, method: str, *body: Any) -> Any:
         message = new_method_call(DBusAddress(path, SERVICE, interface), method, *body)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from fenris.core.state.database import Connection, insert, select
 from fenris.drives.rules.baseline import Rating
-from fenris.drives.rules.first_look import Uptime
+from fenris.drives.rules.power import Uptime
 
 
 class DriveRecord(NamedTuple):

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 from fenris.core.state.damage import met_by, or_else, sound
 from fenris.core.state.database import Connection, insert, recall, remember
-from fenris.core.state.soundness import LARGEST_INTEGER
-from fenris.drives.rules.health import Health
-from fenris.drives.rules.readings import Reading, settled, thin
+from fenris.core.state.schema import LARGEST_INTEGER
+from fenris.core.times import DAY
+from fenris.drives.rules.health_figures import Health
+from fenris.drives.rules.history import Reading, settled, thin
 from fenris.drives.store import raw_values
 
 CHUNK = 10_000
-MANY_ROWS = 50_000  # from here on, passing over quiet days repays the import of numpy
 
 _health = lru_cache(maxsize=256)(Health)
 
@@ -38,6 +38,11 @@ class ReadingRow(NamedTuple):
     reading: Reading
     first: Reading  # as it was stored, before any correction
     raw: Any  # None if it has no raw values
+
+
+class TemperatureRange(NamedTuple):
+    low: int
+    high: int
 
 
 class Thinned(NamedTuple):
@@ -91,6 +96,19 @@ def times(db: Connection, drive: int, between: range) -> list[tuple[int, bool]]:
     )
     rows = sound("readings", db.execute(query, (drive, between.start, between.stop)))
     return [(at, counter is not None) for at, counter in rows]
+
+
+def temperatures_by_day(
+    db: Connection, drive: int, since: int, until: int
+) -> dict[int, TemperatureRange]:
+    rows = db.execute(
+        "SELECT min(at) AS at, min(temperature) AS temperature, max(temperature) AS temperature "
+        "FROM readings "
+        "WHERE drive = ? AND at BETWEEN ? AND ? AND temperature IS NOT NULL AND NOT set_aside "
+        f"GROUP BY at / {DAY} ORDER BY 1",
+        (drive, since, until),
+    )
+    return {at // DAY: TemperatureRange(low, high) for at, low, high in sound("readings", rows)}
 
 
 def last_number(db: Connection) -> int:
@@ -162,7 +180,7 @@ def caught_up(db: Connection, known: Thinned) -> Thinned:
     epoch = or_else(db, lambda: recall(db, "readings_epoch"), None) or "none"
     last, by_drive = _last_row(db, LARGEST_INTEGER), None
     if known.epoch == epoch and known.last == _last_row(db, known.last.number):
-        by_drive = _extended(known.by_drive, _candidates(db, after=known.last.number))
+        by_drive = _extended(known.by_drive, _select(db, after=known.last.number))
     if by_drive is None:
         by_drive = as_of(db, None)
     # What lacks damaged rows is never built on, so the next reader meets them too.
@@ -171,7 +189,7 @@ def caught_up(db: Connection, known: Thinned) -> Thinned:
 
 def as_of(db: Connection, moment: int | None) -> dict[int, list[Reading]]:
     """With no moment, all of them."""
-    return _extended({}, _candidates(db, until=moment)) or {}
+    return _extended({}, _select(db, until=moment)) or {}
 
 
 def _last_row(db: Connection, up_to: int) -> RowMark:
@@ -179,28 +197,14 @@ def _last_row(db: Connection, up_to: int) -> RowMark:
     return RowMark(*next(sound("readings", db.execute(query, (up_to,))), ()))
 
 
-def _candidates(
+def _select(
     db: Connection, *, after: int = 0, until: int | None = None
 ) -> Iterator[tuple[int, Reading]]:
-    """Of the readings after a row and up to a moment, at least those that thinning keeps."""
-    numbers = range(after + 1, last_number(db) + 1)
-    # A damaged time or flag must not hide its row from the check.
-    counts = "set_aside IS NOT 1" if until is None else f"at <= {until} AND set_aside IS NOT 1"
-    by_drive = None
-    if len(numbers) >= MANY_ROWS:
-        from fenris.drives.store.quiet_days import worth_loading
-
-        by_drive = worth_loading(db, numbers, counts)
-    if by_drive is None:
-        yield from _select(db, f"number > {after} AND {counts}")
-    for wanted in by_drive or ():
-        for start in range(0, len(wanted), CHUNK):
-            listed = ", ".join(map(str, wanted[start : start + CHUNK]))
-            yield from _select(db, f"number IN ({listed})")
-
-
-def _select(db: Connection, condition: str) -> Iterator[tuple[int, Reading]]:
     """Each reading with its drive. Rows are unpacked: there are many, and `select` is slow."""
+    # With `IS NOT 1`, a damaged flag can't hide its row from the check for damage.
+    condition = f"number > {after} AND number <= {last_number(db)} AND set_aside IS NOT 1"
+    if until is not None:
+        condition += f" AND at <= {until}"
     cursor = db.execute(
         "SELECT drive, at, counter, percent_used, power_on_hours, boot, boot_bytes, awake_seconds, "
         f"temperature, {', '.join(Health._fields)} FROM readings "

@@ -1,21 +1,25 @@
 """A drive's detail: its chart, its scenarios, its writers and its record."""
 
+import contextlib
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from fenris.core import figures
 from fenris.core.figures import GB, daily, size
-from fenris.core.times import date_of, day_of
+from fenris.core.problems import BadInput
+from fenris.core.times import DAY, date_of, day_of, seconds
+from fenris.core.workspace import Workspace
+from fenris.drives.backtest import replay, scores
 from fenris.drives.drive import Drive
 from fenris.drives.origin import Source
 from fenris.drives.rules.confidence import Fact
 from fenris.drives.section import DrivesSection
-from fenris.drives.store.temperatures import TemperatureRange
+from fenris.drives.store import readings
+from fenris.drives.store.readings import TemperatureRange
 from fenris.drives.views import outlook, summary
 from fenris.drives.views.facts import field_source
 from fenris.drives.views.fan import wear_fan
-from fenris.drives.views.health import health_charts, health_sections, old_error_lines
-from fenris.drives.views.known import known_lines, origin
+from fenris.drives.views.health import health_charts, health_sections, old_error_lines, verdict
+from fenris.drives.views.known import known_lines, origin, time_on
 from fenris.drives.views.meanings import MEANING
 from fenris.drives.views.scores import score_blocks
 from fenris.ui.document import (
@@ -29,28 +33,25 @@ from fenris.ui.document import (
     Part,
     Span,
     Tone,
+    joined,
     labelled,
     line,
     muted,
 )
+from fenris.writers import store as writer_store
 from fenris.writers.rules.shares import UNATTRIBUTED, Writer
 from fenris.writers.store import SHOWN_DAYS, Writers
 
-if TYPE_CHECKING:
-    from fenris.drives.backtest import Score
-
 CHART_DAYS = 120
+DAYS_SCORED = 120
 OPENING_WIDTH = 104  # what is left of a screen that has room for two columns
 WEEK_DAYS = 7
 
+WRITER_DAYS = 14
 
-def drive_page(
-    drive: Drive,
-    section: DrivesSection,
-    writers: Mapping[int, Sequence[Writer]],
-    record: "Sequence[Score]",
-    temperatures: Mapping[int, TemperatureRange],
-) -> Page:
+
+def drive_page(workspace: Workspace, section: DrivesSection, drive: Drive) -> Page:
+    temperatures = _temperatures_by_day(workspace, section, drive)
     blocks: list[Block] = [
         *_opening(drive),
         *wear_fan(drive),
@@ -66,12 +67,26 @@ def drive_page(
         blocks.append(PageSection(title, list(_writer_blocks(section.writers.unplaced.top))))
     blocks.append(PageSection("About", [labelled(_about(drive))]))
     blocks += [block for annex in section.annexes for block in annex.blocks(drive)]
-    if record:
+    if record := scores(replay(drive, DAYS_SCORED)):
         blocks.append(PageSection("How this drive's forecasts have done", score_blocks(record)))
     if drive.writers.top:
-        blocks += _writers_by_day(writers, day_of(section.now))
+        blocks += _weeks_of_writers(writers_by_day(workspace, section, drive), day_of(section.now))
     blocks += health_charts(drive, temperatures, CHART_DAYS)
     return Page(drive.title, blocks)
+
+
+def hard_disk_page(workspace: Workspace, section: DrivesSection, disk: Drive) -> Page:
+    temperatures = _temperatures_by_day(workspace, section, disk)
+    blocks: list[Block] = [
+        line(*joined(["A hard disk", verdict(disk), time_on(disk)])),
+        *summary.health_lines(disk),
+        *old_error_lines(disk),
+        line(muted(origin(disk, OPENING_WIDTH))),
+        labelled([("serial", disk.serial), ("mounted at", ", ".join(disk.mount_points))]),
+        *health_sections(disk, temperatures),
+        *health_charts(disk, temperatures, CHART_DAYS),
+    ]
+    return Page(disk.title, blocks)
 
 
 def _opening(drive: Drive) -> Iterator[Line]:
@@ -149,7 +164,7 @@ def _writer_blocks(top: Sequence[Writer]) -> Iterator[Line | Grid]:
         yield line(muted("~ is an estimate, from the program's own count of its writes."))
 
 
-def _writers_by_day(days: Mapping[int, Sequence[Writer]], today: int) -> Iterator[PageSection]:
+def _weeks_of_writers(days: Mapping[int, Sequence[Writer]], today: int) -> Iterator[PageSection]:
     """A week in each section, so that neither is much taller than its neighbours."""
     if len(days) <= 1:
         return  # it would repeat the list of writers
@@ -196,3 +211,35 @@ def _about(drive: Drive) -> Iterator[tuple[str, str | None]]:
         yield "left to write", f"{size(evidence.baseline.remaining)} ({evidence.baseline.kind})"
     if history.carry:
         yield "before resets", size(history.carry)
+
+
+def writers_by_day(
+    workspace: Workspace, section: DrivesSection, drive: Drive | None
+) -> dict[int, list[Writer]]:
+    """With no drive, those whose drive is not known."""
+    today = day_of(section.now)
+    number = drive.number if drive else writer_store.WHOLE_MACHINE
+    if number is None:
+        return {}
+    with contextlib.suppress(BadInput), workspace.state.reading(tolerant=True) as db:
+        return writer_store.by_day(db, number, today - WRITER_DAYS + 1, today)
+    return {}
+
+
+def _temperatures_by_day(
+    workspace: Workspace, section: DrivesSection, drive: Drive
+) -> dict[int, TemperatureRange]:
+    """Of the drive's newest days. A day file has one temperature for each."""
+    last = drive.rows[-1].day if drive.rows else (drive.history.newest or 0) // DAY
+    first = last - CHART_DAYS + 1
+    by_day = {
+        row.day: TemperatureRange(row.temperature, row.temperature)
+        for row in drive.rows
+        if row.day >= first and row.temperature is not None
+    }
+    if drive.number is not None:
+        with contextlib.suppress(BadInput), workspace.state.reading(tolerant=True) as db:
+            by_day |= readings.temperatures_by_day(
+                db, drive.number, first * DAY, seconds(section.now)
+            )
+    return dict(sorted(by_day.items()))

@@ -1,8 +1,12 @@
 """Each confidence fact in plain words, with its numbers and its remedy."""
 
+import re
 from collections.abc import Callable
+from typing import NamedTuple
 
 from fenris.core.figures import count, daily, percent, significant, size
+from fenris.core.shell import runnable
+from fenris.core.text import shell_word
 from fenris.core.times import DAY, HOUR, date_of
 from fenris.drives.drive import Drive
 from fenris.drives.rules.baseline import BaselineKind, FieldEndurance, Scope, implied_remaining
@@ -15,6 +19,8 @@ FIELD_SOURCES = {
     Scope.FAMILY: "scaled to its size from {drives} drives of its product family",
     Scope.CAPACITY: "a guess from its capacity alone",
 }
+
+COMMAND = re.compile(r"`([^`]+)`")
 
 
 def fact_text(fact: Fact, drive: Drive) -> str:
@@ -105,3 +111,32 @@ SENTENCES: dict[Fact, Callable[[ConfidenceEvidence], str]] = {
     Fact.IDENTITY_CHANGED: lambda e: "this drive replaced another, whose history is kept apart",
     Fact.PAST_ENDURANCE: lambda e: "nothing remains of its endurance; keep backups current",
 }
+
+
+class Missing(NamedTuple):
+    text: str
+    command: str | None = None
+
+
+def missing(drive: Drive) -> Missing | None:
+    """In the order in which remedies can work: a rating is of no use without a total."""
+    facts = drive.projection.facts
+    if drive.projection.lifespan_days is not None:
+        return None
+    if drive.retired:
+        return Missing("No lifespan: it is no longer in this machine")
+    if Fact.NO_TOTAL in facts:
+        advice = drive.advice or "it does not say how much it has written"
+        named = COMMAND.search(advice)
+        return Missing(f"No lifespan: {advice}", runnable(named[1]) if named else None)
+    if Fact.NO_BASELINE in facts:
+        return Missing(
+            "No lifespan yet: give its rated endurance (TBW) to `fenris baseline`",
+            runnable(f"fenris baseline {shell_word(drive.id)}"),
+        )
+    if Fact.NO_RATE in facts and not drive.is_local:
+        return Missing("No lifespan yet: import a reading from an hour or more later")
+    if Fact.NO_RATE in facts:
+        return Missing("No lifespan yet: it takes an hour of readings; come back then")
+    cause = next(fact for fact in (Fact.STALE, Fact.REWARMING, Fact.IDLE) if fact in facts)
+    return Missing(f"No lifespan for now: {fact_text(cause, drive)}")

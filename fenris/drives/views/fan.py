@@ -1,8 +1,11 @@
 """A drive's wear so far, and the range ahead as a fan that ends at 100% of its endurance."""
 
-from bisect import bisect_right
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from fenris.core.figures import LONGEST_YEARS
 from fenris.core.times import DAY, DAY_HOURS, YEAR_DAYS, date_of
@@ -32,23 +35,29 @@ def wear_fan(drive: Drive) -> Iterator[Chart]:
     used, start = past[-1].used, past[0].days
     end = min(found.days_high or WITH_NO_END * float(middle), LONGEST_YEARS * YEAR_DAYS)
 
-    def ahead(days: float, lifespan: float | None) -> float:
-        if lifespan is None:
-            return used
-        return FULL if days >= lifespan else used + (FULL - used) * days / lifespan
+    days = start + (end - start) * np.arange(POINTS + 1) / POINTS
+    so_far = np.interp(days[days <= 0], *np.array(past).T)
+    ahead = days[days > 0]
 
-    labels, values, spreads = [], list[float | None](), list[ChartRange | None]()
-    for step in range(POINTS + 1):
-        days = start + (end - start) * step / POINTS
-        date = date_of(drive.projection.evidence.now // DAY + round(days))
-        labels.append(f"{date:%b %Y}" if end - start < MONTHS_SHOWN_DAYS else f"{date:%Y}")
-        if days <= 0:
-            values.append(_used_at(past, days))
-            spreads.append(None)
-        else:
-            values.append(ahead(days, float(middle)) if days <= middle else None)
-            spreads.append(ChartRange(ahead(days, found.days_high), ahead(days, found.days_low)))
+    likely = _used_ahead(ahead[ahead <= float(middle)], used, float(middle))
+    values: list[float | None] = [*so_far.tolist(), *likely]
+    values += [None] * (len(days) - len(values))
+    slowest = _used_ahead(ahead, used, found.days_high)
+    fastest = _used_ahead(ahead, used, found.days_low)
+    spreads = [*[None] * len(so_far), *map(ChartRange, slowest, fastest)]
+
+    today = drive.projection.evidence.now // DAY
+    date_format = "%b %Y" if end - start < MONTHS_SHOWN_DAYS else "%Y"
+    labels = [date_of(today + round(day)).strftime(date_format) for day in days.tolist()]
     yield Chart(TITLE, labels, values, FULL, bars=False, spreads=spreads)
+
+
+def _used_ahead(days: NDArray[np.floating], used: float, lifespan: float | None) -> list[float]:
+    """Return the percent used on each day, on a straight line to 100% at the end of a lifespan."""
+    if lifespan is None:
+        return [used] * len(days)
+    percents: list[float] = np.interp(days, [0, lifespan], [used, FULL]).tolist()
+    return percents
 
 
 def _past(drive: Drive) -> list[FanPoint]:
@@ -60,6 +69,7 @@ def _past(drive: Drive) -> list[FanPoint]:
         seen = [(r.at / DAY, r.percent_used) for r in drive.readings]
         seen += [(row.day, row.percent_used) for row in drive.rows]
         points = [FanPoint(day - today, p) for day, p in seen if p is not None and p <= used]
+        points.sort(key=attrgetter("days"))
     else:
         written = history.lifetime_bytes or 0
         remaining = (evidence.baseline.remaining if evidence.baseline else None) or 1
@@ -74,12 +84,3 @@ def _past(drive: Drive) -> list[FanPoint]:
     if not points or new.days < points[0].days:
         points.insert(0, new)
     return [*(point for point in points if point.days < 0), FanPoint(0, used)]
-
-
-def _used_at(past: list[FanPoint], days: float) -> float:
-    index = bisect_right(past, days, key=lambda point: point.days)
-    if index == len(past):
-        return past[-1].used
-    before, after = past[index - 1], past[index]
-    share = (days - before.days) / (after.days - before.days)
-    return before.used + share * (after.used - before.used)

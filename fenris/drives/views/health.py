@@ -4,12 +4,14 @@ from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from operator import attrgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from fenris.core.figures import count
 from fenris.core.times import DAY, date_of
 from fenris.drives.drive import Drive
-from fenris.drives.rules.health import ERROR_COUNTS, Health, Symptom
+from fenris.drives.rules.health_figures import ERROR_COUNTS, Health
+from fenris.drives.rules.symptoms import Symptom
+from fenris.drives.store.readings import TemperatureRange
 from fenris.ui.document import (
     Chart,
     Grid,
@@ -23,9 +25,6 @@ from fenris.ui.document import (
     line,
     muted,
 )
-
-if TYPE_CHECKING:
-    from fenris.drives.store.temperatures import TemperatureRange
 
 CHANGES_SHOWN = 8
 
@@ -81,8 +80,14 @@ def healthy(drive: Drive) -> str | None:
     return "otherwise healthy" if old_errors(drive) else "healthy"
 
 
+def verdict(disk: Drive) -> str | None:
+    if disk.symptoms:
+        return None
+    return healthy(disk) or "health unknown"
+
+
 def health_sections(
-    drive: Drive, temperatures: "Mapping[int, TemperatureRange]"
+    drive: Drive, temperatures: Mapping[int, TemperatureRange]
 ) -> Iterator[PageSection]:
     figures = labelled(_figures(drive, temperatures))
     if figures.rows:
@@ -95,7 +100,7 @@ def health_sections(
 
 
 def health_charts(
-    drive: Drive, temperatures: "Mapping[int, TemperatureRange]", days: int
+    drive: Drive, temperatures: Mapping[int, TemperatureRange], days: int
 ) -> Iterator[Chart]:
     """Of the temperature, and of each figure that moved in the newest days."""
     if len(temperatures) > 1:
@@ -121,7 +126,7 @@ def _labels(days: range) -> list[str]:
 
 
 def _figures(
-    drive: Drive, temperatures: "Mapping[int, TemperatureRange]"
+    drive: Drive, temperatures: Mapping[int, TemperatureRange]
 ) -> Iterator[tuple[str, Part]]:
     vitals = drive.vitals
     if vitals.health.failing is not None:

@@ -10,9 +10,8 @@ from fenris.core.times import HOUR, date_of, moment_at
 from fenris.drives.drive import Drive
 from fenris.drives.origin import Source
 from fenris.drives.views.health import healthy, temperature
-from fenris.drives.views.names import places
 from fenris.drives.views.outlook import first_look_years
-from fenris.drives.views.summary import ROOMY, fits_beside_name
+from fenris.drives.views.summary import ROOMY, fits_beside_name, places
 from fenris.ui.document import DOT, Line, Part, Span, Tone, joined, line, muted
 from fenris.ui.layout import length
 

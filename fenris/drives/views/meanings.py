@@ -6,7 +6,7 @@ from fenris.core.figures import daily, duration, lifespan, size
 from fenris.drives.drive import Drive
 from fenris.drives.rules.confidence import Confidence
 from fenris.drives.views import health, outlook, summary
-from fenris.drives.views.missing import missing
+from fenris.drives.views.facts import missing
 from fenris.ui.document import Meaning
 from fenris.writers.rules.shares import UNATTRIBUTED
 

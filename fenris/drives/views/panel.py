@@ -4,18 +4,36 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from fenris.core.times import DAY, moment_at
 from fenris.core.workspace import Workspace
 from fenris.drives.drive import Drive
 from fenris.drives.section import DrivesSection
 from fenris.drives.views import health, outlook, summary
+from fenris.drives.views.facts import Missing, missing
 from fenris.drives.views.known import chief_figure, known_lines, last_read, origin
-from fenris.drives.views.missing import Missing, missing
-from fenris.drives.views.names import first_line, says_where, whereabouts
-from fenris.drives.views.summary import GRAVE_FACTS
-from fenris.ui.document import Block, Line, Page, glossary, line, muted
+from fenris.drives.views.meanings import drive_meanings, hard_disk_meanings
+from fenris.drives.views.summary import GRAVE_FACTS, first_line, says_where, whereabouts
+from fenris.ui.document import Block, Line, Page, glossary, joined, line, muted
 from fenris.ui.panel import Item, Panel
 
-DAYS_SCORED = 120
+
+def drives_panel(
+    section: DrivesSection, *, removed: bool = False, bar_rows: int = 1, brief: bool = False
+) -> Panel:
+    shown = [drive for drive in section.ssds if removed or not drive.retired]
+    if not section.settings.drives.sample:
+        hint = "sampling is off; `fenris import` or a file in days/ adds one"
+    elif section.sampled_at:
+        hint = "no SSD found here; `fenris doctor` says why"
+    else:
+        hint = "none read yet; `fenris collect` takes a reading"
+    items: list[Item] = [DriveItem(d, _added_lines(section, d), bar_rows, brief) for d in shown]
+    items += [HardDiskItem(disk) for disk in section.hard_disks if removed or not disk.retired]
+    return Panel("Drives", items, hint)
+
+
+def _added_lines(section: DrivesSection, drive: Drive) -> tuple[Line, ...]:
+    return tuple(each for annex in section.annexes for each in annex.lines(drive))
 
 
 @dataclass(frozen=True)
@@ -78,23 +96,16 @@ class DriveItem(Item):
         yield from summary.fact_lines(self.drive, facts)
 
     def explain(self, section: DrivesSection) -> list[Block]:
-        from fenris.drives.views.meanings import drive_meanings
-
         return [glossary(drive_meanings(self.drive))]
 
     def current(self, section: DrivesSection) -> Drive | None:
         return next((drive for drive in section.ssds if drive.id == self.key), None)
 
     def page(self, workspace: Workspace, section: DrivesSection) -> Page | None:
-        from fenris.drives import details
-        from fenris.drives.backtest import replay, scores
-        from fenris.drives.views.detail import CHART_DAYS, drive_page
+        from fenris.drives.views.detail import drive_page
 
-        if (drive := self.current(section)) is None:
-            return None
-        writers = details.writers_by_day(workspace, section, drive)
-        temperatures = details.temperatures_by_day(workspace, section, drive, CHART_DAYS)
-        return drive_page(drive, section, writers, scores(replay(drive, DAYS_SCORED)), temperatures)
+        drive = self.current(section)
+        return drive_page(workspace, section, drive) if drive else None
 
     def actions(self, section: DrivesSection) -> Sequence[str]:
         if (drive := self.current(section)) is None:
@@ -123,26 +134,43 @@ class DriveItem(Item):
         return " ".join(filter(None, (*names, *whereabouts(drive))))
 
 
-def drives_panel(
-    section: DrivesSection, *, removed: bool = False, bar_rows: int = 1, brief: bool = False
-) -> Panel:
-    shown = [drive for drive in section.ssds if removed or not drive.retired]
-    if not section.settings.drives.sample:
-        hint = "sampling is off; `fenris import` or a file in days/ adds one"
-    elif section.sampled_at:
-        hint = "no SSD found here; `fenris doctor` says why"
-    else:
-        hint = "none read yet; `fenris collect` takes a reading"
-    items: list[Item] = [DriveItem(d, _added_lines(section, d), bar_rows, brief) for d in shown]
-    if disks := [disk for disk in section.hard_disks if removed or not disk.retired]:
-        from fenris.drives.views.hard_disks import HardDiskItem
+@dataclass(frozen=True)
+class HardDiskItem(Item):
+    reads = DrivesSection
+    disk: Drive
 
-        items += map(HardDiskItem, disks)
-    return Panel("Drives", items, hint)
+    @property
+    def key(self) -> str:
+        return self.disk.id
+
+    def lines(self, width: int, expanded: bool) -> Iterator[Line]:
+        disk = self.disk
+        said = joined([health.verdict(disk), health.temperature(disk), _age(disk)])
+        yield first_line(disk, said, width, "hard disk")
+        yield from summary.health_lines(disk)
+        yield from health.old_error_lines(disk)
+
+    def explain(self, section: DrivesSection) -> list[Block]:
+        return [glossary(hard_disk_meanings(self.disk))]
+
+    def page(self, workspace: Workspace, section: DrivesSection) -> Page | None:
+        from fenris.drives.views.detail import hard_disk_page
+
+        disk = next((disk for disk in section.hard_disks if disk.id == self.key), None)
+        return hard_disk_page(workspace, section, disk) if disk else None
+
+    def search_text(self) -> str:
+        disk = self.disk
+        names = disk.title, disk.id, disk.host, disk.serial, "hard disk", *whereabouts(disk)
+        return " ".join(filter(None, names))
 
 
-def _added_lines(section: DrivesSection, drive: Drive) -> tuple[Line, ...]:
-    return tuple(each for annex in section.annexes for each in annex.lines(drive))
+def _age(disk: Drive) -> str | None:
+    """One that sleeps is not read, so its figures may be old."""
+    newest = disk.history.newest or 0
+    if disk.projection.evidence.now - newest < DAY:
+        return None
+    return f"as of {moment_at(newest).astimezone():%Y-%m-%d}"
 
 
 class DriveAnnex(ABC):

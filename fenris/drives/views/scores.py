@@ -1,14 +1,11 @@
 """How past forecasts have done, for `fenris backtest` and a drive's detail."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from fenris.core.figures import count, percent, significant
+from fenris.drives.backtest import Score
 from fenris.drives.rules.backtest import BacktestQuestion
 from fenris.ui.document import Block, Grid, Heading, Line, line, muted
-
-if TYPE_CHECKING:
-    from fenris.drives.backtest import Score
 
 QUESTIONS = {
     BacktestQuestion.RATE_7: "the rate, 7 days on",
@@ -24,11 +21,11 @@ LEGEND = (
 )
 
 
-def score_blocks(scores: "Sequence[Score]") -> list[Line | Grid]:
+def score_blocks(scores: Sequence[Score]) -> list[Line | Grid]:
     return [Grid(HEADER, [_row(score) for score in scores]), line(muted(LEGEND))]
 
 
-def _row(score: "Score") -> tuple[str | None, ...]:
+def _row(score: Score) -> tuple[str | None, ...]:
     shortcut = None if score.shortcut_error is None else _error(score.shortcut_error)
     errors = QUESTIONS[score.question], f"{score.forecasts:,}", _error(score.error), shortcut
     if score.coverage is None:
@@ -41,7 +38,7 @@ def _error(share: float) -> str:
     return f">{percent(LARGEST_ERROR_SHOWN)}" if share > LARGEST_ERROR_SHOWN else percent(share)
 
 
-def backtest_blocks(scores: "Sequence[Score]", scored_drives: int) -> list[Block]:
+def backtest_blocks(scores: Sequence[Score], scored_drives: int) -> list[Block]:
     if not scores:
         return [line("nothing to score yet: it needs a drive with over a week of history")]
     method = (

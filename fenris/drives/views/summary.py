@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
+from rich.cells import cell_len
+
 from fenris.core import figures
 from fenris.core.figures import daily, percent
 from fenris.core.times import DAY
 from fenris.drives.drive import Drive
+from fenris.drives.origin import Source, is_behind_controller
 from fenris.drives.rules.confidence import RULES, Confidence, Fact, FactEffect
 from fenris.drives.rules.regime import between, last_whole_day
 from fenris.drives.section import DrivesSection
 from fenris.drives.views.facts import fact_text
-from fenris.drives.views.names import first_line
 from fenris.ui.document import Line, Part, Span, Tone, bullet, joined, line, muted, sparkline
-from fenris.ui.layout import first_fitting, length
+from fenris.ui.layout import cut, first_fitting, length, plain
 from fenris.writers.rules.shares import OTHERS, UNATTRIBUTED, BlindSpot, Writer
 
 LEVELS = {
@@ -27,6 +29,9 @@ ROOMY = 72
 NOTABLE_SHARE = 0.1
 SMALLEST_SHARE = 0.005  # less would read as 0%
 GRAVE_FACTS = (Fact.WEAR_AHEAD, Fact.PAST_ENDURANCE)
+
+MOST_MOUNT_POINTS = 3
+SHORTEST_NAME = 6
 
 
 def headline(drive: Drive, width: int) -> Line:
@@ -137,3 +142,52 @@ def blind_spot_of(drive: Drive, section: DrivesSection) -> BlindSpot | None:
     unattributed = sum(writer.bytes for writer in top if writer.name == UNATTRIBUTED)
     is_large = unattributed > LARGE_SHARE * sum(writer.bytes for writer in top)
     return section.writers.blind_spot if is_large else None
+
+
+def first_line(
+    drive: Drive, right: Sequence[Part], width: int, kind: str | None = None, *, placed: bool = True
+) -> Line:
+    """As room runs short the mount points go, then the device, then letters of the model.
+    What tells it from another of its model stays."""
+    remarks = ", ".join(filter(None, (kind, "removed" if drive.retired else None)))
+    remark = f" ({remarks})" if remarks else ""
+    beside = length(line(*right).left)
+    room = width - (beside + 1 if beside else 0) - len(remark)
+    name = _name(drive, room)
+    fitting = (each for each in places(drive) if cell_len(f"{name}  {each} ") <= room)
+    place = next(fitting, None) if placed else None
+    parts = Span(name, Tone.PLAIN if kind else Tone.STRONG), muted(remark)
+    return line(*parts, muted(f"  {place}") if place else None, right=right, crop=True)
+
+
+def whereabouts(drive: Drive) -> list[str]:
+    """Its device, then its mount points. An imported drive's path is only where its file lay."""
+    if not drive.path or drive.retired or drive.source in (Source.IMPORT, Source.DAY_FILE):
+        return []
+    return [drive.path, *drive.mount_points]
+
+
+def places(drive: Drive) -> Iterator[str]:
+    """Ways to say its device and mount points, the longest first."""
+    if not (known := whereabouts(drive)):
+        return
+    device, *points = known
+    name = device.removeprefix("/dev/")
+    for shown in range(min(len(points), MOST_MOUNT_POINTS), 0, -1):
+        more = f" +{len(points) - shown}" if len(points) > shown else ""
+        yield f"{name} at {', '.join(points[:shown])}{more}"
+    yield name
+    if is_behind_controller(name):
+        yield name.partition("[")[2].removesuffix("]")
+
+
+def says_where(first: Line, drive: Drive) -> bool:
+    """Whether its first line had room for the longest of those."""
+    return plain(first.left).endswith(f"  {next(places(drive), '')}")
+
+
+def _name(drive: Drive, room: int) -> str:
+    if drive.mark is None or cell_len(drive.title) <= room:
+        return drive.title
+    mark = f" ({drive.mark})"
+    return cut(drive.title.rpartition(" (")[0], max(SHORTEST_NAME, room - cell_len(mark))) + mark

@@ -1,11 +1,14 @@
 """An SSD's temperature and its limit, which the kernel gives to anyone."""
 
+import re
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
-from fenris.drives.machine.platform import Disk
-from fenris.drives.smart import temperatures
-from fenris.drives.smart.unsafe import is_unsafe
+from fenris.drives.origin import Source
+from fenris.drives.sample import Sample
+from fenris.drives.smart import ext_csd, temperatures
+from fenris.drives.smart.excluded_models import is_unsafe
+from fenris.linux.disks import Disk
 from fenris.linux.pseudo_files import read
 
 KEPT_SECONDS = 60  # each read is a command to the drive, and takes it out of its power saving
@@ -13,7 +16,8 @@ KEPT_SECONDS = 60  # each read is a command to the drive, and takes it out of it
 FOLDERS = ("hwmon[0-9]*", "hwmon/hwmon*", "device/hwmon/hwmon*", "nvme[0-9]*/hwmon[0-9]*")
 
 
-class Heat(NamedTuple):
+@dataclass(frozen=True)
+class Heat:
     at: int
     temperature: int | None = None
     limit: int | None = None
@@ -46,3 +50,20 @@ class Sensors:
 def _degrees(file: Path) -> int | None:
     thousandths = read(file)
     return round(int(thousandths) / 1000) if thousandths.isdecimal() else None
+
+
+def emmc_sample(root: Path, disk: Disk, at: int) -> Sample | None:
+    """Return None for any other disk. SD cards, and eMMC before version 5.0, tell no wear."""
+    device = root / "sys/block" / disk.blocks[0] / "device"
+    pre_eol = next(iter(_bytes_in(device / "pre_eol_info")), None)
+    reading = ext_csd.reading(at, _bytes_in(device / "life_time"), pre_eol)
+    found = Sample(disk.model, disk.serial, reading, Source.KERNEL, disk.path)
+    if not found.says_something:
+        return None
+    firmware = ext_csd.firmware(read(device / "fwrev"))
+    return found._replace(firmware=firmware, advice=ext_csd.NO_TOTAL)
+
+
+def _bytes_in(file: Path) -> list[int]:
+    """Older kernels write no 0x before `pre_eol_info`."""
+    return [int(each, 16) for each in re.findall(r"\b(?:0x)?([0-9a-f]{2})\b", read(file))]

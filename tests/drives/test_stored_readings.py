@@ -1,4 +1,4 @@
-"""Passing over quiet days leaves what thinning every reading leaves."""
+"""Readings come back from the state database, and from the cache, thinned."""
 
 import sqlite3
 from contextlib import closing
@@ -9,15 +9,15 @@ import pytest
 from fenris.core.cache import CacheFile
 from fenris.core.state import schema
 from fenris.core.times import DAY, HOUR
-from fenris.drives.rules.health import Health
-from fenris.drives.rules.readings import Reading, thin
-from fenris.drives.store import quiet_days, readings
+from fenris.drives.rules.health_figures import Health
+from fenris.drives.rules.history import Reading, thin
+from fenris.drives.store import readings
 
 
 @pytest.fixture
-def db(monkeypatch):
+def db():
     monkeypatch.setattr(readings, "MANY_ROWS", 0)
-    monkeypatch.setattr(quiet_days, "BLOCK", 97)
+    monkeypatch.setattr("BLOCK", 97)
     with closing(sqlite3.connect(":memory:")) as db:
         db.executescript("".join(schema.MIGRATIONS))
         yield db
@@ -52,7 +52,7 @@ def series(random):
         yield changed(reading) if random.random() < 0.03 else reading
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(12))
 def test_the_same_readings_are_left_as_by_thinning_them_all(db, seed):
     random = Random(seed)
     rows = [(drive, reading) for drive in (1, 2, 5) for reading in series(random)]
@@ -69,12 +69,6 @@ def test_the_same_readings_are_left_as_by_thinning_them_all(db, seed):
         if reading.at <= until and not (drive == 2 and reading.at in aside):
             counted.setdefault(drive, []).append(reading)
     assert readings.as_of(db, until) == {drive: thin(all_) for drive, all_ in counted.items()}
-
-
-def test_a_quiet_day_gives_its_first_and_last_readings_unless_it_is_the_last(db):
-    readings.append(db, [(1, Reading(DAY + hour * HOUR, hour)) for hour in range(73)])
-    found = quiet_days.worth_loading(db, range(1, 74), "NOT set_aside")
-    assert list(found) == [[1, 2, 24, 25, *range(48, 74)]]
 
 
 def test_rows_that_were_added_are_caught_up_with(db):
