@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from fenris.drives.section import DrivesSection
 from fenris.advice import texts
 from fenris.core.figures import GB
 from fenris.drives.section import DrivesSection
@@ -52,7 +53,7 @@ def points(machine):
 
 
 def first_rows(machine, width):
-    items = drives_panel(machine.space.report()).items
+    items = drives_panel(machine.space.report()[DrivesSection]).items
     return [plain(next(rows(item.lines(width, False), width))) for item in items]
 
 
@@ -102,7 +103,7 @@ def test_at_any_width_a_row_keeps_what_tells_two_of_a_model_apart(twins):
 
 def test_an_open_row_says_where_it_is_once_and_in_its_first_line_if_that_fits(twins):
     mount(twins, {"/srv/db": "nvme0n1p2"})
-    item = drives_panel(twins.space.report()).items[0]
+    item = drives_panel(twins.space.report()[DrivesSection]).items[0]
     for width in (50, 76, 140):
         shown = ["nvme0 at /srv/db" in plain(row) for row in rows(item.lines(width, True), width)]
         assert (sum(shown), shown[0]) == (1, width > 50)

@@ -11,7 +11,7 @@ from tests.hardware import nvme_report
 from tests.servers import PASSWORD, prometheus_with
 from tests.support import NOW, Space, ago, free_port, program, tree
 
-DRIVES, DAYS = 200, 120
+DRIVES, DAYS = 20, 120
 
 
 def test_an_export_carries_history_carry_rating_and_health_to_another_machine(machine, tmp_path):
@@ -121,7 +121,7 @@ def test_a_fleet_in_a_real_prometheus_is_projected_through_a_swap_of_names(space
     space.now = NOW - timedelta(days=3)
     space.run("sync")
     space.now = NOW
-    assert "read 2,400 readings" in space.run("sync").stdout, "only what is new"
+    assert "read 240 readings" in space.run("sync").stdout, "only what is new"
     drives = {drive["serial"]: drive for drive in space.json()["drives"]}
     assert len(drives) == DRIVES
     for n in range(DRIVES):

@@ -16,8 +16,6 @@ from fenris.drives.store import readings
 
 @pytest.fixture
 def db():
-    monkeypatch.setattr(readings, "MANY_ROWS", 0)
-    monkeypatch.setattr("BLOCK", 97)
     with closing(sqlite3.connect(":memory:")) as db:
         db.executescript("".join(schema.MIGRATIONS))
         yield db

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 
+from fenris.drives.section import DrivesSection
 from fenris.app.demo import generating
 from fenris.core.figures import GB, TB, duration
 from fenris.core.times import DAY, HOUR, day_of
@@ -44,7 +45,7 @@ def listed(space, width=72, expanded=True):
 
 
 def detail(space):
-    page = first_item(space).page(space.workspace(), space.report())
+    page = first_item(space).page(space.workspace(), space.report()[DrivesSection])
     return " ".join(" ".join(map(plain, rows(page.blocks, 100))).split())
 
 
@@ -74,7 +75,7 @@ def test_a_virtual_disk_opens_with_its_pace_and_a_floor_and_no_remedy_that_fails
         "at least 2 TB in its life, by its file system's count · 25% full",
         "No lifespan: a virtual disk hides its wear; run Fenris on its host",
     ]
-    assert first_item(machine.space).copyable(machine.space.report()) == []
+    assert first_item(machine.space).copyable(machine.space.report()[DrivesSection]) == []
     drive = machine.space.drive()
     assert drive["lifetime_bytes"] is None, "a floor is not a total"
     assert (drive["used_bytes"], drive["file_system_lifetime_bytes"]) == (20 * GB, 2 * TB)
@@ -94,7 +95,7 @@ def test_the_remedy_for_a_refusal_is_one_that_this_machine_can_run(machine, has_
     machine.nvme(0, "S1", 1000, root=False)
     machine.collect()
     assert f"No lifespan: only root can read its wear; run `{command}`" in listed(machine.space, 99)
-    assert first_item(machine.space).copyable(machine.space.report()) == [command]
+    assert first_item(machine.space).copyable(machine.space.report()[DrivesSection]) == [command]
     now = machine.space.report()._replace(as_of=False)
     assert first_item(machine.space).actions(now) == ["baseline", "copy", "read"]
     assert "read" not in first_item(machine.space).actions(now._replace(as_of=True))
@@ -172,7 +173,7 @@ def test_the_detail_has_the_machines_writers_and_a_remedy_for_a_large_blind_spot
     assert "1 smaller 1 kB" in text
     assert "Unattributed: nothing counts." in text
     assert ("Turn it on: count --on" in text) is has_remedy
-    assert ("count --on" in first_item(space).copyable(space.report())) is has_remedy
+    assert ("count --on" in first_item(space).copyable(space.report()[DrivesSection])) is has_remedy
     assert space.json()["writers"] == [{"name": "ingest.py", "bytes": GB, "estimated": True}]
     space.days([50] * 30)
     assert "ingest.py" not in detail(space), "the first drive is now another machine's"

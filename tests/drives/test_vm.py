@@ -13,6 +13,8 @@ from fenris.service.install import TEMPLATES
 from fenris.service.units import SCRIPT
 from tests.support import AS_NOBODY, CHECKOUT, FENRIS, program, shared
 
+pytestmark = pytest.mark.slow
+
 PRELUDE = f"""
 set -e
 fenris() {{ {shlex.join(FENRIS)} --dir $ws "$@"; }}
