@@ -1,4 +1,4 @@
-"""Scoring the forecast on drives' own histories, with the accuracy code that scores predictions."""
+"""Scoring the forecast against what happened next in each drive's own history."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -24,18 +24,18 @@ NOTHING, NEVER = 1, 1e30
 
 @dataclass(frozen=True)
 class Score:
-    """Median errors, as shares of what happened. Every figure is over the same forecasts."""
+    """How the forecasts for one question did. Errors are medians, as shares of what happened."""
 
     question: BacktestQuestion
     forecasts: int
     error: float
     shortcut_error: float | None
     coverage: float | None = None  # the share of outcomes in the range; None if there is no range
-    width: float | None = None  # the median of high end over low; None too if that has no limit
+    width: float | None = None  # the median of high end over low end; None if unbounded
 
 
 def replay(drive: Drive, newest: int | None = None) -> list[Trial]:
-    """The trials of a drive's days, or of only its newest."""
+    """Return the trials of each of a drive's past days, or of only its `newest` days."""
     moments, histories = _past(drive, newest)
     if not moments:
         return []
@@ -60,6 +60,7 @@ def replay(drive: Drive, newest: int | None = None) -> list[Trial]:
 
 
 def scores(all_trials: Iterable[Trial]) -> list[Score]:
+    """Return a score for each question that has trials."""
     listed = list(all_trials)
     asked = {
         question: [t for t in listed if t.question is question] for question in BacktestQuestion
@@ -100,7 +101,7 @@ def _score_ranges(scored: Sequence[Trial]) -> tuple[float | None, float | None]:
 
 
 def _past(drive: Drive, newest: int | None) -> tuple[list[WrittenSoFar], Iterator[History]]:
-    """Each day's last moment, and the history as it stood then."""
+    """Return the last moment of each day, and the drive's history as it stood at each."""
     today = drive.projection.evidence.now // DAY
     rows = [row for row in drive.rows if row.day < today]
     moments = _of_rows(rows) if drive.rows else _of_readings(drive.readings)
@@ -112,7 +113,7 @@ def _past(drive: Drive, newest: int | None) -> tuple[list[WrittenSoFar], Iterato
 
 
 def _of_readings(readings: Sequence[Reading]) -> dict[int, WrittenSoFar]:
-    """By the index of the reading."""
+    """Return each day's last reading with the bytes written so far, by the reading's index."""
     sums, written, spanned = {}, 0, 0
     for step in steps_of(readings) if readings else ():
         written += step.bytes

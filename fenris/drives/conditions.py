@@ -1,4 +1,4 @@
-"""A condition for each symptom, so that an alert that is open or acknowledged hides no other."""
+"""The conditions of drives that raise alerts: bad health, a short life, absence and silence."""
 
 from collections.abc import Iterator, Sequence
 
@@ -21,6 +21,8 @@ NOT_BY_ROOT = "has not been read by the system service since {when}, so its wear
 
 
 def drive_conditions(context: Context, drives: Sequence[Drive]) -> tuple[Condition, ...]:
+    """Return the conditions that hold now for any of the drives."""
+
     def build() -> tuple[Condition, ...]:
         found: list[Condition] = []
         for drive in drives:
@@ -45,7 +47,7 @@ def _health_conditions(drive: Drive) -> Iterator[Condition]:
 
 
 def _topic(symptom: Symptom, finding: SymptomFinding) -> str:
-    """The drive's own warning of heat is one with `hot`, and apart from its graver warnings."""
+    """Return the alert's topic. A drive's own warning of heat shares the topic of `hot`."""
     return Symptom.HOT if finding.cause is SymptomCause.HEAT else symptom
 
 
@@ -56,6 +58,7 @@ def _missing(drive: Drive, since: int) -> Condition:
 
 
 def _of_drive(drive: Drive) -> Iterator[Condition]:
+    """Yield an SSD's conditions other than health: a short lifespan, and a silent machine."""
     if drive.spins:
         return
     subject = drive_subject(drive)
@@ -70,6 +73,7 @@ def _of_drive(drive: Drive) -> Iterator[Condition]:
 
 
 def _stale_conditions(context: Context, drives: Sequence[Drive]) -> Iterator[Condition]:
+    """Yield a condition for each local SSD that a timer should be reading, and is not."""
     settings, stored = context.settings, context[StoredDrives]
     if stored.paused or not settings.drives.sample or not context.workspace.is_real(settings):
         return
@@ -90,8 +94,9 @@ def _stale_conditions(context: Context, drives: Sequence[Drive]) -> Iterator[Con
 
 
 def _is_overdue(context: Context, subject: str, since: Moment, *, needs_root: bool) -> bool:
+    """Return whether an installed timer should have read the drive again by now."""
     now = seconds(context.now)
-    # The wall clock comes first, so that a drive which is fed costs no look at the machine.
+    # The wall clock is checked first, so that a drive with fresh readings costs no I/O.
     if now - max(since.at, context[StoredDrives].resumed_at) <= STALE_AFTER_AWAKE:
         return False
     platform = platform_of(context.workspace)
@@ -102,13 +107,14 @@ def _is_overdue(context: Context, subject: str, since: Moment, *, needs_root: bo
     ]
     if not any(now - timer.installed_at > STALE_AFTER_AWAKE for timer in timers):
         return False
-    if _is_raised(context, subject, since):  # a reboot mends nothing, so it ends no alert
+    if _is_raised(context, subject, since):  # a reboot fixes nothing, so it ends no alert
         return True
     uptime = platform.uptime()
     return uptime is not None and awake_since(since, now, uptime) > STALE_AFTER_AWAKE
 
 
 def _is_raised(context: Context, subject: str, since: Moment) -> bool:
+    """Return whether an alert has been open for this silence already."""
     return any(
         (alert.kind, alert.subject) == (AlertKind.STALE_DRIVE, subject)
         for alert in context[StoredAlerts].open.values()

@@ -1,4 +1,4 @@
-"""The day files are read, and each is assigned to its drive."""
+"""Reading the day files in days/, and matching each to the drive that it describes."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -24,7 +24,7 @@ def with_day_files(
     context: Context, files: Mapping[str, list[Path]], stored: Sequence[DriveSources]
 ) -> Result[list[DriveSources]]:
     """Add each day file to the sources of its drive, which may be a new one."""
-    today, drives = day_of(context.now), _Drives(stored)
+    today, drives = day_of(context.now), _DriveIndex(stored)
     parts: list[Result[object]] = []
     # A drive with several files takes its id from the first.
     for stem in sorted(files, key=lambda stem: (is_secondary(files[stem][0]), len(stem))):
@@ -41,6 +41,7 @@ def with_day_files(
 
 
 def _as_of(stem: str, path: Path, file: DayFile, today: int) -> SentFile | None:
+    """Return what the file says of its present drive up to today, or None if it says nothing."""
     rows = [row for row in file.rows if row.day <= today]
     if not rows:
         return None
@@ -63,15 +64,15 @@ def _as_of(stem: str, path: Path, file: DayFile, today: int) -> SentFile | None:
     return SentFile(record, current, label.rating)
 
 
-class _Drives:
-    """This index finds the drive that a day file is of."""
+class _DriveIndex:
+    """An index of the drives by name, which finds the drive that a day file describes."""
 
     def __init__(self, stored: Sequence[DriveSources]) -> None:
         self.listed = list(stored)
         self._by_name: dict[str, list[int]] = defaultdict(list)
         for index, drive in enumerate(stored):
             for record in drive.records:
-                self._note(index, record)
+                self._index(index, record)
                 self._by_name[_as_stem(record.id)].append(index)
 
     def add(self, file: SentFile) -> None:
@@ -81,9 +82,9 @@ class _Drives:
             self.listed.append(DriveSources())
         drive = self.listed[index]
         self.listed[index] = drive._replace(files=(*drive.files, file))
-        self._note(index, file.record)
+        self._index(index, file.record)
 
-    def _note(self, index: int, record: DriveRecord) -> None:
+    def _index(self, index: int, record: DriveRecord) -> None:
         for name in _names(record):
             self._by_name[name].append(index)
 
@@ -110,12 +111,15 @@ def _names(record: DriveRecord) -> Iterator[str]:
 
 
 def _as_stem(id_: str) -> str:
-    """An export is named by its drive's id, which is all that a drive with no serial has."""
+    """Return a drive's id as an export's name, which is all that tells a drive with no serial."""
     return f"stem {letters(id_)}"
 
 
 def _fits(file: SentFile, drive: DriveSources) -> bool:
-    """An `identity` that is only a serial may be a label, so the totals must bear it out."""
+    """Return whether the file can be of the drive.
+
+    An `identity` that equals the drive's serial may be a mere label, so the totals must agree too.
+    """
     if any(_differ(file.record, other) for other in drive.records):
         return False
     is_label = not file.record.serial and file.record.key == _serial(drive.records[0])

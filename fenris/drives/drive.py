@@ -1,4 +1,4 @@
-"""A drive, with all that is known of it."""
+"""A drive with all that is known of it, and the titles that tell drives apart."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -30,6 +30,8 @@ SHORTEST_MARK = 4
 
 
 class Drive(NamedTuple):
+    """An SSD or a hard disk, with its identity, its history and its projection."""
+
     id: str
     name: str
     title: str  # how people tell it from the others
@@ -42,7 +44,7 @@ class Drive(NamedTuple):
     source: Source
     advice: str | None
     projection: Projection
-    readings: Sequence[Reading] = ()  # thinned
+    readings: Sequence[Reading] = ()  # only those that thinning keeps
     rows: Sequence[DayRow] = ()  # if a day file is among its sources, the days of all of them
     files: tuple[str, ...] = ()  # the paths of the day files that add to its history
     impossible: Mapping[ReportedFigure, int] = {}  # figures that were given, and are not believed
@@ -51,14 +53,14 @@ class Drive(NamedTuple):
     writers: Writers = Writers()
     retired: bool = False  # sampled here, and since replaced or removed
     space: Space | None = None  # at its newest reading
-    mount_points: tuple[str, ...] = ()  # likewise
-    mark: str | None = None  # if another has its name: the end of its serial, as far as it differs
+    mount_points: tuple[str, ...] = ()  # at its newest reading
+    mark: str | None = None  # the end of its serial, if another drive has the same name
     firmware: str | None = None
-    temperature_limit: int | None = None  # its own
+    temperature_limit: int | None = None  # °C, as the drive states it
     spins: bool = False
     power_cycles: int | None = None
     uptime: Uptime | None = None  # of its machine, at its newest reading
-    missing_since: int | None = None  # built in, and gone with no word from the user
+    missing_since: int | None = None  # for an internal drive that vanished unacknowledged
     kind: Kind = Kind()
     range: Range | None = None  # of the headline rate and lifespan
     first_look: FirstLook | None = None
@@ -85,7 +87,8 @@ class Drive(NamedTuple):
 
     @property
     def is_healthy(self) -> bool:
-        """It is there, its newest day's readings hold its own verdict, and nothing is wrong."""
+        """Whether the drive is present, gave its own verdict in its last day, and has no
+        symptom."""
         recent = [entry.health for entry in self.history.health[-1:]]
         if self.is_read_last:
             oldest = self.readings[-1].at - DAY
@@ -96,12 +99,12 @@ class Drive(NamedTuple):
 
     @property
     def is_read_last(self) -> bool:
-        """Its newest data is a reading, and not a day file's row."""
+        """Whether its newest data is a reading, and not a day file's row."""
         return bool(self.readings) and self.readings[-1].at == self.history.newest
 
     @property
     def is_silent(self) -> bool:
-        """It is another machine's, and that has stopped sending news of it."""
+        """Whether it belongs to another machine that has stopped sending data."""
         return self.is_remote and Fact.STALE in self.projection.facts
 
     @property
@@ -124,14 +127,14 @@ class Drive(NamedTuple):
 
     @property
     def boot_rate(self) -> Fraction | None:
-        """Bytes a day, over the time that the machine has been awake since it booted."""
+        """The bytes written a day, over the time that the machine has been awake since boot."""
         if self.since_boot is None or not self.readings[-1].awake_seconds:
             return None
         return Fraction(self.since_boot * DAY, self.readings[-1].awake_seconds)
 
     @property
     def temperature(self) -> int | None:
-        """The newest, unless later readings have given none for a day."""
+        """The newest temperature, or None if the last day's readings gave none."""
         if self.rows and not self.is_read_last:
             return self.rows[-1].temperature
         oldest = (self.history.newest or 0) - RECENT_SECONDS
@@ -141,10 +144,12 @@ class Drive(NamedTuple):
 
 
 def drive_subject(drive: Drive) -> str:
+    """Return the start of the subject of each alert about the drive."""
     return f"drive/{drive.id}/"
 
 
 def titled(drives: Sequence[Drive]) -> Iterator[Drive]:
+    """Yield the drives with unique titles, adding the host and then the serial where needed."""
     by_title: dict[str, list[Drive]] = defaultdict(list)
     for drive in drives:
         title = f"{drive.title} on {drive.host}" if drive.is_remote else drive.title
@@ -166,7 +171,7 @@ def _label(drive: Drive) -> str:
 
 
 def _letters_that_differ(labels: Sequence[str]) -> int:
-    """How many of their last letters it takes to tell them all apart."""
+    """Return how many of the labels' last letters it takes to tell them all apart."""
     longest = max(map(len, labels))
     for kept in range(SHORTEST_MARK, longest):
         if len({label[-kept:] for label in labels}) == len(labels):

@@ -1,4 +1,4 @@
-"""Writing day files, for another machine's days/."""
+"""Writing day files, which another machine can put in its days/ folder."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,7 +11,7 @@ from fenris.drives.store import day_files
 
 
 def export(drives: Sequence[Drive], folder: Path) -> Iterator[tuple[Path, bool]]:
-    """A file for each drive with a whole day, and whether it had to be written."""
+    """Write a file for each drive with a whole day. Yield each path and whether it changed."""
     for drive in drives:
         path = folder / f"{drive.id}.csv"
         rows = drive.rows or whole_days(drive.readings, drive.history)

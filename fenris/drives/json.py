@@ -1,4 +1,4 @@
-"""Drives, their writers, and what a fix saved."""
+"""The drives and their writers as JSON, for `fenris status --json`."""
 
 from fenris.core.times import date_of, iso, moment_at
 from fenris.drives.drive import Drive
@@ -14,6 +14,14 @@ HARD_DISK_KEYS = (
     *("power_on_hours", "temperature_c", "firmware", "health", "healthy"),
     *("title", "mount_points", "errors"),
 )
+
+
+def status(section: DrivesSection) -> Json:
+    return {
+        "drives": [drive_document(drive) for drive in section.ssds],
+        "hard_disks": [hard_disk_document(disk) for disk in section.hard_disks],
+        "writers": [writer._asdict() for writer in section.writers.unplaced.top],
+    }
 
 
 def drive_document(drive: Drive) -> Json:
@@ -97,12 +105,4 @@ def _range(found: Range | None) -> Json | None:
         "rate_high": found.rate_high,
         "days_low": found.days_low,
         "days_high": found.days_high,
-    }
-
-
-def status(section: DrivesSection) -> Json:
-    return {
-        "drives": [drive_document(drive) for drive in section.ssds],
-        "hard_disks": [hard_disk_document(disk) for disk in section.hard_disks],
-        "writers": [writer._asdict() for writer in section.writers.unplaced.top],
     }

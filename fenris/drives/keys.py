@@ -1,4 +1,4 @@
-"""The keys that act on a drive or a writer."""
+"""The monitor's keys that rate a drive and take a new reading."""
 
 from functools import partial
 

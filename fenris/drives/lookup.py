@@ -1,4 +1,4 @@
-"""Finding the drive that a user's words, or a device, mean."""
+"""Finding a drive by what the user typed, or by its device."""
 
 from collections.abc import Callable
 
@@ -10,7 +10,7 @@ from fenris.drives.section import DrivesSection
 
 
 def find_drive(section: DrivesSection, typed: str) -> Drive:
-    """By id, name, serial, device or model, or by any part of one."""
+    """Return the one SSD whose id, name, serial, device or model is or contains the text."""
 
     def names(drive: Drive) -> list[str]:
         known = drive.id, drive.name, drive.serial, drive.model
@@ -31,7 +31,7 @@ def find_drive(section: DrivesSection, typed: str) -> Drive:
 
 
 def drive_at(section: DrivesSection, device: str | None) -> Drive | None:
-    """This machine's drive at a device, once it has a reading."""
+    """Return this machine's SSD at a device, or None if it has no reading yet."""
     host = host_name()
     here = (d for d in section.ssds if d.readings and (d.host == host or section.settings.demo))
     return next((d for d in here if device and d.path == device and not d.retired), None)

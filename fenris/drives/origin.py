@@ -1,10 +1,12 @@
-"""Where a reading comes from."""
+"""Where a reading comes from: its source, its machine and its device."""
 
 import os
 from enum import StrEnum
 
 
 class Source(StrEnum):
+    """A source of readings. Each value is shown to the user, and stored with the drive."""
+
     SMARTCTL = "smartctl"
     SERVICE = "the system service"
     UDISKS = "udisks"
@@ -19,5 +21,5 @@ def host_name() -> str:
 
 
 def is_behind_controller(path: str | None) -> bool:
-    """Such a drive shares its device with others, and is named like `/dev/bus/0 [megaraid,3]`."""
+    """Return whether a path names a drive behind RAID, like `/dev/bus/0 [megaraid,3]`."""
     return (path or "").endswith("]")

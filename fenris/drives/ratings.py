@@ -1,4 +1,4 @@
-"""A drive's rated endurance, which only the user can give."""
+"""Parsing, storing and undoing a drive's rated endurance, which only the user can give."""
 
 from fenris.core.figures import GB, PB, TB
 from fenris.core.numbers import parse_size
@@ -29,6 +29,7 @@ def rate_drive(workspace: Workspace, drive: Drive, rating: Rating) -> None:
 
 
 def undo_rating(workspace: Workspace, drive: Drive, rating: Rating) -> None:
+    """Remove the rating, unless the drive has been rated again since."""
     with workspace.state.writing() as db:
         if drive_records.ratings(db).get(drive.rating_key) != rating:
             raise FenrisError("the drive has been rated again since, so nothing was undone")

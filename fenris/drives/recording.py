@@ -1,4 +1,4 @@
-"""Storing samples under their drives: by identity, and by place only where that is blank."""
+"""Storing samples under their drives, which are known by identity or else by location."""
 
 import contextlib
 from collections.abc import Iterator, Sequence
@@ -22,11 +22,15 @@ MOST_POWER_CYCLES = 10_000_000  # one a minute for 19 years; more is a misread v
 
 
 class DriveLocation(NamedTuple):
+    """The machine and the device at which a drive was read."""
+
     host: str | None
     path: str | None
 
 
 class Recorder:
+    """Stores samples, and keeps the drives' records in memory until `flush` saves them."""
+
     def __init__(self, db: Connection, now: int | None = None) -> None:
         self._db = db
         self.pins = Pins(db, now)
@@ -38,7 +42,7 @@ class Recorder:
         }
 
     def find(self, sample: Sample) -> DriveRecord | None:
-        """The sample's drive, if it has been seen before."""
+        """Return the record of the sample's drive, if that has been seen before."""
         if not sample.key:
             previous = self.occupant(sample)
             if previous and not previous.key and letters(previous.model) == letters(sample.model):
@@ -56,15 +60,16 @@ class Recorder:
         return alike[0] if len(alike) == 1 else None
 
     def occupant(self, sample: Sample) -> DriveRecord | None:
-        """The drive of the previous reading at the sample's host and path."""
+        """Return the drive that was last read at the sample's host and path."""
         id_ = self._by_place.get(DriveLocation(sample.host, sample.path))
         return self.records.get(id_) if id_ else None
 
     def reading(self, sample: Sample) -> Reading:
-        """The sample's reading, by the choice of counter that is pinned for its drive."""
+        """Return the sample's reading, under the counter choice that is stored for its drive."""
         return self.pins.reading(self.find(sample), sample)
 
     def record(self, sample: Sample, *, replaces: bool = False) -> DriveRecord:
+        """Store the sample's reading, and return its drive's updated record."""
         record = self.find(sample) or self._new(sample, replaces)
         reading = self.pins.store(record, sample)
         if sample.model and sample.key:
@@ -111,7 +116,7 @@ class Recorder:
         return record if sample.key else self._moved(record, sample)
 
     def _moved(self, record: DriveRecord, sample: Sample) -> DriveRecord:
-        """The drive at the sample's place. Any other that was there loses its path."""
+        """Return the record at the sample's location. Any drive that was there loses its path."""
         if self._by_place.get(old := DriveLocation(record.host, record.path)) == record.id:
             del self._by_place[old]
         if sample.path:
@@ -123,6 +128,7 @@ class Recorder:
 
 @contextlib.contextmanager
 def recording(db: Connection, now: int | None = None) -> Iterator[Recorder]:
+    """Yield a Recorder, and save the changed records unless the block fails."""
     recorder = Recorder(db, now)
     yield recorder
     recorder.flush()
@@ -136,7 +142,7 @@ def drive_id(model: str | None, serial: str | None, host: str | None) -> str:
 def drive_ids(
     workspace: Workspace, section: DrivesSection, devices: Sequence[str]
 ) -> dict[str, str]:
-    """By device. A drive that has no reading yet gets the id that its first will give it."""
+    """Return the id of each device's drive, or the id that its first reading will give it."""
     disks, ids = platform_of(workspace).disks(), dict[str, str]()
     for number, device in enumerate(devices, 1):
         if known := drive_at(section, device):

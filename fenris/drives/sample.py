@@ -1,4 +1,4 @@
-"""A reading together with the drive that it is of."""
+"""A sample, which is what any source says of one drive, and the reasons for having none."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -11,11 +11,13 @@ from fenris.drives.rules.identity import identity_key
 from fenris.drives.rules.power import Uptime
 from fenris.drives.sata.choice import Ata
 
-# Takes what the user should know of a file that was read all the same.
+# A callback that takes a remark for the user about a file that could still be read.
 Note = Callable[[str], None]
 
 
 class Sample(NamedTuple):
+    """A reading together with the identity and location of its drive."""
+
     model: str | None
     serial: str | None
     reading: Reading
@@ -24,7 +26,7 @@ class Sample(NamedTuple):
     host: str | None = None
     capacity: int | None = None
     advice: str | None = None  # why there is no better source or no total, and the remedy
-    ata: Ata | None = None  # the raw values, for a drive whose choice among them is pinned
+    ata: Ata | None = None  # the raw values, from which a SATA drive's counter is chosen
     firmware: str | None = None
     temperature_limit: int | None = None  # °C, where the drive states one
     spins: bool = False
@@ -37,13 +39,13 @@ class Sample(NamedTuple):
 
     @property
     def says_something(self) -> bool:
-        """Of writes, wear or health. No one of them depends on another."""
+        """Whether it holds any figure of writes, wear, temperature or health."""
         reading = self.reading
         figures = reading.counter, reading.percent_used, reading.temperature
         return reading.health != UNREPORTED or any(figure is not None for figure in figures)
 
     def of_hard_disk(self) -> "Sample":
-        """Only its health is kept: it has no write endurance."""
+        """Return the sample with only its health, since a hard disk has no write endurance."""
         reading = self.reading._replace(counter=None, percent_used=None)
         return self._replace(reading=reading, spins=True, ata=None, advice=None)
 
@@ -52,13 +54,15 @@ class Sample(NamedTuple):
 
 
 class NoReading(BadInput):
-    """A report that says nothing about writes, wear or health."""
+    """The source said nothing about the drive's writes, wear or health."""
 
 
 class Passing(NoReading):
-    """No reading this time, from a source that usually gives one."""
+    """A source that usually gives a reading gave none this time."""
 
 
 class Asleep(Passing):
+    """The drive is in standby, and reading it would wake it."""
+
     def __init__(self) -> None:
         super().__init__("it is asleep, and was not woken")

@@ -1,4 +1,4 @@
-"""The drives of a Report are built here, each from all of its sources."""
+"""The drives' section of the Report, in which each drive is built from all of its sources."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -49,7 +49,7 @@ PAUSED = "sampling is paused; `fenris service resume` starts it again"
 
 
 class Drives(NamedTuple):
-    """Each in order of urgency."""
+    """The SSDs and the hard disks, each in order of urgency."""
 
     ssds: tuple[Drive, ...]
     hard_disks: tuple[Drive, ...]
@@ -95,7 +95,7 @@ def _read_drives(context: Context) -> Result[Drives]:
     built = [_drive(context, each.without_own_export()) for each in sources.value]
     drives = [each.value for each in built]
     by_kind = context.memoized("drives", drives, lambda: _by_kind(drives))
-    notices = tuple(notice for drive in by_kind.ssds for notice in _disbelief(drive))
+    notices = tuple(notice for drive in by_kind.ssds for notice in _impossible_figures(drive))
     return combined(by_kind, [sources, *built, Result(None, notices=notices)])
 
 
@@ -106,6 +106,7 @@ def _by_kind(drives: list[Drive]) -> Drives:
 
 
 def _drive(context: Context, sources: DriveSources) -> Result[Drive]:
+    """Build one drive, or reuse the last one if none of its inputs has changed."""
     stored, now = context[StoredDrives], seconds(context.now)
     first = sources.records[0]
     cache_key = first.number, first.id
@@ -186,7 +187,7 @@ def _rating(context: Context, sources: DriveSources) -> Rating | None:
     return next(filter(None, given), None)
 
 
-def _disbelief(drive: Drive) -> Iterator[str]:
+def _impossible_figures(drive: Drive) -> Iterator[str]:
     """Yield a notice for each figure that is unknown because it can't be true."""
     for figure, value in drive.impossible.items():
         match figure:
@@ -201,6 +202,8 @@ def _disbelief(drive: Drive) -> Iterator[str]:
 
 
 def _urgency(drive: Drive) -> tuple[bool, bool, float, float, str]:
+    """Return the sort key: present drives first, then those with symptoms, then the shortest
+    life."""
     lifespan = drive.projection.lifespan_days
     days = float("inf") if lifespan is None else float(lifespan)
     return drive.retired, not drive.symptoms, days, -(drive.history.percent_used or 0), drive.title
@@ -209,6 +212,8 @@ def _urgency(drive: Drive) -> tuple[bool, bool, float, float, str]:
 def _kind(
     model: str | None, capacity: int | None, history: History, path: str | None = None
 ) -> Kind:
+    """Return the drive's kind, taking its interface from the field data if nothing else tells
+    it."""
     kind = kind_of(model, history.health[-1].health if history.health else UNREPORTED, path)
     if kind.interface is Interface.UNKNOWN:
         return kind._replace(interface=endurance.interface(model, capacity))
@@ -226,6 +231,7 @@ def _projection(
 
 
 def _expiry(context: Context, drive: Drive | None) -> datetime:
+    """Return when the passing of time alone will make a built drive out of date."""
     now = seconds(context.now)
     newest = drive.history.newest if drive else None
     turns_stale = (newest or 0) + STALE_AFTER + 1
@@ -234,6 +240,7 @@ def _expiry(context: Context, drive: Drive | None) -> datetime:
 
 
 def _with_outlook(drive: Drive) -> Drive:
+    """Add what other real drives tell of an SSD: its range, its first look and its peers."""
     if drive.spins:
         return drive
     return drive._replace(peers=_peers(drive), range=_range(drive), first_look=_first_look(drive))
@@ -250,7 +257,7 @@ def _range(drive: Drive) -> Range | None:
 
 
 def _peers(drive: Drive) -> Peers | None:
-    """A rated drive too is set against its model."""
+    """Compare the drive with others of its kind and model, whether or not it has a rating."""
     rate, kind = drive.projection.evidence.rate, drive.kind
     return peers(
         history=drive.history,

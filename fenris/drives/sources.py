@@ -1,4 +1,4 @@
-"""A drive's sources are its stored readings and its day files. Together they describe it."""
+"""Combining a drive's sources, which are its stored readings and its day files."""
 
 from collections.abc import Sequence
 from operator import attrgetter
@@ -15,7 +15,7 @@ DETAILS = ("model", "serial", "capacity", "firmware", "temperature_limit")
 
 
 class SentFile(NamedTuple):
-    """A day file is described as a stored drive is, with its stem as the id."""
+    """A day file, described by a record like a stored drive's, with the file's stem as its id."""
 
     record: DriveRecord
     rows: Sequence[DayRow]  # those of its present drive, up to today
@@ -27,12 +27,16 @@ class SentFile(NamedTuple):
 
 
 class Past(NamedTuple):
+    """A drive's history from all of its sources, with its rows if any source is a day file."""
+
     history: History
     rows: Sequence[DayRow] = ()
     disputed: tuple[str, ...] = ()  # the paths of the files whose totals another source refutes
 
 
 class DriveSources(NamedTuple):
+    """The stored record, the readings and the day files of one drive."""
+
     stored: DriveRecord | None = None
     readings: Sequence[Reading] = ()
     files: tuple[SentFile, ...] = ()
@@ -93,7 +97,7 @@ class DriveSources(NamedTuple):
         return record._replace(**details)
 
     def power_on_hours(self) -> int | None:
-        """Return the newest that any source gives."""
+        """Return the newest count of power-on hours that any source gives."""
         series = [
             ((reading.at, reading.power_on_hours) for reading in reversed(self.readings)),
             *(

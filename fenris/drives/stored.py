@@ -1,4 +1,4 @@
-"""What the state database holds of the drives, as a Report needs it."""
+"""Loading what a Report needs to know of the drives from the state database."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import datetime
@@ -19,6 +19,8 @@ READINGS_WORTH_CACHING = 2000
 
 
 class StoredDrives(NamedTuple):
+    """What the state database holds of the drives, as of the Report's time."""
+
     drives: Sequence[drive_records.DriveRecord] = ()
     readings: Mapping[int, list[Reading]] = {}
     ratings: Mapping[str, Rating] = {}
@@ -34,6 +36,7 @@ class StoredDrives(NamedTuple):
 
 
 def load(db: Connection, loading: Loading) -> StoredDrives:
+    """Load each part on its own, so that damage to one does not hide the others."""
     catch_up = partial(loading.memo.incremental, "readings", partial(_caught_up, db))
     thinned = or_else(db, partial(catch_up, READINGS_WORTH_CACHING), readings.Thinned()).by_drive
     # The clock is read after the rows, so that a sample which has just landed is not "later".
@@ -59,6 +62,7 @@ def load(db: Connection, loading: Loading) -> StoredDrives:
 
 
 def _caught_up(db: Connection, old: readings.Thinned | None) -> tuple[readings.Thinned, int]:
+    """Return the thinned readings brought up to date, and how many rows that took."""
     old = old or readings.Thinned()
     new = readings.caught_up(db, old)
     added = new.last.number - (old.last.number if old.epoch == new.epoch else 0)

@@ -1,4 +1,4 @@
-"""The drives' steps of a sync."""
+"""The drives' steps of a sync: sampling, reading Prometheus, correcting and exporting."""
 
 import os
 from datetime import datetime
@@ -55,6 +55,7 @@ def _read_prometheus(run: SyncRun) -> None:
 
 
 def _correct(run: SyncRun) -> None:
+    """Bring stored data into line with this release and with the `drives.units` setting."""
     loaded = run.reader.settings()
     if not run.dry_run and not loaded.broken:
         _review_units(run, loaded.settings.drives.unit_sizes)
@@ -82,7 +83,10 @@ def _review_units(run: SyncRun, sizes: dict[str, int]) -> None:
 
 
 def _export_own(run: SyncRun) -> None:
-    """Not the day files that other hosts sent: two hosts would pass them back and forth."""
+    """Export the drives that have readings here.
+
+    Day files that other hosts sent are left out, since two hosts would pass them back and forth.
+    """
     section = run.report[DrivesSection]
     if section.settings.drives.export_to and not run.dry_run:
         folder = resolve(section.settings.drives.export_to, run.workspace.root)
@@ -95,7 +99,8 @@ def _export_own(run: SyncRun) -> None:
 
 
 def _reaches_past(folder: Path, drive: Drive, now: datetime) -> bool:
-    """A row that can't be read may."""
+    """Return whether the drive's exported file has rows from `now` on, or rows that can't be
+    read."""
     path = folder / f"{drive.id}.csv"
     if not os.path.exists(path):
         return False

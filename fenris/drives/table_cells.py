@@ -1,4 +1,4 @@
-"""A drive's figures in a table, where a spreadsheet may have changed their unit or digits."""
+"""Parsing a drive's figures in a table, where a spreadsheet may have changed units or digits."""
 
 import re
 from collections.abc import Iterable
@@ -18,7 +18,7 @@ SECTOR = 512
 # Below this, a bare number may well count GB or MB: an NVMe drive counts in steps of 512 kB.
 FEW_BYTES = 100 * KB
 ROWS_TO_JUDGE = 5
-ONLY_IN_EXPORTS = "carry_bytes"  # which are in bytes, however little a drive wrote
+ONLY_IN_EXPORTS = "carry_bytes"  # a file with this column is in bytes, however small
 COARSEST_TOTAL = 100 * MB
 
 _SHORTENED = re.compile(r"\d[.,](?P<decimals>\d+)E\+(?P<power>\d\d)")
@@ -32,7 +32,7 @@ NEAR_PERCENT_USED = Near(("percentage_used", "pct_used"), unsure=("used", "wear"
 
 
 def written(cell: Any, hints: Hints = LONE) -> int:
-    """Bytes that were written."""
+    """Parse a number of bytes written, and refuse a bare one that seems to be in a larger unit."""
     text = cells.text(cell)
     if _HAS_UNIT.search(text):
         # Where nothing else tells, 13,214 GB is as likely a day's 13 GB as a life's 13 TB.
@@ -46,7 +46,7 @@ def written(cell: Any, hints: Hints = LONE) -> int:
 
 
 def total(cell: Any, hints: Hints = LONE) -> int:
-    """A counter of bytes. Its rise from row to row counts, so its last digits do."""
+    """Parse a counter of bytes, whose last digits matter because rows are subtracted."""
     text = cells.text(cell)
     if (shortened := _SHORTENED.fullmatch(text)) is None:
         return written(text, hints)
@@ -59,11 +59,12 @@ def total(cell: Any, hints: Hints = LONE) -> int:
 
 
 def has_lost_digits(serial: str) -> bool:
+    """Return whether a spreadsheet has shortened a serial to something like 1.23E+15."""
     return bool(_SHORTENED.fullmatch(serial))
 
 
 def points(cell: Any, hints: Hints = LONE) -> int:
-    """A percentage in whole points, which is how drives report one."""
+    """Parse a percentage into whole points, which is how drives report one."""
     text = cells.text(cell)
     if numbers.is_digits(text) and text != "1":
         return int(text)
@@ -102,13 +103,14 @@ def _not_negative(text: str, hints: Hints) -> Fraction:
 
 
 def _completed(number: Fraction, text: str, hints: Hints) -> int:
+    """Round the number down, and note it if that drops a fraction."""
     if number.denominator != 1:
         hints.note(f"{quoted(text)} counts as {int(number)}, since drives count in whole numbers")
     return int(number)
 
 
 def _holds_shares(column: Iterable[str]) -> bool:
-    """A spreadsheet keeps 11% as 0.11. In points, most values over 1 would be whole."""
+    """Return whether a column holds percentages as shares, as a spreadsheet keeps 11% as 0.11."""
     bare = _numbers(cell for cell in column if "%" not in cell)
     has_share = any(0 < number < 1 for number in bare)
     beyond = [number for number in bare if number > 1]
@@ -118,7 +120,7 @@ def _holds_shares(column: Iterable[str]) -> bool:
 
 
 def _is_in_a_larger_unit(column: Iterable[str]) -> bool:
-    """Whether its bare numbers are all small, and something else speaks against bytes."""
+    """Return whether a column's bare numbers are all small, and unlikely to be bytes."""
     texts = list(column)
     if any(text.isdigit() and len(text) >= len(str(FEW_BYTES)) for text in texts):
         return False
@@ -132,7 +134,7 @@ def _is_in_a_larger_unit(column: Iterable[str]) -> bool:
 
 
 def _numbers(column: Iterable[str]) -> list[Fraction]:
-    """Cells that are no numbers are named when their rows are read."""
+    """Return the column's numbers. Other cells are reported later, when their rows are read."""
     found = []
     for text in column:
         try:

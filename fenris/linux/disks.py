@@ -1,4 +1,4 @@
-"""The drives as Linux shows them to anyone: identity, and bytes written since boot."""
+"""The disks as Linux shows them to anyone: their identity, and the bytes written since boot."""
 
 import re
 import time
@@ -25,6 +25,8 @@ VOLUME_MODELS = re.compile(r"\bPERC\b|RAID|LOGICAL VOLUME|DELLBOSS", re.IGNORECA
 
 
 class Bus(Enum):
+    """How a disk is attached."""
+
     NVME = auto()
     USB = auto()
     VIRTUAL = auto()
@@ -36,6 +38,8 @@ DIRECT_BUSES = (Bus.NVME, Bus.OTHER)  # on which the kernel sees the drive itsel
 
 
 class Disk(NamedTuple):
+    """A drive as the kernel lists it. An NVMe controller's namespaces count as one disk."""
+
     path: str  # as smartctl names it: the controller, for NVMe
     numbers: tuple[str, ...]  # major:minor of each namespace
     model: str | None
@@ -47,7 +51,7 @@ class Disk(NamedTuple):
     blocks: tuple[str, ...] = ()  # the kernel's name for each namespace
     is_removable: bool = False  # a card, a plug-in enclosure, or a volume on the network
     is_suspended: bool = False  # by the kernel, which wakes it for whoever opens it
-    arrived: int = 0  # how many seconds the machine had been awake by then
+    arrived: int = 0  # how many seconds the machine had been awake when the disk appeared
 
     @property
     def is_internal(self) -> bool:
@@ -55,11 +59,13 @@ class Disk(NamedTuple):
 
     @property
     def spins(self) -> bool:
-        """Known for certain. A USB bridge says that it rotates with an SSD behind it too."""
+        """Whether it surely is a hard disk. A USB bridge claims to rotate even with an SSD."""
         return self.rotates and self.bus in DIRECT_BUSES
 
 
 class Kernel:
+    """A reader of the /sys, /proc and /run under `root`."""
+
     def __init__(self, root: Path = Path("/")) -> None:
         self.root = root
 
@@ -77,6 +83,7 @@ class Kernel:
         return round(time.clock_gettime(time.CLOCK_BOOTTIME) - time.monotonic())
 
     def disks(self) -> dict[str, Disk]:
+        """Return the physical drives, by path."""
         found: dict[str, Disk] = {}
         blocks = self.root / "sys/block"
         for name in sorted(names_in(blocks)):
@@ -116,12 +123,15 @@ class Kernel:
         )
 
     def written(self, disks: Mapping[str, Disk]) -> dict[str, int]:
-        """Bytes since boot, as they are now, of those of the drives that still answer."""
+        """Return the bytes written since boot to each of the disks that still answers."""
         counts = {path: sum(map(self._written, disk.blocks)) for path, disk in disks.items()}
         return {path: count for path, count in counts.items() if count >= disks[path].written}
 
     def _written(self, name: str) -> int:
-        """With multipath NVMe, older kernels count only on the hidden paths, like nvme0c0n1."""
+        """Return a block device's bytes written since boot.
+
+        With multipath NVMe, older kernels count them only on the hidden paths, like nvme0c0n1.
+        """
         blocks = f"{self.root}/sys/block"
         own = _sectors_written(f"{blocks}/{name}")
         namespace = re.fullmatch(r"(nvme\d+)(n\d+)", name)
@@ -132,7 +142,8 @@ class Kernel:
         return sum(_sectors_written(f"{blocks}/{path}") for path in paths) * SECTOR
 
     def _identity(self, block: Path, number: str) -> tuple[str, str]:
-        """The same model and serial as smartctl's. sysfs cuts a SATA model to 16 characters."""
+        """Return the model and serial as smartctl would. sysfs cuts a SATA model to 16
+        characters."""
         device = block / "device"
         model, serial = _text(device / "model") or _text(device / "name"), _text(device / "serial")
         if not block.name.startswith("sd"):
@@ -156,6 +167,7 @@ def _sectors_written(block: str) -> int:
 
 
 def _controller(block: Path) -> str:
+    """Return the name of an NVMe namespace's controller, or any other block device's own name."""
     if not block.name.startswith("nvme"):
         return block.name
     # With multipath, `device` is the subsystem, and the controllers are inside it.
@@ -190,6 +202,7 @@ def _udev(path: Path) -> dict[str, str]:
 
 
 def _arrival(udev_data: Path) -> int:
+    """Return how many seconds the machine had been awake when udev first saw the disk."""
     microseconds = re.search(rb"^I:(\d+)$", read_bytes(udev_data), re.MULTILINE)
     return int(microseconds[1]) // 1_000_000 if microseconds else 0
 
@@ -199,7 +212,7 @@ def _unescaped(value: bytes) -> bytes:
 
 
 def _ata_string(words: bytes) -> str:
-    """ATA swaps the two bytes of each word."""
+    """Decode an ATA string, in which the two bytes of each word are swapped."""
     return _ascii(b"".join(words[at : at + 2][::-1] for at in range(0, len(words) - 1, 2)))
 
 
@@ -219,7 +232,7 @@ def _is_raid_volume(root: Path, block: Path, model: str) -> bool:
 
 
 def is_passed_through(root: Path, smartctl_name: str) -> bool:
-    """Whether the kernel has its own name for this drive (JBOD), under which it can sleep."""
+    """Return whether the kernel also lists this drive behind a RAID controller (JBOD)."""
     listed = re.fullmatch(r"/dev/bus/(?P<host>\d+) \[megaraid,(?P<number>\d+)\]", smartctl_name)
     if listed is None:
         return False

@@ -1,4 +1,7 @@
-"""The mounted file systems, and the drives that they lie on. No path is touched to learn that."""
+"""Which drives lie beneath each mount and block device, through partitions, LVM, LUKS and md.
+
+It is all read from /proc and /sys. No mounted path is touched, so no disk is woken.
+"""
 
 import os
 import re
@@ -25,6 +28,8 @@ DEEPEST_NESTING = 4  # of overlays and loop devices, whose paths can lead back t
 
 
 class Mount(NamedTuple):
+    """A line of /proc/PID/mountinfo."""
+
     number: str
     point: str
     type: str
@@ -41,7 +46,7 @@ Table = dict[int, Mount]  # by the mount's id
 
 
 def table_of(process: str) -> Table:
-    """The mounts that the process with this folder in /proc sees."""
+    """Return the mounts that a process sees, given its folder in /proc."""
     return _parsed(read(f"{process}/mountinfo"))
 
 
@@ -62,11 +67,12 @@ def _parsed(text: str) -> Table:
 
 
 def unescaped(text: str) -> str:
+    """Decode the octal escapes that the kernel writes for spaces and the like in a path."""
     return re.sub(r"\\([0-7]{3})", lambda found: chr(int(found[1], 8)), text)
 
 
 def local_mount(path: str, table: Table) -> Mount | None:
-    """The mount that holds the path, unless the way to it leads over a remote one."""
+    """Return the mount that holds the path, or None if the way to it crosses a remote mount."""
     on_the_way = [m for m in table.values() if f"{path}/".startswith(f"{m.point.rstrip('/')}/")]
     if any(mount.is_remote for mount in on_the_way):
         return None
@@ -75,6 +81,8 @@ def local_mount(path: str, table: Table) -> Mount | None:
 
 @dataclass(frozen=True)
 class BlockDevice:
+    """A disk, a partition, or a device that is stacked on others."""
+
     number: str  # major:minor
     folder: Path
     beneath: tuple[str, ...]  # by name: a partition's disk, or a stacked device's slaves
@@ -82,6 +90,8 @@ class BlockDevice:
 
 
 class Devices:
+    """The kernel's block devices, and how they are stacked on the drives."""
+
     def __init__(self, root: Path, disks: Mapping[str, Disk]) -> None:
         self._root = root
         self.drives = {number: path for path, disk in disks.items() for number in disk.numbers}
@@ -100,10 +110,11 @@ class Devices:
         return self._names.get(number)
 
     def name_at(self, path: str) -> str:
-        """The kernel's name for a path such as /dev/mapper/home."""
+        """Return the kernel's name for a path such as /dev/mapper/home."""
         return os.path.basename(os.path.realpath(self._root / path.lstrip("/")))
 
     def place(self, name: str) -> Place | None:
+        """Return the drives that receive the device's writes, or None if no drive does."""
         device = self._devices.get(name)
         if device is None:
             return UNKNOWN
@@ -113,7 +124,7 @@ class Devices:
         return _combined_place([self.place(lower) for lower in device.beneath], is_mirror)
 
     def drives_beneath(self, name: str) -> set[str]:
-        """Every drive that holds any part of it."""
+        """Return every drive that holds any part of the device."""
         device = self._devices.get(name)
         if device is None:
             return set()
@@ -122,7 +133,7 @@ class Devices:
         return {drive for lower in device.beneath for drive in self.drives_beneath(lower)}
 
     def backing_file(self, name: str) -> str:
-        """The file that holds a loop device, or whatever is stacked on one. Else empty."""
+        """Return the file behind a loop device, or behind a device stacked on one; else ""."""
         device = self._devices.get(name)
         if device is None or len(device.beneath) > 1:
             return ""
@@ -131,7 +142,10 @@ class Devices:
         return read(device.folder / "loop/backing_file") if name.startswith("loop") else ""
 
     def topmost(self) -> dict[str, Place]:
-        """By number, the stacked devices that no other lies on. Lower ones repeat their bytes."""
+        """Return the place of each stacked device that no other lies on, by its number.
+
+        The devices beneath those count the same bytes again.
+        """
         stacked = {n: d for n, d in self._devices.items() if d.beneath and not d.is_partition}
         covered = {lower for device in stacked.values() for lower in device.beneath}
         for name, device in self._devices.items():
@@ -142,7 +156,7 @@ class Devices:
 
 
 class Mounts:
-    """A place of None is no drive at all, as with tmpfs."""
+    """Finds the drives that receive a mount's writes. A place of None means none, as for tmpfs."""
 
     def __init__(self, root: Path, devices: Devices) -> None:
         self._root = root
@@ -160,7 +174,7 @@ class Mounts:
         return self._places[mount]
 
     def drives_beneath(self, mount: Mount) -> set[str]:
-        """Every drive that holds any part of it, though no write can be placed on one of them."""
+        """Return every drive that holds any part of the mount, even if its place is unknown."""
         names = [self.devices.name(mount.number) or ""]
         if mount.type == "btrfs" and (folder := self._btrfs_folder(mount)):
             names = names_in(folder / "devices")
@@ -194,14 +208,17 @@ class Mounts:
         return _combined_place([self.place_of_device(m, depth) for m in members], is_mirror)
 
     def _btrfs_folder(self, mount: Mount) -> Path | None:
-        """Its mounts have made-up device numbers, and name only one of its devices."""
+        """Return a btrfs mount's folder in /sys, which lists all of its devices.
+
+        The mount itself has a made-up device number, and names only one of them.
+        """
         top, member = self._root / "sys/fs/btrfs", self.devices.name_at(mount.source)
         folders = (top / name for name in names_in(top))
         return next((each for each in folders if member in names_in(each / "devices")), None)
 
 
 def _combined_place(places: list[Place | None], is_mirror: bool) -> Place | None:
-    """The place of something that is spread over these. None is no drive at all, such as zram."""
+    """Return the place of data that is spread over these places. None means no drive."""
     if len(set(places)) <= 1:
         return next(iter(places), None)
     if is_mirror and UNKNOWN not in places:

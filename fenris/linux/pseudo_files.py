@@ -1,4 +1,4 @@
-"""Reading /proc and /sys, where any file may vanish or refuse, and pathlib costs too much."""
+"""Reading /proc and /sys, where any file may vanish or refuse, and pathlib is too slow."""
 
 import os
 from os import PathLike
@@ -9,7 +9,7 @@ StrPath = str | PathLike[str]
 
 
 def read_bytes(path: StrPath) -> bytes:
-    """Empty if it can't be read."""
+    """Return the file's content, or nothing if it can't be read."""
     chunks = []
     try:
         descriptor = os.open(path, os.O_RDONLY)

@@ -1,4 +1,4 @@
-"""How full a drive is."""
+"""The small values that other packages' rules and reports share with this one."""
 
 from typing import NamedTuple
 
@@ -8,8 +8,8 @@ UNKNOWN: Place = ()
 
 
 class Space(NamedTuple):
-    """What the mounted file systems that lie on one drive say of themselves."""
+    """How full the mounted file systems on one drive are, and what they have written."""
 
     used: int
     size: int
-    written: int | None  # in their whole lives, where they count that: a floor for the drive's
+    written: int | None  # over their lives, if they count that; the drive has written at least this

@@ -13,7 +13,8 @@ from fenris.linux.records import Space
 
 
 def space(root: Path, disks: Mapping[str, Disk]) -> dict[str, Space]:
-    """A file system on a loop device is a file of another, and counts there."""
+    """Return each SSD's space, by path. A loop device counts only in the file system of its
+    file."""
     devices = Devices(root, disks)
     mounts = Mounts(root, devices)
     by_drive: dict[str, dict[str, Space]] = defaultdict(dict)
@@ -31,7 +32,7 @@ def space(root: Path, disks: Mapping[str, Disk]) -> dict[str, Space]:
 
 
 def mount_points(root: Path, disks: Mapping[str, Disk]) -> dict[str, list[str]]:
-    """The nearest to the root first. No file system is asked, so no hard disk is woken."""
+    """Return each drive's mount points, the nearest to the root first, without waking a disk."""
     mounts = Mounts(root, Devices(root, disks))
     visible = {PurePath(mount.point): mount for mount in mounts.own.values()}
     by_drive: dict[str, list[str]] = defaultdict(list)

@@ -6,7 +6,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from fenris.drives.section import DrivesSection
 from fenris.advice import texts
 from fenris.core.figures import GB
 from fenris.drives.section import DrivesSection

@@ -5,7 +5,6 @@ from datetime import timedelta
 
 import pytest
 
-from fenris.drives.section import DrivesSection
 from fenris.app.demo import generating
 from fenris.core.figures import GB, TB, duration
 from fenris.core.times import DAY, HOUR, day_of

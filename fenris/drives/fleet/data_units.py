@@ -22,7 +22,7 @@ UNSETTLED = (
 
 
 class UnitTally(NamedTuple):
-    """What is remembered of one drive's counts."""
+    """What is remembered of one drive's counts, from which the exporter's factor is told."""
 
     at: int = 0
     total: int | None = None  # the last that was settled
@@ -34,6 +34,7 @@ class UnitTally(NamedTuple):
         return self.total is not None and not self.doubtful
 
     def after(self, scrape: Scrape) -> "UnitTally":
+        """Return the tally after one more scrape, with its total settled if the factor is clear."""
         written = scrape.gauges["bytes_written"]
         counts = {written, scrape.gauges.get("bytes_read") or written}
         factors = _factors(counts, scrape.gauges.get("block_size", 0))
@@ -42,7 +43,7 @@ class UnitTally(NamedTuple):
             return self._settled(scrape.at, totals[0])
         if following := [total for total in totals if self._can_precede(total)]:
             return self._settled(scrape.at, min(following))
-        # Only now, since in the step of a rollback the count is already the old version's.
+        # The version is trusted last, since just after a rollback it is newer than the count.
         if scrape.names_version or not factors:
             return self._settled(scrape.at, written)
         doubtful = sorted({*self.doubtful, *counts})
@@ -60,7 +61,10 @@ class UnitTally(NamedTuple):
 
 
 def repaired_totals(newest_first: Sequence[int], scrape: Scrape, total: int) -> Iterator[int]:
-    """Counters that were stored as an exporter gave them, worked back from a scrape's total."""
+    """Yield the true totals of counters that were stored as an old exporter gave them.
+
+    They are worked out backwards from a scrape whose true total is known.
+    """
     factor = scrape.gauges["bytes_written"] * DATA_UNIT // total
     for counter in newest_first:
         if factor != DATA_UNIT or is_decrease(counter, total):
@@ -73,6 +77,7 @@ def repaired_totals(newest_first: Sequence[int], scrape: Scrape, total: int) -> 
 
 
 def _factors(counts: set[int], block_size: int) -> list[int]:
+    """Return the factors that any exporter has used and that divide all of the counts."""
     possible = {DATA_UNIT, block_size * 1000, block_size * 1024} - {0}
     return [factor for factor in possible if not any(count % factor for count in counts)]
 

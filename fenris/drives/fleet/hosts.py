@@ -15,14 +15,17 @@ Telling = Mapping[str, Sequence[str]]  # by host, the labels that tell its machi
 
 @dataclass
 class _HostDrives:
-    """Of one target."""
+    """The drives of one Prometheus target, and the times at which they were scraped."""
 
     drives: set[Hashable] = field(default_factory=set)
     times: set[int] = field(default_factory=set)
 
 
 def telling_labels(known: Telling, found: Iterable[tuple[Pairs, Sample]]) -> Telling:
-    """A label that was once needed stays, so that no name changes while another machine is off."""
+    """Return, for each host, the labels that tell its machines apart.
+
+    A label that was once needed stays, so that no name changes while another machine is off.
+    """
     hosts: dict[str, dict[Pairs, _HostDrives]] = defaultdict(lambda: defaultdict(_HostDrives))
     for target, sample in found:
         seen = hosts[sample.host or ""][target]
@@ -33,7 +36,7 @@ def telling_labels(known: Telling, found: Iterable[tuple[Pairs, Sample]]) -> Tel
 
 
 def names(host: str, target: Pairs, telling: Telling) -> list[str]:
-    """Those that a machine may have had as labels were added. The last is its present one."""
+    """Return the names that a machine may have had as labels were added, its present one last."""
     labels = dict(target)
     told = [labels[label] for label in telling.get(host, ()) if label in labels]
     lists = accumulate(told, lambda before, text: f"{before}, {text}")
@@ -41,7 +44,10 @@ def names(host: str, target: Pairs, telling: Telling) -> list[str]:
 
 
 def _needed(targets: Mapping[Pairs, _HostDrives], known: Sequence[str]) -> list[str]:
-    """Targets with a drive in common are one machine: scraped twice, or in a restarted pod."""
+    """Return the labels that tell one host's machines apart.
+
+    Targets with a drive in common are one machine, which was scraped twice or in a restarted pod.
+    """
     passing, apart = set[str](), []
     for one, other in combinations(targets, 2):
         differing = {label for label, _ in one ^ other}
@@ -62,7 +68,7 @@ def _needed(targets: Mapping[Pairs, _HostDrives], known: Sequence[str]) -> list[
 
 
 def _likeness(sample: Sample) -> Hashable:
-    """A drive with no serial is known by having about the same figures at the same time."""
+    """Return what identifies a drive: its key, or else its rough figures at this time."""
     reading = sample.reading
     figure = reading.counter or reading.power_on_hours or 0
     return sample.key or (sample.path, sample.model, reading.at, f"{figure:.3g}")

@@ -39,12 +39,14 @@ Labels = Mapping[str, str]
 
 
 class MetricSeries(NamedTuple):
+    """The labels and the values of one time series."""
+
     labels: Labels
     points: dict[int, int]  # by time
 
 
 def spans(since: int | None, now: int) -> Iterator[range]:
-    """The times to ask about, a query's worth at a time: hourly of late, sparser before."""
+    """Yield the times to ask about, a query at a time: hourly for two days, sparser before."""
     cursor = since or now - FIRST_READ_DAYS * DAY
     for step, until in ((COARSE_STEP, now - RECENT), (FINE_STEP, now)):
         times = range(cursor - cursor % step + step, until + 1, step)
@@ -53,13 +55,15 @@ def spans(since: int | None, now: int) -> Iterator[range]:
 
 
 class Prometheus:
+    """A client of one server, which keeps the URL's secrets out of its messages."""
+
     def __init__(self, url: PrometheusUrl) -> None:
         self._url, self.origin = url, url.origin
         self._token = base64.b64encode(unquote(url.login).encode()).decode()
         self.warning: str | None = None  # given with an answer that may lack some series
 
     def series(self, selector: str, times: range) -> list[MetricSeries]:
-        """With the last value of each step."""
+        """Return the matching series, with the last value of each step."""
         # A bare selector would look back only five minutes, and miss a slower scrape.
         query = f"last_over_time({selector}[{times.step - 1}s])"
         asked = {"query": query, "start": times[0], "end": times[-1], "step": times.step}
@@ -104,7 +108,7 @@ def _series(result: Mapping[str, Any]) -> MetricSeries:
 
 
 def _explanation(error: urllib.error.HTTPError) -> str:
-    """Prometheus explains in JSON, and its stand-ins in plain text. A proxy's page is left out."""
+    """Return the server's explanation if it is JSON or plain text, and not a proxy's page."""
     try:
         match error.headers.get_content_type():
             case "application/json":

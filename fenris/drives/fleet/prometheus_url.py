@@ -16,6 +16,8 @@ UNUSABLE = (
 
 @dataclass(frozen=True)
 class PrometheusUrl:
+    """The parts of a Prometheus URL."""
+
     origin: str  # the only part that is shown
     path: str
     login: str

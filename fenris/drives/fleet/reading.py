@@ -1,11 +1,11 @@
-"""Reading what is new of a fleet, and saying which of its drives gave no reading."""
+"""Reading a fleet's new scrapes, and saying which of its drives gave no reading."""
 
 from collections.abc import Sequence
 
 from fenris.alerts.receivers import digest
 from fenris.core.figures import count
 from fenris.core.problems import FenrisError
-from fenris.core.secret_settings import secret
+from fenris.core.secrets import secret
 from fenris.core.state.database import recall, remember
 from fenris.core.text import one_line, some
 from fenris.core.times import seconds
@@ -41,12 +41,12 @@ WARNED = 'Prometheus warned "{}", so some readings may be missing; see its log'
 
 
 def read_new(run: SyncRun, setting: str) -> dict[str, str] | None:
-    """Gives the notices that now hold, or None if there was nothing to ask yet."""
+    """Store the new scrapes. Return the notices that now hold, or None if nothing was due."""
     try:
         url = prometheus_url.parse(secret(setting, run.workspace.root))
     except FenrisError as error:
         raise FenrisError(f"drives.prometheus: {error}") from None
-    read = _Read(run, url)
+    read = _FleetRead(run, url)
     due = read.due()
     if not due:
         return None
@@ -62,14 +62,16 @@ def read_new(run: SyncRun, setting: str) -> dict[str, str] | None:
     return read.trouble()
 
 
-class _Read:
+class _FleetRead:
+    """One pass over the times that are due, which collects what to warn of."""
+
     def __init__(self, run: SyncRun, url: PrometheusUrl) -> None:
         self._run, self._server = run, Prometheus(url)
-        # Not the key of earlier releases: the drives that they passed over get their history.
+        # This key holds the time up to which this server has been read.
         self._cursor = f"fleet {digest(url.origin + url.path)}"
         self.now = seconds(run.workspace.latest_past())
         self.added = 0
-        # These five are of the newest time that was asked about.
+        # These five describe the newest time that was asked about.
         self.has_series = False
         self._unreadable: list[Labels] = []
         self._clashing: list[Labels] = []
@@ -81,6 +83,7 @@ class _Read:
             return list(spans(recall(db, self._cursor), self.now))
 
     def take(self, times: range, *, moves_cursor: bool = True) -> None:
+        """Fetch and store the scrapes at these times."""
         scraped, self._clashing = scrapes.read(self._server, times)
         newest = times[-1] if self._clashing else max((each.at for each in scraped), default=None)
         self.has_series, self._unreadable, self._frozen = newest == times[-1], [], []
@@ -102,6 +105,7 @@ class _Read:
             self._run.note_change(text)
 
     def trouble(self) -> dict[str, str]:
+        """Return the text of each notice that holds, by its key."""
         subjects = {
             "no series": (NO_SERIES, None if self.has_series else self._server.origin),
             "no values": (NO_VALUES, _named(self._unreadable)),

@@ -22,7 +22,12 @@ TALLIES, TELLING_LABELS, CHANGES = "fleet tallies", "fleet labels", "fleet chang
 
 
 class LastChange(NamedTuple):
-    """This is what is remembered of the values that one exporter gives for one drive."""
+    """When the values that an exporter gives for a drive last changed, and their checksum.
+
+    When smartctl can't read a drive, because it sleeps or has died, the exporter goes on serving
+    the last report, and no series gives that report's age. A drive that answers changes something
+    even while idle: its power-on hours, its temperature or its bytes read.
+    """
 
     at: int = 0
     checksum: int = 0
@@ -37,6 +42,8 @@ class LastChange(NamedTuple):
 
 
 class FleetRecorder:
+    """Stores scrapes as readings, leaving out repeats and correcting old exporters' counts."""
+
     def __init__(self, db: Connection, recorder: Recorder, now: int) -> None:
         self._db, self._recorder, self._now = db, recorder, now
         self._tallies = {key: UnitTally(*each) for key, each in (recall(db, TALLIES) or {}).items()}
@@ -71,7 +78,7 @@ class FleetRecorder:
         return change.at < scrape.at
 
     def _follow_renaming(self, sample: Sample, former_hosts: Sequence[str]) -> None:
-        """A drive with no serial is known by its place, so its record follows to the new name."""
+        """Move the record of a drive with no serial, known by its host, to the host's new name."""
         for host in reversed(former_hosts):
             record = self._recorder.find(sample._replace(host=host))
             if record and self._continues(record, sample):
@@ -83,6 +90,7 @@ class FleetRecorder:
         return not rows or can_be_one_drive(rows[-1].reading, sample.reading)
 
     def _take(self, scrape: Scrape, sample: Sample) -> None:
+        """Store the sample, with its count corrected if an old exporter may have overstated it."""
         # With no block size, an old exporter gives no count at all.
         may_be_overstated = samples.is_nvme(scrape) and scrape.gauges.get("block_size")
         if not (may_be_overstated and sample.reading.counter):
@@ -138,7 +146,10 @@ class FleetRecorder:
         return True
 
     def _repair_history(self, record: DriveRecord, scrape: Scrape, total: int) -> None:
-        """Earlier releases stored an old exporter's counts as they came."""
+        """Correct the counts that were stored as an old exporter gave them, once for each drive.
+
+        This can't be a migration of the database, because only a new scrape shows the factor.
+        """
         stored = readings.with_raw_values(self._db, record.number or 0)
         rows = [row for row in stored if row.reading.counter and row.reading.at <= scrape.at][::-1]
         counters = [row.reading.counter or 0 for row in rows]

@@ -1,4 +1,4 @@
-"""A sample from a scrape, by way of the report that smartctl gave the exporter."""
+"""Turning a scrape into a sample, by rebuilding the report that smartctl gave the exporter."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -32,6 +32,8 @@ NO_OTHER_TOTAL = (
 
 
 class Sampled(NamedTuple):
+    """The scrapes that gave a sample, and those that gave none."""
+
     found: list[tuple[Scrape, Sample]]
     unreadable: list[Scrape]  # those that say nothing of writes, wear or health
 
@@ -47,7 +49,7 @@ def samples_of(scrapes: Iterable[Scrape]) -> Sampled:
 
 
 def sample_of(scrape: Scrape) -> Sample:
-    """An NVMe drive's counter is as the exporter gave it: see `data_units`."""
+    """Return the scrape's sample. `data_units` has yet to correct an NVMe drive's counter."""
     report = _report(scrape)
     if scrape.attributes or scrape.statistics:
         sample = _read(scrape, report | _ata_sections(scrape))
@@ -107,7 +109,7 @@ def _ata_sections(scrape: Scrape) -> dict[str, Any]:
 
 
 def _nvme_sections(scrape: Scrape) -> dict[str, Any]:
-    """The exporter gives zeros for a log that it could not read."""
+    """Return the report's NVMe log, unless it is the zeros that stand for an unreadable one."""
     log = {name: scrape.gauges.get(name) for name in (*NVME_HEALTH, "bytes_written")}
     if not any(log.values()):
         return {}
@@ -135,7 +137,10 @@ def _hours(scrape: Scrape) -> int | None:
 
 
 def _passed(scrape: Scrape) -> bool | None:
-    """Up to 0.13, a device with no self-assessment has 0 too, such as a RAID volume."""
+    """Return the drive's self-assessment, or None if it has none.
+
+    Up to version 0.13, the exporter gives 0 both for a failure and for no assessment at all.
+    """
     gauges = scrape.gauges
     if gauges.get("smartctl_exit_status", 0) & DISK_FAILING:
         return False

@@ -51,7 +51,7 @@ Pairs = frozenset[tuple[str, str]]
 
 @dataclass
 class Scrape:
-    """One drive at one time. An attribute's parts are by its id and name."""
+    """What the exporter said of one drive at one time. Attributes are by their id and name."""
 
     at: int
     labels: Labels
@@ -65,11 +65,14 @@ class Scrape:
 
 
 class Scrapes(NamedTuple):
+    """The scrapes of a period, and the drives whose values could not be told apart."""
+
     told_apart: list[Scrape]  # in order of time
     clashing: list[Labels]  # drives that still share every label of their values with another
 
 
 def read(server: Prometheus, times: range) -> Scrapes:
+    """Fetch the exporter's series for these times, and join them by drive."""
     # One step more shows whether a clash lasts, or a name only passed to another drive.
     identities = server.series(IDENTITY, range(times.start - times.step, times.stop, times.step))
     if not identities:
@@ -97,8 +100,11 @@ def read(server: Prometheus, times: range) -> Scrapes:
 
 
 class _Join:
-    """Identity is only on `smartctl_device`, and device names swap, so values are joined to it at
-    each time. A value belongs to the identity that has all of its labels."""
+    """Joins values to the `smartctl_device` series, which alone holds a drive's identity.
+
+    Device names can swap, so the join is made at each time. A value belongs to the identity that
+    has all of its labels.
+    """
 
     def __init__(
         self, server: Prometheus, times: range, identities: Sequence[MetricSeries]
@@ -115,6 +121,7 @@ class _Join:
         self._clashing: set[int] = set()
 
     def points(self, selector: str) -> Iterator[tuple[Scrape, Labels, int]]:
+        """Yield each value of the matching series, with the scrape that it belongs to."""
         for labels, points in self._server.series(selector, self._times):
             shared = frozenset(pair for pair in labels.items() if not pair[0].startswith(OF_VALUE))
             if shared not in self._owners:
@@ -131,7 +138,7 @@ class _Join:
         return [self._identities[number].labels for number in sorted(self._clashing)]
 
     def _claim(self, shared: Pairs) -> dict[int, list[Scrape]]:
-        """By time, the scrapes that values with these labels are of."""
+        """Return, by time, the scrapes to which values with these labels belong."""
         nearby = self._by_place.get(_place(dict(shared)), ())
         fitting = [n for n in nearby if shared <= self._identities[n].labels.items()]
         target = frozenset(pair for pair in shared if pair[0] not in OF_DRIVE)
@@ -159,6 +166,7 @@ def _place(labels: Labels) -> tuple[str | None, ...]:
 
 
 def _mark_versions(scrapes: Sequence[Scrape], builds: Sequence[MetricSeries]) -> None:
+    """Mark the scrapes whose exporter gave its version at that time."""
     named: dict[Pairs, set[int]] = {}
     for scrape in scrapes:
         if scrape.target not in named:

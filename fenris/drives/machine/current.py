@@ -1,4 +1,4 @@
-"""The Platform of the machine that Fenris is running on."""
+"""Choosing the Platform of the machine that Fenris is running on."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""What Linux says of this machine's drives and processes."""
+"""The Platform of Linux, which reads drives, writers and timers from the kernel and systemd."""
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing

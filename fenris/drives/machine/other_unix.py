@@ -20,7 +20,7 @@ NO_WRITERS = "only Linux says which programs write"
 
 
 class OtherUnix:
-    """It has no counters of the kernel, no writers and no systemd."""
+    """A Platform that has no kernel counters, no writers and no systemd."""
 
     def scan(
         self, at: int, known_ssds: Collection[str] = (), known_models: Mapping[str, str] = {}

@@ -1,4 +1,4 @@
-"""All that the engine knows of this machine's drives and processes."""
+"""The Platform, through which Fenris learns all that it knows of this machine, and its values."""
 
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
@@ -15,10 +15,12 @@ from fenris.writers.rules.tick import Relative, Tick
 
 
 class Scan(NamedTuple):
+    """The result of reading each of this machine's drives once."""
+
     samples: list[Sample]
     passed_over: dict[str, str]  # drives that are there but gave no reading this time, and why
     disks: dict[str, Disk]
-    resting: dict[str, str]  # the same for hard disks, of which it is nothing to remark on
+    resting: dict[str, str]  # the same for hard disks, where that is normal and needs no notice
     mount_points: Mapping[str, Sequence[str]] = {}  # by path
     unlisted: str | None = None  # why a RAID controller's drives can't be listed, if so
 
@@ -29,7 +31,7 @@ class Timer(NamedTuple):
     is_system: bool  # else it is the user's own, and reads nothing as root
     is_enabled: bool  # it starts at each boot or login
     installed_at: int
-    program: Path | None  # these two are None if its unit was edited past knowing
+    program: Path | None  # these two are None if its unit was edited beyond recognition
     workspace: Path | None
 
     @property
@@ -38,7 +40,7 @@ class Timer(NamedTuple):
 
 
 class TimerFailure(NamedTuple):
-    """Of a timer's last run."""
+    """How a timer's last run failed."""
 
     when: str
     cause: str
@@ -46,6 +48,8 @@ class TimerFailure(NamedTuple):
 
 
 class TimerState(NamedTuple):
+    """What systemd says of a timer and of its last run."""
+
     is_active: bool = False
     is_whole: bool = True  # none of its units is missing or refused
     needs_login: bool = False  # it stops when its user logs out
@@ -57,14 +61,14 @@ class TimerState(NamedTuple):
 
 
 class Accounting(NamedTuple):
-    """The settings that give services' and apps' writes a name."""
+    """The systemd settings that let the writes of services and apps be attributed."""
 
-    commands: list[str]  # that make those which lack
+    commands: list[str]  # the commands that add the missing settings
     added: list[Path]  # the files that such commands have made
 
 
 class Watch(Protocol):
-    """Looks at who writes, again and again. It writes nothing, and belongs to one thread."""
+    """Observes who is writing, one tick at a time. It writes nothing, and belongs to one thread."""
 
     def tick(self) -> Tick: ...
 
@@ -72,6 +76,8 @@ class Watch(Protocol):
 
 
 class Platform(Protocol):
+    """An operating system's view of this machine's drives, processes and timers."""
+
     def scan(
         self, at: int, known_ssds: Collection[str] = (), known_models: Mapping[str, str] = {}
     ) -> Scan:
@@ -82,30 +88,32 @@ class Platform(Protocol):
         """
 
     def disks(self) -> dict[str, Disk]:
-        """The physical drives, by path."""
+        """Return the physical drives, by path."""
 
     def boot_id(self) -> str:
-        """Changes whenever the counters of `disks` and `activity` start again from zero."""
+        """Return an id that changes whenever the counters of `disks` and `activity` restart."""
 
     def uptime(self) -> Uptime | None: ...
 
     def activity(self, before: Snapshot | None = None) -> Snapshot:
-        """What each process, and each group of processes, has written so far. Those that have
-        written since `before` come with the drives that their files lie on."""
+        """Return what each process, and each group of processes, has written so far.
+
+        Those that have written since `before` come with the drives that their files lie on.
+        """
 
     def watch(self) -> Watch: ...
 
     def process_tree(self, pids: Sequence[int]) -> list[Relative]:
-        """Those processes, under their ancestors and over their children."""
+        """Return these processes with their ancestors and their children."""
 
     def space(self) -> dict[str, Space]:
-        """By the drive's path."""
+        """Return how full each drive is, by its path."""
 
     def blind_spot(self) -> BlindSpot:
-        """The likeliest reason why some written bytes have no writer."""
+        """Return the likeliest reason why some written bytes have no writer."""
 
     def timers(self) -> list[Timer]:
-        """From their files alone, so it is cheap."""
+        """Return the installed timers. It reads only their files, so it is cheap."""
 
     def timer_state(self, timer: Timer) -> TimerState: ...
 

@@ -36,11 +36,14 @@ AS_ROOT = (Source.SMARTCTL, Source.SERVICE)
 
 
 class Collected(NamedTuple):
+    """The samples that were stored, and by path the reason why other drives gave none."""
+
     samples: list[Sample]
     passed_over: dict[str, str]
 
 
 def collect(workspace: Workspace, settings: Settings) -> Collected:
+    """Read each drive and its writers once, and store the results."""
     if not workspace.is_real(settings):
         raise FenrisError("nothing is sampled under --now, or in the demo; run it without")
     with workspace.state.writing() as db:
@@ -76,7 +79,10 @@ def set_paused(workspace: Workspace, paused: bool) -> None:
 
 
 def known_models(records: Iterable[DriveRecord], platform: Platform, now: int) -> dict[str, str]:
-    """Only readings of this boot count, because a path may since have passed to another drive."""
+    """Return the model last seen at each path, so that an unsafe drive is asked only once.
+
+    Only readings of this boot count, because a reboot may give a path to another drive.
+    """
     uptime = platform.uptime()
     booted = now - (uptime.since_boot if uptime else time.monotonic())
     here = (record for record in records if record.attached and record.host == host_name())
@@ -86,7 +92,7 @@ def known_models(records: Iterable[DriveRecord], platform: Platform, now: int) -
 def _record_drives(
     db: Connection, recorder: Recorder, scan: Scan, now: int
 ) -> tuple[dict[str, DriveRecord], dict[str, str]]:
-    """Gives the drive at each path, and why some have no new reading."""
+    """Store the samples. Return the drive at each path, and why some have no new reading."""
     passed_over, host = dict(scan.passed_over), host_name()
     here = [record for record in recorder.records.values() if record.host == host]
     if scan.unlisted:  # a plain user can't see them, which does not mean that they are gone
@@ -123,7 +129,7 @@ def _record_drives(
 
 
 def _silent_drive(here: list[DriveRecord], path: str, scan: Scan) -> DriveRecord | None:
-    """The drive that gave no reading at this path. It may have had another before a reboot."""
+    """Return the drive that gave no reading at this path. Its path may have changed at boot."""
     disk = scan.disks.get(path)
     if disk and disk.is_internal:
         for record in here:
@@ -136,7 +142,7 @@ def _silent_drive(here: list[DriveRecord], path: str, scan: Scan) -> DriveRecord
 def _keep(
     db: Connection, name: str, by_path: Mapping[str, object], drives: dict[str, DriveRecord]
 ) -> None:
-    """Another machine may share this workspace, so what is kept of its drives stays."""
+    """Remember a value for each of these drives, keeping those of other machines' drives."""
     kept = recall(db, name) or {}
     for path, record in drives.items():
         if path in by_path:
@@ -147,8 +153,10 @@ def _keep(
 
 
 def _set_future_aside(db: Connection, record: DriveRecord, now: int) -> bool:
-    """Set aside the readings that a clock which ran ahead left in the future, if that costs at
-    most a day of detail. Counters add up, so it costs no bytes."""
+    """Set aside the readings that a fast clock dated in the future, and return whether it did.
+
+    It does so only if that costs at most a day of detail. Counters add up, so no bytes are lost.
+    """
     extent, has_earlier = readings.extent_after(db, record.number or 0, now)
     # If all that was ever sampled here lies ahead, it is the present clock that is wrong.
     if extent > COVERED_GAP or (record.attached is not None and not has_earlier):
@@ -160,6 +168,7 @@ def _set_future_aside(db: Connection, record: DriveRecord, now: int) -> bool:
 def _record_writers(
     db: Connection, platform: Platform, snapshot: Snapshot, drives: dict[str, DriveRecord], day: int
 ) -> None:
+    """Attribute the writes since the last snapshot to programs, and store them by drive."""
     before = snapshots.last_snapshot(db, platform.boot_id())
     by_path = attribute(before or Snapshot({}, {}), snapshot)
     by_drive = {drives[path].number or 0: by_path[path] for path in by_path if path in drives}
@@ -181,7 +190,10 @@ def _note_presence(
     drives: Mapping[str, DriveRecord],
     now: int,
 ) -> None:
-    """`disks` are all that the kernel lists, and `drives` those on record; both are by path."""
+    """Record which internal drives are here, and since when any has been missing.
+
+    `disks` are all that the kernel lists, and `drives` are those on record. Both are by path.
+    """
     if not disks:  # a machine has at least the drive that it runs from, so the scan failed
         return
     known = presence.load_internal(db)
@@ -220,7 +232,10 @@ def _note_feeds(
     passed_over: Mapping[str, str],
     now: Moment,
 ) -> None:
-    """`drives` and `passed_over` are by path."""
+    """Record which drives answered, and which are no longer read by root.
+
+    `drives` and `passed_over` are by path.
+    """
     known = presence.load_feeds(db)
     were_read_by_root = {record.id for record in before if record.source in AS_ROOT}
     for path, record in drives.items():

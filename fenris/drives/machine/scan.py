@@ -1,4 +1,4 @@
-"""This machine's drives, each from the best source that answers."""
+"""Reading this machine's drives on Linux, each from the best source that answers."""
 
 from collections.abc import Collection, Mapping
 from functools import cached_property, partial
@@ -95,6 +95,7 @@ def _counted_by_kernel(disk: Disk, at: int, advice: str | None = None) -> Sample
 
 
 def _with_heat(sensors: Sensors, sample: Sample, disk: Disk, at: int) -> Sample:
+    """Fill in the sample's temperature and limit from the kernel's sensor, where it lacks them."""
     if sample.spins or (sample.reading.temperature and sample.temperature_limit):
         return sample
     heat = sensors.heat(disk, at)
@@ -106,7 +107,7 @@ def _with_heat(sensors: Sensors, sample: Sample, disk: Disk, at: int) -> Sample:
 
 
 def _once_each(answers: Answers, disks: dict[str, Disk]) -> Answers:
-    """A controller lists the drives that it passes through too. They go by the kernel's name."""
+    """File a drive that both a controller and the kernel list under the kernel's name alone."""
     paths = {letters(disk.serial): path for path, disk in disks.items() if disk.serial}
     kept = dict(answers)
     for name, answer in answers.items():
@@ -119,12 +120,13 @@ def _once_each(answers: Answers, disks: dict[str, Disk]) -> Answers:
 
 
 def _of_volume(disk: Disk, at: int, why_unlisted: str | None) -> Sample:
-    """Only the kernel's counter: the health that a controller makes up for it is no drive's."""
+    """Return a RAID volume's sample. It has only the kernel's counter, as its health is made up."""
     advice = f"{VOLUME}; {why_unlisted}" if why_unlisted else DRIVES_LISTED
     return _counted_by_kernel(disk, at, advice)
 
 
 def _rests(path: str, disk: Disk | None, answer: Exception | None) -> bool:
+    """Return whether it is normal for the drive to give no reading, as for a sleeping hard disk."""
     if isinstance(answer, Unsafe):
         return True
     if disk is None:
@@ -133,12 +135,12 @@ def _rests(path: str, disk: Disk | None, answer: Exception | None) -> bool:
 
 
 def _completed(kernel: Kernel, sample: Sample, disk: Disk, at: int) -> Sample:
-    """With what the kernel knows of the drive."""
+    """Return the sample with what the kernel knows: the capacity, the uptime and its counter."""
     sample = sample._replace(capacity=sample.capacity or disk.capacity)
     # Some controllers say that every drive rotates, but only an SSD reports wear.
     if sample.spins or (disk.spins and sample.reading.percent_used is None):
         return sample.of_hard_disk()
-    if disk.bus is not Bus.USB:  # which may have been plugged in a minute ago
+    if disk.bus is not Bus.USB:  # a USB drive may have been plugged in a minute ago
         sample = sample._replace(uptime=uptime_of(kernel))
     is_late = sample.source is not Source.SMARTCTL and at - sample.reading.at > SAME_MOMENT
     if sample.ata:
@@ -163,6 +165,7 @@ def _ask_smartctl(
     known_models: Mapping[str, str],
     left_out: Collection[str],
 ) -> Answers:
+    """Ask smartctl about each drive at once, except those that are asleep or `left_out`."""
     try:
         devices = smartctl.scan()
     except NoReading as error:
@@ -193,6 +196,7 @@ class _Unprivileged:
         self._at = at
 
     def best(self, path: str, disk: Disk | None, refusal: Exception | None) -> Sample | NoReading:
+        """Return the service's report, else udisks' figures, else the kernel's counter."""
         saved = self._saved(path, disk)
         if isinstance(saved, Sample | Unsafe):
             return saved
@@ -214,8 +218,11 @@ class _Unprivileged:
         )
 
     def behind_controllers(self) -> Answers:
-        """The script removes the report of a drive that is gone, so an old one is of a drive
-        that is still there, and of a service that has stopped."""
+        """Return the service's reports of the drives behind RAID controllers.
+
+        The service removes the report of a drive that is gone, so an old report means that the
+        drive is still there and the service has stopped.
+        """
         return {
             name: self._saved(name, None) or _stopped(saved.at)
             for name, saved in self._spooled.items()
@@ -223,7 +230,7 @@ class _Unprivileged:
         }
 
     def why_unlisted(self, volume: Disk, answer: Sample | Exception | None) -> str:
-        """A lack of root or of smartctl has a remedy, unless the service has tried already."""
+        """Return why the drives behind a volume are not listed, with a remedy if one is untried."""
         refusal = answer if isinstance(answer, Exception) else None
         advice = _why_unread(self._kernel, volume, refusal)
         has_remedy = refusal is not None and advice != str(refusal)
@@ -232,7 +239,7 @@ class _Unprivileged:
         return NONE_LISTED
 
     def _saved(self, path: str, disk: Disk | None) -> Sample | NoReading | None:
-        """The service's report, if it is fresh and of the drive that has this name now."""
+        """Return the service's report, if it is fresh and of the drive that has this path now."""
         saved = self._spooled.get(path)
         if saved is None:
             return None
@@ -248,13 +255,14 @@ class _Unprivileged:
         return None if is_another or saved.at < self._arrival(disk) else saved.answer
 
     def _arrival(self, disk: Disk) -> int:
+        """Return when the disk was plugged in, or 0 if that is unknown."""
         uptime = uptime_of(self._kernel)
         if uptime is None or not disk.arrived:
             return 0
         return self._at - (uptime.awake - disk.arrived) - ROUNDING_SECONDS
 
     def _cached_by_udisks(self, disk: Disk) -> Sample | None:
-        """Its figures for a hard disk stand still while that sleeps, and are still the newest."""
+        """Return udisks' sample if it is current. A sleeping hard disk's is, however old."""
         for sample in self._from_udisks:
             is_fresh = self._at - sample.reading.at <= FRESH_SECONDS
             is_current = is_fresh or sample.spins or disk.spins
@@ -264,7 +272,8 @@ class _Unprivileged:
 
     @cached_property
     def _from_udisks(self) -> list[Sample]:
-        """Once started, udisks polls every disk for good, which wakes those that sleep."""
+        """The samples that udisks has. It is not started if its polling could wake or harm a
+        disk."""
         real = (disk for disk in self._disks.values() if disk.bus is not Bus.VIRTUAL)
         is_harmful = any(disk.rotates or is_unsafe(disk.model) for disk in real)
         return udisks.samples(may_start=not is_harmful)
@@ -280,7 +289,7 @@ def _stopped(at: int) -> NoReading:
 
 
 def _why_unread(kernel: Kernel, disk: Disk | None, refusal: Exception | None) -> str:
-    """Why a drive's own figures can't be read, with one remedy that can work on this machine."""
+    """Return why a drive's own figures can't be read, with one remedy that works here."""
     reason = str(refusal or "smartctl does not list it")
     lacks_smartctl = "not installed" in reason
     if not (lacks_smartctl or "Permission denied" in reason or "not permitted" in reason):

@@ -15,12 +15,14 @@ SPOOL = "run/fenris"
 
 @dataclass(frozen=True)
 class SpooledReport:
+    """A saved report's time, and its sample or the reason why it has none."""
+
     at: int
     answer: Sample | NoReading
 
 
 def reports(root: Path) -> dict[str, SpooledReport]:
-    """The newest of each device, by its name."""
+    """Return the newest saved report of each device, by the device's name."""
     found: list[tuple[str, SpooledReport]] = []
     for file in (root / SPOOL).glob("*.json"):
         with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
@@ -39,7 +41,7 @@ def _saved(file: Path) -> tuple[str, SpooledReport]:
 
 
 def _asked(report: Report) -> SmartDevice:
-    """A report names its device only if that could be opened, but always repeats its command."""
+    """Return the report's device, from its command line, since a failed report has no `device`."""
     match report.get("smartctl", {}).get("argv"):
         case [*_, "-d", str(type_), str(path)]:
             return SmartDevice(path, type_)

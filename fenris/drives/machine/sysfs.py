@@ -1,4 +1,4 @@
-"""An SSD's temperature and its limit, which the kernel gives to anyone."""
+"""The health figures that /sys gives to anyone: an SSD's temperature, and an eMMC's wear."""
 
 import re
 from dataclasses import dataclass
@@ -12,24 +12,29 @@ from fenris.linux.disks import Disk
 from fenris.linux.pseudo_files import read
 
 KEPT_SECONDS = 60  # each read is a command to the drive, and takes it out of its power saving
-# NVMe's, SATA's (drivetemp), an older kernel's NVMe, and multipath NVMe.
+# The sensor's folder for NVMe, SATA (drivetemp), NVMe on older kernels, and multipath NVMe.
 FOLDERS = ("hwmon[0-9]*", "hwmon/hwmon*", "device/hwmon/hwmon*", "nvme[0-9]*/hwmon[0-9]*")
 
 
 @dataclass(frozen=True)
 class Heat:
+    """A sensor's temperature and limit in °C, and when it was read."""
+
     at: int
     temperature: int | None = None
     limit: int | None = None
 
 
 class Sensors:
+    """The drives' temperature sensors, each of which is read at most once a minute."""
+
     def __init__(self, root: Path) -> None:
         self._root = root
         self._last: dict[tuple[str, str | None], Heat] = {}
 
     def heat(self, disk: Disk, at: int) -> Heat:
-        """A disk that may spin is not asked: that would wake some, and keep others awake."""
+        """Return an SSD's temperature. A disk that may spin is not asked, as that keeps it
+        awake."""
         if disk.rotates or is_unsafe(disk.model):
             return Heat(at)
         key = disk.path, disk.serial
@@ -53,7 +58,7 @@ def _degrees(file: Path) -> int | None:
 
 
 def emmc_sample(root: Path, disk: Disk, at: int) -> Sample | None:
-    """Return None for any other disk. SD cards, and eMMC before version 5.0, tell no wear."""
+    """Return an eMMC's wear, or None for other disks, SD cards and eMMC before version 5.0."""
     device = root / "sys/block" / disk.blocks[0] / "device"
     pre_eol = next(iter(_bytes_in(device / "pre_eol_info")), None)
     reading = ext_csd.reading(at, _bytes_in(device / "life_time"), pre_eol)
@@ -65,5 +70,5 @@ def emmc_sample(root: Path, disk: Disk, at: int) -> Sample | None:
 
 
 def _bytes_in(file: Path) -> list[int]:
-    """Older kernels write no 0x before `pre_eol_info`."""
+    """Return the file's hexadecimal bytes, which older kernels write without 0x."""
     return [int(each, 16) for each in re.findall(r"\b(?:0x)?([0-9a-f]{2})\b", read(file))]

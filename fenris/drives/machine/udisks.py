@@ -1,4 +1,4 @@
-"""Health without root, from udisks on the system bus. For NVMe it takes 2.10 or later."""
+"""Reading health without root, from udisks on the system bus. NVMe needs udisks 2.10."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -29,7 +29,7 @@ MOST_HOURS = 200_000  # some drives count minutes, or start at 900,000
 
 
 class AtaRow(NamedTuple):
-    """Its name goes by its id alone, whatever the maker means. A value of -1 is unknown."""
+    """A SMART attribute from udisks, which names it by its id alone and gives -1 for unknown."""
 
     id: int
     name: str
@@ -105,7 +105,7 @@ def _nvme(properties: Mapping[str, Any], attributes: Mapping[str, Any]) -> Sampl
 
 
 def _ata(properties: Mapping[str, Any], rows: Iterable[Sequence[Any]]) -> Sample:
-    """It has no total and no wear: udisks takes every drive's writes to count 32 MiB."""
+    """Return a SATA drive's health. Its total is left out, as udisks assumes units of 32 MiB."""
     hours = properties.get("SmartPowerOnSeconds", 0) // HOUR
     reading = Reading(
         at=properties["SmartUpdated"],

@@ -1,4 +1,4 @@
-"""Day files: one drive's aggregates, a row for each date."""
+"""Reading and writing day files, which hold one drive's figures in a row for each date."""
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
@@ -71,6 +71,8 @@ class Label(NamedTuple):
 
 
 class DayFile(NamedTuple):
+    """The rows of a day file, what they say of the drive, and what was wrong with the file."""
+
     rows: list[DayRow]
     labels: list[tuple[int, Label]]  # from which day each holds
     problems: tuple[Problem, ...]
@@ -107,7 +109,7 @@ def read(path: Path) -> DayFile:
 
 
 def render(rows: Iterable[DayRow], label: Label) -> str:
-    """The label goes on every row, so that any part of the file stands alone."""
+    """Return a day file's text. The label is on every row, so that any part stands alone."""
     names = [column.name for column in COLUMNS]
     named = (_cells(row) | label._asdict() for row in rows)
     return to_csv(names, map(itemgetter(*names), named))

@@ -8,6 +8,8 @@ from fenris.drives.rules.power import Uptime
 
 
 class DriveRecord(NamedTuple):
+    """A row of the `drives` table."""
+
     number: int | None
     id: str
     key: str
@@ -45,7 +47,7 @@ def save(db: Connection, drive: DriveRecord) -> DriveRecord:
 
 
 def ratings(db: Connection) -> dict[str, Rating]:
-    """The newest rating of each key."""
+    """Return the newest rating of each drive, by its key."""
     rows = select(db, "ratings", "ORDER BY rowid")
     return {row["key"]: Rating(int(row["bytes"]), row["source"]) for row in rows}
 

@@ -1,4 +1,4 @@
-"""Which drives are built into each machine, and which of them have gone missing."""
+"""Which internal drives have gone missing, and when each sampled drive last answered."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ FEEDS = "feeds"
 
 
 class InternalDrive(NamedTuple):
-    """A drive as the kernel lists it, which does not depend on any source's answering."""
+    """A drive as the kernel lists it, whether or not any source can read it."""
 
     host: str
     path: str
@@ -20,7 +20,7 @@ class InternalDrive(NamedTuple):
 
 
 def load_internal(db: Connection) -> dict[str, InternalDrive]:
-    """By the drive's id."""
+    """Return the drives that are built into each machine, by id."""
     return {
         id_: InternalDrive(**values) for id_, values in (recall(db, INTERNAL_DRIVES) or {}).items()
     }
@@ -32,12 +32,12 @@ def save_internal(db: Connection, drives: dict[str, InternalDrive]) -> None:
 
 
 def alert_subject(id_: str, since: int) -> str:
-    """Of the alert. Each disappearance has its own."""
+    """Return the subject of a missing drive's alert. Each disappearance has its own."""
     return f"drive/{id_}/missing/{since}"
 
 
 def missing(db: Connection, now: int) -> dict[str, int]:
-    """Since when, by the drive's id. To acknowledge the alert is to say that it was meant."""
+    """Return since when each drive has been missing, by id, unless the user acknowledged it."""
     since = {id_: drive.missing_since for id_, drive in load_internal(db).items()}
     gone = {id_: at for id_, at in since.items() if at is not None and at <= now}
     query = "SELECT 1 FROM alerts WHERE subject = ? AND acknowledged_at IS NOT NULL"
@@ -49,7 +49,7 @@ def missing(db: Connection, now: int) -> dict[str, int]:
 
 
 def load_feeds(db: Connection) -> dict[str, DriveFeed]:
-    """By the drive's id."""
+    """Return when each sampled drive last answered, by id."""
     return {
         id_: DriveFeed(Moment(*heard), fell_back and Moment(*fell_back))
         for id_, (heard, fell_back) in (recall(db, FEEDS) or {}).items()

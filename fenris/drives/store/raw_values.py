@@ -13,5 +13,6 @@ def keep(db: Connection, reading: int, raw: object) -> None:
 
 
 def of(db: Connection, reading: int) -> Any:
+    """Return the raw values of the reading with this row number, or None if it has none."""
     row = next(select(db, "raw_values", "WHERE reading = :reading", reading=reading), None)
     return json.loads(zlib.decompress(row["packed"])) if row else None

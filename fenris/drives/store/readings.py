@@ -1,4 +1,4 @@
-"""Readings: appended for ever, and loaded thinned, so that years of them cost little."""
+"""The `readings` table, which only grows, and is loaded thinned so that years cost little."""
 
 import json
 import os
@@ -22,18 +22,22 @@ _health = lru_cache(maxsize=256)(Health)
 
 
 class RowMark(NamedTuple):
-    """Tells a row from another that took its number."""
+    """A row's number and time, which tell it from a later row that took the same number."""
 
     number: int = 0
     at: int = 0
 
 
 class Known(NamedTuple):
+    """The row number and the counter of a reading that is stored already."""
+
     number: int
     counter: int | None
 
 
 class ReadingRow(NamedTuple):
+    """A stored reading, with what is needed to work its figures out again."""
+
     number: int
     reading: Reading
     first: Reading  # as it was stored, before any correction
@@ -41,6 +45,8 @@ class ReadingRow(NamedTuple):
 
 
 class TemperatureRange(NamedTuple):
+    """The lowest and highest temperature of a day, in °C."""
+
     low: int
     high: int
 
@@ -53,12 +59,13 @@ class Thinned(NamedTuple):
     by_drive: dict[int, list[Reading]] = {}  # noqa: RUF012
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """It is cached in columns. Reading by reading, it loads slower, in twice the memory."""
+        """Pickle the readings as columns, which load faster and in half the memory."""
         columns = {drive: list(zip(*kept, strict=True)) for drive, kept in self.by_drive.items()}
         return from_columns, (self.epoch, self.last, columns)
 
 
 def from_columns(epoch: str, last: RowMark, columns: dict[int, list[tuple[Any, ...]]]) -> Thinned:
+    """Rebuild the thinned readings from the columns in the cache."""
     make = Reading._make
     by_drive = {drive: list(map(make, zip(*own, strict=True))) for drive, own in columns.items()}
     return Thinned(epoch, last, by_drive)
@@ -70,7 +77,7 @@ def append(db: Connection, readings: Iterable[tuple[int, Reading]]) -> None:
 
 
 def add(db: Connection, drive: int, reading: Reading) -> int:
-    """Gives the new row's number."""
+    """Store a reading, and return its row number."""
     row = {"drive": drive, **reading._asdict(), **reading.health._asdict()}
     del row["health"]
     row["counter"] = None if reading.counter is None else str(reading.counter)
@@ -81,7 +88,7 @@ def add(db: Connection, drive: int, reading: Reading) -> int:
 
 
 def by_time(db: Connection, drives: Iterable[int]) -> dict[tuple[int, int], Known]:
-    """By drive and time."""
+    """Return the stored readings of these drives, by drive and time."""
     where = f"drive IN ({', '.join(map(str, drives))}) AND NOT set_aside"
     query = f"SELECT drive, at, number, counter FROM readings WHERE {where}"
     rows = sound("readings", db.execute(query))
@@ -101,6 +108,7 @@ def times(db: Connection, drive: int, between: range) -> list[tuple[int, bool]]:
 def temperatures_by_day(
     db: Connection, drive: int, since: int, until: int
 ) -> dict[int, TemperatureRange]:
+    """Return each day's range of temperature, which the thinned readings do not keep."""
     rows = db.execute(
         "SELECT min(at) AS at, min(temperature) AS temperature, max(temperature) AS temperature "
         "FROM readings "
@@ -116,7 +124,7 @@ def last_number(db: Connection) -> int:
 
 
 def with_raw_values(db: Connection, drive: int) -> Iterator[ReadingRow]:
-    """All of a drive's readings in order of time, without their health."""
+    """Yield all of a drive's readings in order of time, with raw values but no health."""
     rows = db.execute(
         "SELECT number, at, counter, percent_used, power_on_hours, boot, boot_bytes, misread "
         "FROM readings WHERE drive = ? AND NOT set_aside ORDER BY at, number",
@@ -151,11 +159,12 @@ def _whole(digits: str | None) -> int | None:
 
 
 def start_epoch(db: Connection) -> None:
+    """Record that earlier rows have changed, so that cached readings are loaded again."""
     remember(db, "readings_epoch", os.urandom(8).hex())
 
 
 def extent_after(db: Connection, drive: int, moment: int) -> tuple[int, bool]:
-    """How many seconds a drive's readings after a moment cover, and whether any come before."""
+    """Return the seconds that a drive's readings after a moment span, and if any precede it."""
     query = (
         "SELECT coalesce(max(at) - min(at) FILTER (WHERE at > :moment), 0), min(at) <= :moment "
         "FROM readings WHERE drive = :drive AND NOT set_aside"
@@ -176,19 +185,19 @@ def set_one_aside(db: Connection, number: int) -> None:
 
 
 def caught_up(db: Connection, known: Thinned) -> Thinned:
-    """`known` with the rows added since. If it no longer fits the table, all is read again."""
+    """Return `known` with the rows added since, or read all again if earlier rows changed."""
     epoch = or_else(db, lambda: recall(db, "readings_epoch"), None) or "none"
     last, by_drive = _last_row(db, LARGEST_INTEGER), None
     if known.epoch == epoch and known.last == _last_row(db, known.last.number):
         by_drive = _extended(known.by_drive, _select(db, after=known.last.number))
     if by_drive is None:
         by_drive = as_of(db, None)
-    # What lacks damaged rows is never built on, so the next reader meets them too.
+    # A result that skipped damaged rows gets no epoch, so the next reader finds the damage too.
     return Thinned("" if met_by(db) else epoch, last, by_drive)
 
 
 def as_of(db: Connection, moment: int | None) -> dict[int, list[Reading]]:
-    """With no moment, all of them."""
+    """Return each drive's thinned readings up to a moment, or all of them if it is None."""
     return _extended({}, _select(db, until=moment)) or {}
 
 
@@ -200,7 +209,7 @@ def _last_row(db: Connection, up_to: int) -> RowMark:
 def _select(
     db: Connection, *, after: int = 0, until: int | None = None
 ) -> Iterator[tuple[int, Reading]]:
-    """Each reading with its drive. Rows are unpacked: there are many, and `select` is slow."""
+    """Yield the readings after a row and up to a moment, each with its drive's number."""
     # With `IS NOT 1`, a damaged flag can't hide its row from the check for damage.
     condition = f"number > {after} AND number <= {last_number(db)} AND set_aside IS NOT 1"
     if until is not None:
@@ -229,7 +238,11 @@ def _select(
 def _extended(
     known: dict[int, list[Reading]], rows: Iterator[tuple[int, Reading]]
 ) -> dict[int, list[Reading]] | None:
-    """None if a new row is older than a known one: thinning may have dropped its neighbours."""
+    """Return the known readings with the rows added and thinned.
+
+    Return None if a row is older than a known reading, since thinning may have dropped its
+    neighbours.
+    """
     by_drive = dict(known)
     for drive, group in groupby(rows, key=itemgetter(0)):
         kept = by_drive[drive] = list(by_drive.get(drive, ()))

@@ -1,4 +1,4 @@
-"""A drive's detail: its chart, its scenarios, its writers and its record."""
+"""The detail pages of an SSD and of a hard disk, and what they read from the state database."""
 
 import contextlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -165,7 +165,7 @@ def _writer_blocks(top: Sequence[Writer]) -> Iterator[Line | Grid]:
 
 
 def _weeks_of_writers(days: Mapping[int, Sequence[Writer]], today: int) -> Iterator[PageSection]:
-    """A week in each section, so that neither is much taller than its neighbours."""
+    """Yield a section for each week, so that neither is much taller than its neighbours."""
     if len(days) <= 1:
         return  # it would repeat the list of writers
     newest_first = sorted(days, reverse=True)
@@ -186,7 +186,7 @@ def _day_row(day: int, writers: Sequence[Writer]) -> list[Part]:
 
 
 def _about(drive: Drive) -> Iterator[tuple[str, str | None]]:
-    """What the rest of the page has not said."""
+    """Yield the labelled facts that the rest of the page has not given."""
     history, evidence = drive.history, drive.projection.evidence
     yield "id", drive.id
     if drive.serial != drive.id:
@@ -216,7 +216,7 @@ def _about(drive: Drive) -> Iterator[tuple[str, str | None]]:
 def writers_by_day(
     workspace: Workspace, section: DrivesSection, drive: Drive | None
 ) -> dict[int, list[Writer]]:
-    """With no drive, those whose drive is not known."""
+    """Return a drive's recent writers by day, or with no drive those whose drive is unknown."""
     today = day_of(section.now)
     number = drive.number if drive else writer_store.WHOLE_MACHINE
     if number is None:
@@ -229,7 +229,7 @@ def writers_by_day(
 def _temperatures_by_day(
     workspace: Workspace, section: DrivesSection, drive: Drive
 ) -> dict[int, TemperatureRange]:
-    """Of the drive's newest days. A day file has one temperature for each."""
+    """Return the temperatures of the drive's newest days. A day file has one for each day."""
     last = drive.rows[-1].day if drive.rows else (drive.history.newest or 0) // DAY
     first = last - CHART_DAYS + 1
     by_day = {

@@ -1,4 +1,4 @@
-"""Each confidence fact in plain words, with its numbers and its remedy."""
+"""The confidence facts in plain words, and the one reason why a drive has no lifespan."""
 
 import re
 from collections.abc import Callable
@@ -28,25 +28,25 @@ def fact_text(fact: Fact, drive: Drive) -> str:
     return f"{text}: {drive.advice}" if fact is Fact.NO_TOTAL and drive.advice else text
 
 
-def _warm_up(e: ConfidenceEvidence) -> str:
-    return f"{e.history.warm_days} of {WARM_DAYS} days"
+def _warm_up(evidence: ConfidenceEvidence) -> str:
+    return f"{evidence.history.warm_days} of {WARM_DAYS} days"
 
 
-def _warming(e: ConfidenceEvidence) -> str:
-    text = f"warming up: {_warm_up(e)}"
-    if e.rate is not None and e.span < DAY:
-        text += f"; the rate rests on {count(e.span // HOUR, 'hour')}"
+def _warming(evidence: ConfidenceEvidence) -> str:
+    text = f"warming up: {_warm_up(evidence)}"
+    if evidence.rate is not None and evidence.span < DAY:
+        text += f"; the rate rests on {count(evidence.span // HOUR, 'hour')}"
     return text
 
 
-def _no_baseline(e: ConfidenceEvidence) -> str:
-    first = "once it has a total, " if e.history.counter is None else ""
+def _no_baseline(evidence: ConfidenceEvidence) -> str:
+    first = "once it has a total, " if evidence.history.counter is None else ""
     return f"endurance unknown: {first}{RATE_IT}"
 
 
-def _no_rate(e: ConfidenceEvidence) -> str:
-    if e.span:
-        return f"no rate yet: readings span {e.span // 60} of the 60 minutes needed"
+def _no_rate(evidence: ConfidenceEvidence) -> str:
+    if evidence.span:
+        return f"no rate yet: readings span {evidence.span // 60} of the 60 minutes needed"
     return "no rate yet: it needs two readings of its writes, an hour or more apart"
 
 
@@ -54,72 +54,86 @@ def field_source(field: FieldEndurance) -> str:
     return FIELD_SOURCES[field.scope].format(drives=field.reports)
 
 
-def _weak_baseline(e: ConfidenceEvidence) -> str:
-    assert e.baseline is not None
-    if e.baseline.kind is BaselineKind.UNVERIFIED and e.rating:
-        return f"the {size(e.rating.bytes)} rating names no source: `fenris baseline --source`"
-    if e.baseline.kind is BaselineKind.FIELD and e.field:
-        return f"endurance taken as {size(e.field.median)}, {field_source(e.field)}; {RATE_IT}"
-    return f"endurance implied by its own {e.history.percent_used}% wear; {RATE_IT}"
+def _weak_baseline(evidence: ConfidenceEvidence) -> str:
+    assert evidence.baseline is not None
+    if evidence.baseline.kind is BaselineKind.UNVERIFIED and evidence.rating:
+        return (
+            f"the {size(evidence.rating.bytes)} rating names no source: `fenris baseline --source`"
+        )
+    if evidence.baseline.kind is BaselineKind.FIELD and evidence.field:
+        return f"endurance taken as {size(evidence.field.median)}, {field_source(evidence.field)}; {RATE_IT}"
+    return f"endurance implied by its own {evidence.history.percent_used}% wear; {RATE_IT}"
 
 
-def _wear_ahead(e: ConfidenceEvidence) -> str:
-    assert e.rating is not None
-    share = significant(100 * (e.history.lifetime_bytes or 0) / e.rating.bytes, 2)
-    implied = size(implied_remaining(e.history) or 0)
+def _wear_ahead(evidence: ConfidenceEvidence) -> str:
+    assert evidence.rating is not None
+    share = significant(100 * (evidence.history.lifetime_bytes or 0) / evidence.rating.bytes, 2)
+    implied = size(implied_remaining(evidence.history) or 0)
     return (
-        f"it reports {e.history.percent_used}% wear, but has written only {share}% of its "
-        f"{size(e.rating.bytes)} rating; by its wear, {implied} is left"
+        f"it reports {evidence.history.percent_used}% wear, but has written only {share}% of its "
+        f"{size(evidence.rating.bytes)} rating; by its wear, {implied} is left"
     )
 
 
-def _burst(e: ConfidenceEvidence) -> str:
-    peak = max(e.whole_days, key=lambda day: day.bytes)
-    share = percent(peak.bytes / sum(day.bytes for day in e.whole_days))
+def _burst(evidence: ConfidenceEvidence) -> str:
+    peak = max(evidence.whole_days, key=lambda day: day.bytes)
+    share = percent(peak.bytes / sum(day.bytes for day in evidence.whole_days))
     return f"one day, {date_of(peak.day)}, holds {share} of the bytes behind the rate"
 
 
-def _stale(e: ConfidenceEvidence) -> str:
-    hours = e.age // HOUR
+def _stale(evidence: ConfidenceEvidence) -> str:
+    hours = evidence.age // HOUR
     age = count(hours, "hour") if hours < 72 else count(hours // 24, "day")
     return f"the newest data is {age} old; sample, import or sync it again"
 
 
 SENTENCES: dict[Fact, Callable[[ConfidenceEvidence], str]] = {
     Fact.NO_BASELINE: _no_baseline,
-    Fact.NO_TOTAL: lambda e: "lifetime writes unknown",
+    Fact.NO_TOTAL: lambda evidence: "lifetime writes unknown",
     Fact.NO_RATE: _no_rate,
-    Fact.IDLE: lambda e: f"idle: nothing written in {count(e.span // HOUR, 'hour')}",
-    Fact.REWARMING: lambda e: f"its counter went back, so it is warming up again: {_warm_up(e)}",
+    Fact.IDLE: lambda evidence: f"idle: nothing written in {count(evidence.span // HOUR, 'hour')}",
+    Fact.REWARMING: lambda evidence: (
+        f"its counter went back, so it is warming up again: {_warm_up(evidence)}"
+    ),
     Fact.WARMING: _warming,
     Fact.WEAK_BASELINE: _weak_baseline,
     Fact.WEAR_AHEAD: _wear_ahead,
-    Fact.LOW_COVERAGE: lambda e: (
-        f"readings cover {int(100 * e.mean_coverage)}% of the time, and 80% is needed; "
+    Fact.LOW_COVERAGE: lambda evidence: (
+        f"readings cover {int(100 * evidence.mean_coverage)}% of the time, and 80% is needed; "
         "a timer fills the gaps, and `fenris doctor` says whether one runs"
     ),
     Fact.BURST: _burst,
-    Fact.UNSETTLED: lambda e: (
-        f"habit may pass: 90-day mean {daily(e.scenario_rates[LONG_HORIZON])}"
+    Fact.UNSETTLED: lambda evidence: (
+        f"habit may pass: 90-day mean {daily(evidence.scenario_rates[LONG_HORIZON])}"
     ),
     Fact.STALE: _stale,
-    Fact.YOUNG_REGIME: lambda e: f"new habit is younger than {YOUNG_DAYS} days",
-    Fact.DEGRADED_IDENTITY: lambda e: (
+    Fact.YOUNG_REGIME: lambda evidence: f"new habit is younger than {YOUNG_DAYS} days",
+    Fact.DEGRADED_IDENTITY: lambda evidence: (
         "drive identity unavailable: a replacement would only show as a counter reset"
     ),
-    Fact.HABIT_CHANGED: lambda e: f"usage habit changed {count(e.change_days_ago or 0, 'day')} ago",
-    Fact.IDENTITY_CHANGED: lambda e: "this drive replaced another, whose history is kept apart",
-    Fact.PAST_ENDURANCE: lambda e: "nothing remains of its endurance; keep backups current",
+    Fact.HABIT_CHANGED: lambda evidence: (
+        f"usage habit changed {count(evidence.change_days_ago or 0, 'day')} ago"
+    ),
+    Fact.IDENTITY_CHANGED: lambda evidence: (
+        "this drive replaced another, whose history is kept apart"
+    ),
+    Fact.PAST_ENDURANCE: lambda evidence: "nothing remains of its endurance; keep backups current",
 }
 
 
 class Missing(NamedTuple):
+    """Why a drive has no lifespan, and the command that would help, if there is one."""
+
     text: str
     command: str | None = None
 
 
 def missing(drive: Drive) -> Missing | None:
-    """In the order in which remedies can work: a rating is of no use without a total."""
+    """Return why the drive has no lifespan, or None if it has one.
+
+    The causes are tried in the order in which their remedies can work: a rating is of no use
+    without a total.
+    """
     facts = drive.projection.facts
     if drive.projection.lifespan_days is not None:
         return None

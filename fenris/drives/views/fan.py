@@ -21,11 +21,14 @@ TITLE = "Percent of its endurance used: so far, and the likely range ahead"
 
 
 class FanPoint(NamedTuple):
+    """The percent of its endurance that a drive had used on a day."""
+
     days: float  # from today; the past is negative
     used: float
 
 
 def wear_fan(drive: Drive) -> Iterator[Chart]:
+    """Yield the chart, unless the drive has no lifespan with a range."""
     look = drive.first_look
     found = look.range if look else drive.range
     middle = look.days if look else drive.projection.lifespan_days
@@ -61,7 +64,8 @@ def _used_ahead(days: NDArray[np.floating], used: float, lifespan: float | None)
 
 
 def _past(drive: Drive) -> list[FanPoint]:
-    """In the measure of its baseline: its own wear figure, or else bytes."""
+    """Return the drive's wear up to today, measured as its baseline is: by its own figure or
+    bytes."""
     evidence, history = drive.projection.evidence, drive.history
     today, points = evidence.now / DAY, []
     if evidence.baseline and evidence.baseline.kind is BaselineKind.IMPLIED:

@@ -30,6 +30,8 @@ CHANGES_SHOWN = 8
 
 
 class HealthFigure(NamedTuple):
+    """A figure of health that the detail lists and charts."""
+
     field: str  # of Health
     label: str
     unit: str = ""
@@ -81,6 +83,7 @@ def healthy(drive: Drive) -> str | None:
 
 
 def verdict(disk: Drive) -> str | None:
+    """Return a word for the drive's health, or None if its symptoms speak for themselves."""
     if disk.symptoms:
         return None
     return healthy(disk) or "health unknown"
@@ -102,7 +105,7 @@ def health_sections(
 def health_charts(
     drive: Drive, temperatures: Mapping[int, TemperatureRange], days: int
 ) -> Iterator[Chart]:
-    """Of the temperature, and of each figure that moved in the newest days."""
+    """Yield a chart of the temperature, and one of each figure that changed in the last days."""
     if len(temperatures) > 1:
         shown, limit = range(min(temperatures), max(temperatures) + 1), drive.vitals.limit
         highs = [temperatures[day].high if day in temperatures else None for day in shown]

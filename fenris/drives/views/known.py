@@ -23,7 +23,7 @@ NARROW = 50  # under this, "healthy" would take a row of its own
 
 
 def known_lines(drive: Drive, width: int) -> Iterator[Line]:
-    """Two lines, or one where that fits."""
+    """Yield the drive's own figures in two lines, or in one where that fits."""
     if drive.history.lifetime_bytes is None:
         first = joined(_pace(drive))
         second = joined([_floor(drive, width), *_condition(drive, width)])
@@ -37,7 +37,7 @@ def known_lines(drive: Drive, width: int) -> Iterator[Line]:
 
 
 def chief_figure(drive: Drive, width: int) -> str | None:
-    """For where a drive with no lifespan has only one row."""
+    """Return the one figure to show when a drive with no lifespan has a single row."""
     years = first_look_years(drive)
     if years and fits_beside_name(drive, f"likely {years}", width):
         return f"likely {years}"
@@ -46,7 +46,7 @@ def chief_figure(drive: Drive, width: int) -> str | None:
 
 
 def origin(drive: Drive, width: int) -> str:
-    """Where it is, and when and how it was read."""
+    """Return where the drive is, and when and how it was read."""
     text = last_read(drive)
     choices = [f"{place}{DOT}{text}" for place in places(drive)] or [text]
     if drive.mount_points and len(choices) > 1:
@@ -55,7 +55,7 @@ def origin(drive: Drive, width: int) -> str:
 
 
 def last_read(drive: Drive) -> str:
-    """The time of day and not an age, which would repaint an idle screen."""
+    """Return when and how the drive was read. It gives a time, as an age would need repaints."""
     if drive.source is Source.DAY_FILE and drive.history.aggregates:
         last_day = drive.history.aggregates[-1].day
         return f"up to {date_of(last_day)}, from {drive.source}"
@@ -102,6 +102,7 @@ def _pace(drive: Drive) -> Iterator[str | None]:
 
 
 def _floor(drive: Drive, width: int) -> str | None:
+    """Return the least that the drive can have written, by its file systems' own count."""
     if not (drive.space and drive.space.written):
         return None
     if drive.space.written < WORTH_A_FLOOR * (drive.since_boot or 0):

@@ -26,6 +26,7 @@ RESTS_ON = {
 
 
 def answer(drive: Drive) -> Line | None:
+    """Return the sentence that says how long the drive will likely last, and at what pace."""
     if drive.first_look:
         return line(*_first_look(drive.first_look), hang=2)
     if drive.range is None:
@@ -44,7 +45,7 @@ def first_look_years(drive: Drive) -> str | None:
 
 
 def likely_years(found: Range) -> str | None:
-    """None where there is no lifespan, or none left."""
+    """Return the range of the lifespan in words, or None if there is none or none is left."""
     low, high = found.days_low, found.days_high
     if low is None or high == 0:
         return None
@@ -68,7 +69,7 @@ def peers_line(peers: Peers) -> Line:
 
 
 def outlook_sections(drive: Drive) -> Iterator[PageSection]:
-    """What the sentence rests on."""
+    """Yield the detail's section on the evidence behind the range."""
     found = drive.first_look.range if drive.first_look else drive.range
     if found is None:
         return
@@ -126,7 +127,7 @@ def _against(rank: float, above: str, below: str) -> str:
 
 
 def _roughly(days: float) -> str:
-    """Whole units: the ends of a range are known to about one figure."""
+    """Return a duration in whole units, since the ends of a range are known to about one digit."""
     years, months = days / YEAR_DAYS, days / MONTH_DAYS
     if years >= NO_WORRY_YEARS:
         return count(5 * round(years / 5), "year")
@@ -144,7 +145,7 @@ def _amount(written: float) -> str:
 
 
 def _from_to(low: str, high: str) -> str:
-    """A unit that both share is said once."""
+    """Join two figures into a range, and give a unit that they share only once."""
     if low == high:
         return f"about {low}"
     figure, unit = low.split()

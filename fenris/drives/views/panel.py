@@ -1,4 +1,4 @@
-"""The drives panel."""
+"""The drives panel, with an item for each SSD and each hard disk."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
@@ -38,6 +38,8 @@ def _added_lines(section: DrivesSection, drive: Drive) -> tuple[Line, ...]:
 
 @dataclass(frozen=True)
 class DriveItem(Item):
+    """An SSD's rows in the panel."""
+
     reads = DrivesSection
     drive: Drive
     added: tuple[Line, ...]  # by other subjects
@@ -49,7 +51,7 @@ class DriveItem(Item):
         return self.drive.id
 
     def lines(self, width: int, expanded: bool) -> Iterator[Line]:
-        """The most important first: a list that is short of room cuts the last."""
+        """Yield the most important lines first, since a list that lacks room cuts the last."""
         drive = self.drive
         lack = missing(drive)
         read = origin(drive, width)
@@ -136,6 +138,8 @@ class DriveItem(Item):
 
 @dataclass(frozen=True)
 class HardDiskItem(Item):
+    """A hard disk's line of health and temperature. It has no write endurance to project."""
+
     reads = DrivesSection
     disk: Drive
 
@@ -166,7 +170,7 @@ class HardDiskItem(Item):
 
 
 def _age(disk: Drive) -> str | None:
-    """One that sleeps is not read, so its figures may be old."""
+    """Return the date of the disk's figures if they are old, as they are while it sleeps."""
     newest = disk.history.newest or 0
     if disk.projection.evidence.now - newest < DAY:
         return None

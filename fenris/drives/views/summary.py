@@ -1,4 +1,4 @@
-"""A drive: its lifespan, how far to trust it, and who writes to it."""
+"""The lines of a drive's summary: its name and lifespan, its daily writes, and its writers."""
 
 from collections.abc import Iterator, Sequence
 
@@ -35,6 +35,7 @@ SHORTEST_NAME = 6
 
 
 def headline(drive: Drive, width: int) -> Line:
+    """Return the drive's name with its lifespan and its level of confidence."""
     days, level = drive.projection.lifespan_days, LEVELS[drive.projection.confidence]
     lifespan = None
     if days is not None:
@@ -58,7 +59,7 @@ def health_lines(drive: Drive) -> Iterator[Line]:
 
 
 def daily_bytes(drive: Drive, days: int) -> dict[int, float | None]:
-    """The newest whole days. Today is left out: part of a day would look like a fall."""
+    """Return the bytes of the newest whole days. Part of today would look like a fall."""
     aggregates = drive.history.aggregates
     last = last_whole_day(aggregates, drive.projection.evidence.now // DAY)
     if last is None or last == aggregates[0].day:
@@ -103,6 +104,7 @@ def fact_lines(drive: Drive, facts: Sequence[Fact]) -> Iterator[Line]:
 
 
 def names_a_writer(drive: Drive) -> bool:
+    """Return whether any named program has a share of the drive's writes worth showing."""
     total = sum(writer.bytes for writer in drive.writers.top)
     named = (writer for writer in drive.writers.top if writer.name != UNATTRIBUTED)
     return any(writer.bytes > SMALLEST_SHARE * total for writer in named)
@@ -120,7 +122,7 @@ def writer_line(drive: Drive, width: int) -> Line:
 
 
 def writer_shares(writers: Sequence[Writer], least: float, names: int) -> list[str]:
-    """So many of the top writers, then the rest if it is over the `least` share."""
+    """Return the shares of the top `names` writers, then the rest's if it is over `least`."""
     total = sum(writer.bytes for writer in writers)
     named = [w for w in writers if w.name not in (OTHERS, UNATTRIBUTED)][:names]
     unknown = sum(writer.bytes for writer in writers if writer.name == UNATTRIBUTED)
@@ -137,7 +139,7 @@ def share(writer: Writer, total: int) -> str:
 
 
 def blind_spot_of(drive: Drive, section: DrivesSection) -> BlindSpot | None:
-    """Only where enough of the drive's writes have no writer to be worth a remedy."""
+    """Return why some writes have no writer, if there are enough to be worth a remedy."""
     top = drive.writers.top
     unattributed = sum(writer.bytes for writer in top if writer.name == UNATTRIBUTED)
     is_large = unattributed > LARGE_SHARE * sum(writer.bytes for writer in top)
@@ -147,8 +149,11 @@ def blind_spot_of(drive: Drive, section: DrivesSection) -> BlindSpot | None:
 def first_line(
     drive: Drive, right: Sequence[Part], width: int, kind: str | None = None, *, placed: bool = True
 ) -> Line:
-    """As room runs short the mount points go, then the device, then letters of the model.
-    What tells it from another of its model stays."""
+    """Return the drive's name and location, with `right` at the end of the line.
+
+    As room runs short the mount points go, then the device, then letters of the model. What tells
+    the drive from another of its model always stays.
+    """
     remarks = ", ".join(filter(None, (kind, "removed" if drive.retired else None)))
     remark = f" ({remarks})" if remarks else ""
     beside = length(line(*right).left)
@@ -161,14 +166,15 @@ def first_line(
 
 
 def whereabouts(drive: Drive) -> list[str]:
-    """Its device, then its mount points. An imported drive's path is only where its file lay."""
+    """Return the drive's device and mount points. An import's path is only a file, so it has
+    none."""
     if not drive.path or drive.retired or drive.source in (Source.IMPORT, Source.DAY_FILE):
         return []
     return [drive.path, *drive.mount_points]
 
 
 def places(drive: Drive) -> Iterator[str]:
-    """Ways to say its device and mount points, the longest first."""
+    """Yield the ways to name the drive's device and mount points, the longest first."""
     if not (known := whereabouts(drive)):
         return
     device, *points = known
@@ -182,7 +188,7 @@ def places(drive: Drive) -> Iterator[str]:
 
 
 def says_where(first: Line, drive: Drive) -> bool:
-    """Whether its first line had room for the longest of those."""
+    """Return whether the drive's first line had room for the longest of its `places`."""
     return plain(first.left).endswith(f"  {next(places(drive), '')}")
 
 
