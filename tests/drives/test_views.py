@@ -1,6 +1,7 @@
 """A drive's lines and its detail. The drives are fake, and all their figures generated."""
 
 import time
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -95,9 +96,10 @@ def test_the_remedy_for_a_refusal_is_one_that_this_machine_can_run(machine, has_
     machine.collect()
     assert f"No lifespan: only root can read its wear; run `{command}`" in listed(machine.space, 99)
     assert first_item(machine.space).copyable(machine.space.report()[DrivesSection]) == [command]
-    now = machine.space.report()._replace(as_of=False)
+    as_of = machine.space.report()[DrivesSection]
+    now = replace(as_of, basis=as_of.basis._replace(as_of=False))
     assert first_item(machine.space).actions(now) == ["baseline", "copy", "read"]
-    assert "read" not in first_item(machine.space).actions(now._replace(as_of=True))
+    assert "read" not in first_item(machine.space).actions(as_of)
 
 
 @pytest.mark.parametrize(

@@ -60,8 +60,8 @@ def _weak_baseline(evidence: ConfidenceEvidence) -> str:
         return (
             f"the {size(evidence.rating.bytes)} rating names no source: `fenris baseline --source`"
         )
-    if evidence.baseline.kind is BaselineKind.FIELD and evidence.field:
-        return f"endurance taken as {size(evidence.field.median)}, {field_source(evidence.field)}; {RATE_IT}"
+    if evidence.baseline.kind is BaselineKind.FIELD and (field := evidence.field):
+        return f"endurance taken as {size(field.median)}, {field_source(field)}; {RATE_IT}"
     return f"endurance implied by its own {evidence.history.percent_used}% wear; {RATE_IT}"
 
 
