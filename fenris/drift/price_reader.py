@@ -38,7 +38,7 @@ class _Source(NamedTuple):
     prices: Result[Prices | None]
 
 
-class _Series(NamedTuple):
+class _PriceSeries(NamedTuple):
     """The bars of one ticker or file, and the assets that they may belong to."""
 
     place: str
@@ -117,7 +117,7 @@ def _assigned(
     names: Sequence[str], assets: Assets, sources: Sequence[_Source]
 ) -> Result[AssetPrices]:
     """Give each asset its best-matching series, and report the sources that match no asset."""
-    series_of: dict[str, list[_Series]] = {}
+    series_of: dict[str, list[_PriceSeries]] = {}
     unmatched, has_unread = [], False
     for source in sources:
         own = list(_series_in(source, assets))
@@ -135,7 +135,7 @@ def _assigned(
     return combined(AssetPrices(bars, has_unread), parts)
 
 
-def _series_in(source: _Source, assets: Assets) -> Iterator[_Series]:
+def _series_in(source: _Source, assets: Assets) -> Iterator[_PriceSeries]:
     """Yield the source's series that match an asset.
 
     The tickers inside a file take precedence. Its name serves when it holds only one series.
@@ -145,10 +145,10 @@ def _series_in(source: _Source, assets: Assets) -> Iterator[_Series]:
     by_ticker = {ticker: match for ticker in series if ticker and (match := assets.match(ticker))}
     of_others = [m for m in by_ticker.values() if not by_name or m.assets != by_name.assets]
     if by_name and not of_others and (bars := _one_series(series, by_name)):
-        yield _Series(source.place, source.stem, by_name, bars)
+        yield _PriceSeries(source.place, source.stem, by_name, bars)
         return
     for ticker, match in by_ticker.items():
-        yield _Series(source.place, ticker, match, series[ticker])
+        yield _PriceSeries(source.place, ticker, match, series[ticker])
 
 
 def _one_series(series: Prices, by_name: AssetMatch) -> list[Bar] | None:
@@ -162,13 +162,13 @@ def _one_series(series: Prices, by_name: AssetMatch) -> list[Bar] | None:
     return bars if len({bar.day for bar in bars}) == len(bars) else None
 
 
-def _closest(asset: str, rivals: Sequence[_Series]) -> Result[list[Bar] | None]:
+def _closest(asset: str, rivals: Sequence[_PriceSeries]) -> Result[list[Bar] | None]:
     """Return the bars that match the asset best, and a problem for each rival that differs.
 
     Series are never joined, because one may be adjusted for splits or be from another market.
     """
 
-    def rank(series: _Series) -> tuple[int, bool]:
+    def rank(series: _PriceSeries) -> tuple[int, bool]:
         return series.match.closeness, word(stem_of(series.place)) == word(asset)
 
     best, *others = sorted(rivals, key=rank, reverse=True)
