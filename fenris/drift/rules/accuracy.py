@@ -9,6 +9,7 @@ from enum import IntEnum
 from itertools import chain
 from typing import Any, NamedTuple
 
+from fenris.core.forecast_error import relative_error
 from fenris.core.intervals import decimal, wilson
 from fenris.core.times import DAY
 from fenris.drift.rules.silence import NEWEST_DAYS, stopped_on
@@ -21,7 +22,6 @@ RECENT_NEEDED = 10
 TOTAL_NEEDED = 30
 DRIFTING_FROM = 1.5
 RETIRED_AFTER_DAYS = 30  # a model that has been silent this long raises no alert
-LARGEST_ERROR = 1e100  # an actual near zero would otherwise overflow the sums
 
 
 class ModelKey(NamedTuple):
@@ -225,10 +225,6 @@ def _newest_days(model: Sequence[PredictionSeries], now: float) -> list[int]:
             days.add(day)
             end = bisect_left(series.at, day * DAY)
     return sorted(days)[-NEWEST_DAYS:]
-
-
-def relative_error(predicted: float, actual: float) -> float:
-    return min(abs(actual - predicted) / actual, LARGEST_ERROR)
 
 
 def _direction(predicted: float, actual: float, baseline: float | None) -> CalledDirection:
