@@ -5,7 +5,7 @@ from fenris.core.subjects import Subject
 SUBJECT = Subject(
     __name__,
     read="section:read",
-    annexes=("annex:DriveSavings", "annex:RecSavings"),
+    annexes=("views:DriveSavings", "views:RecSavings"),
     steps="sync:STEPS",
     status="json:status",
     keys=("keys:WriterKeys",),

@@ -3,19 +3,20 @@
 from functools import partial
 
 from fenris.advice.section import AdviceSection
+from fenris.advice.writer_rec import rec_about_writer
 from fenris.core.workspace import Workspace
+from fenris.recs.creating import remove_new
 from fenris.recs.rules.rec import STORAGE_DOOR
 from fenris.ui.runner import ActionResult
 from fenris.ui.selection import Keys
 from fenris.writers.rules.pace import WriterPace
+from fenris.writers.views.panel import WriterItem
 
 
 class WriterKeys(Keys[AdviceSection]):
     reads = AdviceSection
 
     def action_make_rec(self) -> None:
-        from fenris.writers.views.panel import WriterItem
-
         item = self.selected
         if isinstance(item, WriterItem) and "make_rec" in item.actions(self.section.drives):
             self.perform(partial(_make_rec, self.runner.workspace, item.writer))
@@ -24,9 +25,6 @@ class WriterKeys(Keys[AdviceSection]):
 
 
 def _make_rec(workspace: Workspace, writer: WriterPace, section: AdviceSection) -> ActionResult:
-    from fenris.advice.writer_rec import rec_about_writer
-    from fenris.recs.creating import remove_new
-
     made = rec_about_writer(workspace, section, writer)
 
     def remove(section: AdviceSection) -> ActionResult:

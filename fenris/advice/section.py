@@ -1,13 +1,21 @@
-"""What acting on the storage door's recs bought."""
+"""The advice's section of the Report: what acting on each storage rec saved."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from fenris.advice.rules.fixes import Days, Fix, WatchedPace, days_needed, fix, is_real
-from fenris.advice.rules.rises import left_alone, saving
-from fenris.advice.rules.savings import Saving
+from fenris.advice.rules import (
+    Days,
+    Fix,
+    Saving,
+    WatchedPace,
+    days_needed,
+    fix,
+    is_real,
+    left_alone,
+    saving,
+)
 from fenris.core.context import Context
 from fenris.core.problems import BadInput
 from fenris.core.report import Section
@@ -26,7 +34,7 @@ Recorded = Mapping[int, Mapping[int, Sequence[Writer]]]  # by day, then by drive
 
 
 class Lifespans(NamedTuple):
-    """A drive's, in days: without a fix, and with it."""
+    """A drive's lifespan in days, without a fix and with it."""
 
     before: Fraction
     after: Fraction
@@ -37,13 +45,13 @@ class Lifespans(NamedTuple):
 
 
 class NoDrive(NamedTuple):
-    """For a rec about a program whose drive is not known."""
+    """Stands in for the drive in a rec about a program whose drive is not known."""
 
     id: None = None
 
 
 class AdviceOutcome(NamedTuple):
-    """What acting on a storage rec bought."""
+    """What acting on one storage rec saved."""
 
     rec: Rec
     drive: Drive | NoDrive
@@ -75,7 +83,7 @@ def read(context: Context) -> Result[AdviceSection]:
 def outcomes(
     context: Context, doors: Sequence[Door], drives: Sequence[Drive]
 ) -> tuple[AdviceOutcome, ...]:
-    """One for each acted rec about a rise or a program, newest first."""
+    """Return an outcome for each acted rec about a rise or a program, newest first."""
     storage = [door for door in doors if door.name == STORAGE_DOOR]
     inputs = storage, drives, day_of(context.now), context[WritersSection].by_drive
     return context.memoized("outcomes", inputs, lambda: tuple(_outcomes(context, storage, drives)))
@@ -112,7 +120,7 @@ def _recorded(context: Context, recs: Sequence[Rec], today: int) -> Recorded:
         with context.workspace.state.reading(tolerant=True) as db:
             return {day: writers.totals(db, day, day) for day in days}
     except BadInput:
-        return {}  # `read_stored` reports a state database that can't be read
+        return {}  # the Reader already reports a state database that can't be read
 
 
 def _fix(rec: Rec, drive: Drive | None, recorded: Recorded, today: int) -> Fix | None:
@@ -132,7 +140,7 @@ def _of_machine(recorded: Recorded) -> Days:
 
 
 def _of_drive(drive: Drive, recorded: Recorded) -> Days:
-    """Its own writers, and those whose drive is not known, on the days when it was there."""
+    """Return the drive's writers, and those of no known drive, on each day when it was present."""
     if drive.number is None:
         return {}
     taken = {aggregate.day: aggregate.bytes for aggregate in drive.history.aggregates}
@@ -147,7 +155,7 @@ def _of_drive(drive: Drive, recorded: Recorded) -> Days:
 
 
 def _on_the_drive(drive: Drive, found: Fix) -> Saving | None:
-    """The drive's rate since the fix, and what that would be had the program gone on."""
+    """Return what the drive's rate would be without the fix, and what it has been since."""
     since = rate(day for day in drive.history.aggregates if day.day in found.after_days)
     if since is None or found.saving is None or not is_real(found.saving):
         return None

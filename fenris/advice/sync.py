@@ -1,14 +1,15 @@
-"""The storage door: Fenris writes recs about the drives, and later what acting on them bought."""
-
-from __future__ import annotations
+"""The sync steps that write recs about drives, record what they saved, and withdraw them."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
-from fenris.advice.rules.rises import is_same_rise, is_sustained
+from fenris.advice import texts
+from fenris.advice.rules import is_same_rise, is_sustained
 from fenris.advice.section import AdviceOutcome, AdviceSection
+from fenris.advice.texts import AdviceText
 from fenris.core.figures import daily
 from fenris.core.state.database import recall, remember
 from fenris.core.times import DAY, date_of, day_of
@@ -21,27 +22,29 @@ from fenris.drives.rules.regime import RECENT_DAYS, last_whole_day
 from fenris.drives.rules.symptoms import SymptomCause
 from fenris.drives.sata.corrections import MISREAD
 from fenris.engine.sync import SyncRun, SyncStep
+from fenris.recs.creating import new_rec
 from fenris.recs.doors import door_spec
-from fenris.recs.editor import Editor
+from fenris.recs.editor import Editor, LockedRec
+from fenris.recs.markdown.patches import Value
 from fenris.recs.rules.rec import STORAGE_DOOR, Disposition, Rec, Status
 from fenris.recs.section import RecsSection
 from fenris.writers import store as writers
 from fenris.writers.rules.shares import blamed
 
-if TYPE_CHECKING:
-    from fenris.advice.texts import AdviceText
-    from fenris.recs.editor import LockedRec
-    from fenris.recs.markdown.patches import Value
-
 QUIET_AFTER_DECISION = timedelta(days=30)
 RISE, SHORT_LIFESPAN, FAST_WEAR = "sustained_rise", "short_lifespan", "fast_wear"
+# These signals rest on a drive's total or its wear, which can be misread.
+FROM_FIGURES = frozenset({RISE, SHORT_LIFESPAN, FAST_WEAR})
 # Wear for each TB is a lifetime figure, and stays high long after its cause has gone.
 FAST_WEAR_AGAIN_POINTS = 20
 
 WITHDRAWN = "Fenris withdrew this: its figures came from a misreading, which has been corrected."
 
 
-class DueAdvice(NamedTuple):
+@dataclass(frozen=True)
+class DueAdvice:
+    """A rec that is about to be written."""
+
     signal: str
     text: AdviceText
     keys: Mapping[str, Value]
@@ -50,30 +53,36 @@ class DueAdvice(NamedTuple):
     evidence: Sequence[int] | int | Mapping[Symptom, int] | None = None
 
 
-class Earlier(NamedTuple):
-    """The advice so far on one drive and signal. The state database remembers the last of it
-    too, since its file may be deleted, or be unreadable just now."""
+@dataclass(frozen=True)
+class EarlierAdvice:
+    """The advice given so far about one drive and one signal.
+
+    The day and evidence of the latest come from the state database, since its file may have been
+    deleted, or be unreadable just now.
+    """
 
     recs: Sequence[Rec]
     day: int | None
-    evidence: Any  # the JSON of Advice.evidence
+    evidence: Any  # the JSON of DueAdvice.evidence
 
     @property
     def is_waiting(self) -> bool:
         return any(rec.state.disposition is None for rec in self.recs)
 
     def allows_more(self, now: datetime) -> bool:
+        """Whether no rec is waiting, and none was written or decided in the last 30 days."""
         written = self.day is not None and day_of(now) - self.day < QUIET_AFTER_DECISION.days
         decided = any(now - rec.moment < QUIET_AFTER_DECISION for rec in self.recs)
         return not (self.is_waiting or written or decided)
 
 
 def advice_key(drive_id: str) -> str:
-    """Under which the state database remembers the last advice on each signal."""
+    """Return the key under which the state database keeps a drive's last advice on each signal."""
     return f"advised {drive_id}"
 
 
 def advise(run: SyncRun) -> None:
+    """Write the recs that are due, and record the saving in those that can now be measured."""
     section = run.report[AdviceSection]
     read_only = door_spec(run.workspace, STORAGE_DOOR, section.settings).settings.read_only
     if read_only or section.unreadable.everything:
@@ -87,7 +96,9 @@ def advise(run: SyncRun) -> None:
         if outcome.saving and outcome.rec.outcome_value is None:
             text = f"{STORAGE_DOOR}/{outcome.rec.id}: saved {daily(outcome.saving.saved)}"
             editor = Editor(run.workspace, section.recs, STORAGE_DOOR)
-            run.change(partial(editor.edit, outcome.rec, partial(_value, editor, outcome)), text)
+            run.change(
+                partial(editor.edit, outcome.rec, partial(_record_saving, editor, outcome)), text
+            )
 
 
 def _may_need_advice(drive: Drive) -> bool:
@@ -96,8 +107,6 @@ def _may_need_advice(drive: Drive) -> bool:
 
 
 def _due(workspace: Workspace, section: AdviceSection, drive: Drive) -> Iterator[DueAdvice]:
-    from fenris.advice import texts
-
     door, today = section.recs.door(STORAGE_DOOR), day_of(section.now)
     with workspace.state.reading() as db:
         memory = recall(db, advice_key(drive.id)) or {}
@@ -107,16 +116,16 @@ def _due(workspace: Workspace, section: AdviceSection, drive: Drive) -> Iterator
     standing = [rec for rec in door.recorded if rec.state.note != WITHDRAWN] if door else []
     own = [rec for rec in standing if rec.drive == drive.id]
 
-    def earlier(signal: str) -> Earlier:
+    def earlier(signal: str) -> EarlierAdvice:
         recs, last = [rec for rec in own if signal in rec.signals], memory.get(signal, {})
-        return Earlier(recs, last.get("day"), last.get("about"))
+        return EarlierAdvice(recs, last.get("day"), last.get("about"))
 
     change, rate = drive.projection.evidence.change, drive.projection.evidence.rate
     rises = earlier(RISE)
     if change and rate and _is_rising(drive) and rises.allows_more(section.now):
         since = date_of(change.day)
-        is_told = any(rec.habit_since == since for rec in rises.recs)
-        if not is_told and not (rises.evidence and is_same_rise(rises.evidence, change, rate)):
+        is_reported = any(rec.habit_since == since for rec in rises.recs)
+        if not is_reported and not (rises.evidence and is_same_rise(rises.evidence, change, rate)):
             rates = {"rate_before": round(change.earlier_rate), "rate_after": round(rate)}
             keys: dict[str, Value] = {"habit_since": since.isoformat(), **rates}
             if program := blamed(top):
@@ -134,28 +143,28 @@ def _due(workspace: Workspace, section: AdviceSection, drive: Drive) -> Iterator
 
 
 def _health_advice(
-    drive: Drive, cause: SymptomCause, earlier: Earlier, now: datetime
+    drive: Drive, cause: SymptomCause, earlier: EarlierAdvice, now: datetime
 ) -> Iterator[DueAdvice]:
-    """A new symptom gets its rec at once. One that has worsened waits for the last decision."""
-    from fenris.advice import health_texts
-
+    """Yield a rec at once for a new symptom, and for a worse one once the last rec is decided."""
     found = {symptom: each for symptom, each in drive.symptoms.items() if each.cause is cause}
-    is_time = earlier.allows_more(now)
-    told = {} if is_time else earlier.evidence or {}
-    is_new = any(symptom not in told for symptom in found) and cause is SymptomCause.DRIVE
-    is_worse = any(each.severity > told.get(s, each.severity) for s, each in found.items())
-    if found and (is_time or (told and is_new) or (is_worse and not earlier.is_waiting)):
-        new_first = sorted(found, key=lambda symptom: symptom in told)
-        text = health_texts.bad_health(drive, cause, [found[symptom] for symptom in new_first])
+    allows_more = earlier.allows_more(now)
+    reported = {} if allows_more else earlier.evidence or {}
+    is_new = any(symptom not in reported for symptom in found) and cause is SymptomCause.DRIVE
+    is_worse = any(each.severity > reported.get(s, each.severity) for s, each in found.items())
+    if found and (allows_more or (reported and is_new) or (is_worse and not earlier.is_waiting)):
+        new_first = sorted(found, key=lambda symptom: symptom in reported)
+        text = texts.bad_health(drive, cause, [found[symptom] for symptom in new_first])
         severities = {symptom: each.severity for symptom, each in found.items()}
-        yield DueAdvice(cause.value, text, {}, evidence=told | severities)
+        yield DueAdvice(cause.value, text, {}, evidence=reported | severities)
 
 
-def _is_fast_wear_due(drive: Drive, earlier: Earlier, now: datetime) -> bool:
+def _is_fast_wear_due(drive: Drive, earlier: EarlierAdvice, now: datetime) -> bool:
     if not wears_fast(drive.history, drive.peers) or not earlier.allows_more(now):
         return False
-    told: int | None = earlier.evidence
-    return told is None or (drive.history.percent_used or 0) >= told + FAST_WEAR_AGAIN_POINTS
+    reported: int | None = earlier.evidence
+    return (
+        reported is None or (drive.history.percent_used or 0) >= reported + FAST_WEAR_AGAIN_POINTS
+    )
 
 
 def _is_rising(drive: Drive) -> bool:
@@ -167,8 +176,6 @@ def _is_rising(drive: Drive) -> bool:
 
 
 def _write(run: SyncRun, drive: Drive, advice: DueAdvice) -> None:
-    from fenris.recs.creating import new_rec
-
     workspace, key = run.workspace, advice_key(drive.id)
     keys = {"drive": drive.id, "signals_fired": [advice.signal], **advice.keys}
     new_rec(
@@ -179,17 +186,16 @@ def _write(run: SyncRun, drive: Drive, advice: DueAdvice) -> None:
         remember(db, key, {**(recall(db, key) or {}), advice.signal: latest})
 
 
-def _value(editor: Editor, outcome: AdviceOutcome, locked: LockedRec) -> None:
+def _record_saving(editor: Editor, outcome: AdviceOutcome, locked: LockedRec) -> None:
     if outcome.saving and locked.state == outcome.rec.state:
         editor.write(locked, locked.state, "valued", {"outcome_value": round(outcome.saving.saved)})
 
 
-# The signals that rest on the total or the wear.
-FROM_FIGURES = frozenset({RISE, SHORT_LIFESPAN, FAST_WEAR})
-
-
 def _withdraw_recs(run: SyncRun) -> None:
-    """If the right figures call for the same advice, it is then written afresh."""
+    """Dismiss the undecided recs that were based on figures that have since been corrected.
+
+    If the right figures call for the same advice, the next step writes it again.
+    """
     if run.dry_run or run.reader.settings().broken:
         return
     with run.workspace.state.writing() as db:

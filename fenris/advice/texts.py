@@ -1,15 +1,18 @@
-"""What a storage rec says: the evidence, and a next step. Fenris runs none of it."""
+"""What each rec about a drive says: the evidence, and a next step that Fenris never runs."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from fenris.advice.markdown import paragraphs, plain
 from fenris.core import figures
 from fenris.core.shell import with_runnable_commands
+from fenris.core.text import one_line
 from fenris.core.times import date_of
 from fenris.drives.drive import Drive
+from fenris.drives.rules.firmware import defect_of
 from fenris.drives.rules.regime import HabitChange
+from fenris.drives.rules.symptoms import LINK_DAYS, SymptomCause, SymptomFinding
 from fenris.writers.rules.next_steps import BUSIEST_FILES, next_step
 from fenris.writers.rules.shares import (
     BLAMED_FROM,
@@ -31,7 +34,13 @@ NOBODY_NAMED = (
 BACK_UP = "Check today that this drive's data is backed up, and that the backup restores."
 
 
+# This matches `/dev/bus/0 [megaraid,3]`. It is strict, as a name may come from an imported report.
+DEVICE = re.compile(r"(?P<path>/dev/[\w/:.-]+)(?: \[(?P<slot>\w[\w+,/]*)\])?")
+
+
 class AdviceText(NamedTuple):
+    """The title and the Markdown body of a rec."""
+
     title: str
     body: str
 
@@ -43,6 +52,7 @@ def rise(
     writers: Sequence[Writer],
     blind_spot: BlindSpot | None = None,
 ) -> AdviceText:
+    """Return the rec for a lasting rise in a drive's writes."""
     before = change.earlier_rate
     title = f"Writes rose {figures.significant(rate / before, 2)}x" if before else "Writes began"
     if top := blamed(writers):
@@ -69,6 +79,7 @@ def rise(
 def short_lifespan(
     drive: Drive, writers: Sequence[Writer], blind_spot: BlindSpot | None = None
 ) -> AdviceText:
+    """Return the rec for a drive that will soon reach its endurance."""
     evidence, days = drive.projection.evidence, drive.projection.lifespan_days or 0
     left = f"has {figures.lifespan(days)} left" if days else "is past its endurance"
     remaining = (evidence.baseline.remaining or 0) if evidence.baseline else 0
@@ -85,6 +96,7 @@ def short_lifespan(
 def fast_wear(
     drive: Drive, writers: Sequence[Writer], blind_spot: BlindSpot | None = None
 ) -> AdviceText:
+    """Return the rec for a drive that wears faster than others of its model."""
     peers, history = drive.peers, drive.history
     assert peers and peers.wear_ratio and peers.of_model and history.counter
     times = f"{figures.significant(peers.wear_ratio, 2)}x as fast"
@@ -107,6 +119,16 @@ def fast_wear(
     return _text(title, evidence, causes, _who(writers), step, fewer)
 
 
+def bad_health(drive: Drive, cause: SymptomCause, findings: Iterable[SymptomFinding]) -> AdviceText:
+    """Return the rec for symptoms with one cause. The first finding gives it its title."""
+    texts = [finding.text for finding in findings]
+    listed = "\n".join(f"- {each}" for each in texts)
+    step = f"**Next step.** {HEALTH_STEPS[cause](drive)}"
+    body = paragraphs(f"{plain(drive.title)} reports:", listed, step)
+    headline, _, _ = texts[0].partition(";")
+    return AdviceText(f"{drive.title}: {headline}", body)
+
+
 def _who(writers: Sequence[Writer]) -> str:
     programs = [writer for writer in writers if is_program(writer.name)]
     shown = [*programs[:WRITERS_NAMED], *(w for w in writers if w.name in NAMELESS)]
@@ -126,13 +148,83 @@ def _where_to_start(writers: Sequence[Writer], blind_spot: BlindSpot | None) -> 
     if nameless < BLAMED_FROM:
         return f"No one program stands out. {NOBODY_NAMED}"
     amount = "Most" if nameless > MOST else "Much"
-    said = f"{amount} of it is unattributed ({figures.percent(nameless)}), so no program is named."
+    finding = (
+        f"{amount} of it is unattributed ({figures.percent(nameless)}), so no program is named."
+    )
     if blind_spot is None or not blind_spot.remedy:
-        return f"{said} {NOBODY_NAMED}"
+        return f"{finding} {NOBODY_NAMED}"
     block = "\n".join(["```sh", *blind_spot.commands, "```"]) if blind_spot.commands else ""
     remedy = with_runnable_commands(blind_spot.remedy)  # a rec is shown as it was written
-    return paragraphs(f"{said} {remedy}", block, NOBODY_NAMED)
+    return paragraphs(f"{finding} {remedy}", block, NOBODY_NAMED)
 
 
 def _text(title: str, *texts: str) -> AdviceText:
     return AdviceText(title, paragraphs(*texts))
+
+
+def _replace(drive: Drive) -> str:
+    where = f" on {plain(drive.host)}" if drive.is_remote and drive.host else ""
+    return (
+        f"{BACK_UP} Then save {_full_report(drive)}{where} for a warranty claim, and replace the "
+        "drive if the warning stays or the count keeps growing."
+    )
+
+
+def _full_report(drive: Drive) -> str:
+    device = DEVICE.fullmatch(drive.path or "") if drive.readings else None
+    if device is None:
+        return "its report from `smartctl -x`"
+    slot = f"-d {device['slot']} " if device["slot"] else ""
+    return f"`sudo smartctl -x {slot}{device['path']}`"
+
+
+def _plan_replacement(_drive: Drive) -> str:
+    return (
+        f"{BACK_UP} Then plan its replacement. A drive may work on past its endurance, but its "
+        "maker no longer promises that it keeps data, and some drives turn read-only."
+    )
+
+
+def _cool(drive: Drive) -> str:
+    means = "room around it" if drive.spins else "a heatsink"
+    return (
+        f"Improve its cooling: {means}, and air that moves over it. Look for dust, a stopped fan, "
+        f"or a program that keeps it busy. {BACK_UP}"
+    )
+
+
+def _reseat(_drive: Drive) -> str:
+    return (
+        "Data was damaged between the drive and the computer, and sent again. That points to the "
+        "connection, and is no reason to replace the drive. With the power off, reseat both ends "
+        "of its data cable; if the count still grows, try another cable, then another port or bay. "
+        f"The count never falls, so the warning ends within {LINK_DAYS} days of the last error."
+    )
+
+
+def _update(drive: Drive) -> str:
+    defect = defect_of(drive.model, drive.firmware)
+    assert defect is not None
+    steps = (
+        f"{BACK_UP} Then update its firmware to {defect.fixed_in} or later, with {defect.updater}."
+    )
+    together = "Drives that were installed together reach that hour together, so RAID is no guard."
+    return paragraphs(steps, together if defect.at_hours else "", f"Source: {defect.source}")
+
+
+HEALTH_STEPS: dict[SymptomCause, Callable[[Drive], str]] = {
+    SymptomCause.DRIVE: _replace,
+    SymptomCause.WEAR: _plan_replacement,
+    SymptomCause.HEAT: _cool,
+    SymptomCause.LINK: _reseat,
+    SymptomCause.FIRMWARE: _update,
+}
+
+
+def plain(name: str) -> str:
+    """Escape a name, so that Markdown shows it as it is."""
+    return re.sub(r"([\\`*_\[\]<>#&~])", r"\\\1", one_line(name))
+
+
+def paragraphs(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts))

@@ -1,18 +1,70 @@
-"""What acting on a storage rec bought. Beside a rise stands what others did when left alone."""
+"""What acting on a storage rec saved, as it is shown with the drive and with the rec."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
-from fenris.advice.rules.fixes import NO_REAL_FALL, Fix, is_real
-from fenris.advice.rules.savings import OUTCOME_DAYS, Saving
-from fenris.advice.section import AdviceOutcome, Lifespans
+from fenris.advice.rules import NO_REAL_FALL, OUTCOME_DAYS, Fix, Saving, is_real
+from fenris.advice.section import AdviceOutcome, AdviceSection, Lifespans
 from fenris.core import figures
 from fenris.core.figures import count, daily
 from fenris.core.times import DAY, date_of, day_of
 from fenris.drives.drive import Drive
-from fenris.ui.document import Line, Part, Span, Tone, bullet, line, muted
+from fenris.drives.views.panel import DriveAnnex
+from fenris.recs.rules.rec import STORAGE_DOOR, Rec
+from fenris.recs.section import RecAnnex
+from fenris.recs.text import body_of
+from fenris.recs.views.marks import rec_key
+from fenris.ui.document import (
+    Block,
+    Heading,
+    Line,
+    PageSection,
+    Part,
+    Span,
+    Tone,
+    bullet,
+    line,
+    muted,
+)
+from fenris.writers.rules.next_steps import commands_in
+
+
+@dataclass(frozen=True)
+class DriveSavings(DriveAnnex):
+    """Adds to a drive's row and page what acting on its recs saved."""
+
+    section: AdviceSection
+
+    def lines(self, drive: Drive) -> Iterable[Line]:
+        return map(brief, self._outcomes(drive)[:1])
+
+    def blocks(self, drive: Drive) -> Iterator[Block]:
+        for outcome in self._outcomes(drive):
+            yield PageSection(f"After “{outcome.rec.title}”", list(full(outcome)))
+
+    def _outcomes(self, drive: Drive) -> list[AdviceOutcome]:
+        return [outcome for outcome in self.section.outcomes if outcome.drive.id == drive.id]
+
+
+@dataclass(frozen=True)
+class RecSavings(RecAnnex):
+    """Adds to a storage rec's page what acting on it saved."""
+
+    section: AdviceSection
+
+    def results(self, rec: Rec) -> Iterator[Block]:
+        for outcome in self.section.outcomes:
+            if rec_key(outcome.rec) == rec_key(rec):
+                yield Heading("What it bought")
+                yield from full(outcome)
+
+    def copyable(self, rec: Rec) -> Sequence[str]:
+        """Return the commands in a storage rec. Fenris can't vouch for those of other doors."""
+        return commands_in(body_of(self.section.recs, rec)) if rec.door == STORAGE_DOOR else ()
 
 
 def brief(outcome: AdviceOutcome) -> Line:
+    """Return the outcome as one line, for the drive's row."""
     fix = outcome.fix
     if fix and not outcome.rec.habit_since:
         return bullet(*_program_brief(fix, outcome.lifespans), mark="↳")
@@ -27,6 +79,7 @@ def brief(outcome: AdviceOutcome) -> Line:
 
 
 def full(outcome: AdviceOutcome) -> Iterator[Line]:
+    """Yield the outcome with all its figures, for the pages of the drive and of the rec."""
     fix = outcome.fix
     if fix and not outcome.rec.habit_since:
         yield from _program_full(fix, outcome.lifespans)

@@ -1,7 +1,7 @@
-"""A storage rec about one writer, made at the user's wish. Paths are stored nowhere else."""
+"""The rec that a user makes about one live writer. It is the only place where paths are stored."""
 
-from fenris.advice.markdown import paragraphs, plain
 from fenris.advice.section import AdviceSection
+from fenris.advice.texts import paragraphs, plain
 from fenris.core import figures
 from fenris.core.problems import FenrisError
 from fenris.core.text import one_line, quoted
@@ -24,6 +24,7 @@ MEASURE = (
 
 
 def rec_about_writer(workspace: Workspace, section: AdviceSection, writer: WriterPace) -> Made:
+    """Write a storage rec with the writer's pace, cost, files and next step."""
     _refuse_without_cause(section, writer)
     drive, step = drive_at(section.drives, writer.drive), next_step(writer.name, writer.files)
     keys: dict[str, str | int | list[str]] = {"program": writer.name}
@@ -50,6 +51,7 @@ def rec_about_writer(workspace: Workspace, section: AdviceSection, writer: Write
 
 
 def _refuse_without_cause(section: AdviceSection, writer: WriterPace) -> None:
+    """Raise if the row is not one program, has written nothing, or has a rec waiting."""
     name = quoted(writer.name)
     if not is_program(writer.name):
         raise FenrisError(f"{name} is no one program; choose a row that names one")
@@ -73,26 +75,26 @@ def _has_pace(writer: WriterPace) -> bool:
 def _evidence(writer: WriterPace, drive: Drive | None) -> str:
     place = drive.title if drive else writer.drive
     to = f" to {plain(place)}" if place else ""
-    said = [f"**Evidence.** {plain(writer.name)}"]
+    parts = [f"**Evidence.** {plain(writer.name)}"]
     if _is_writing(writer):
         watched = f"{to} in the {_duration(writer.seconds)} that it was watched."
         if writer.is_early:
-            said.append(f"wrote {figures.size(writer.bytes)}{watched} That may be a one-off.")
+            parts.append(f"wrote {figures.size(writer.bytes)}{watched} That may be a one-off.")
         else:
-            said.append(f"wrote {figures.size(writer.kept_up)}/s{watched}")
-            said.append(f"Kept up, that is **{figures.daily(writer.kept_up * DAY)}**.")
+            parts.append(f"wrote {figures.size(writer.kept_up)}/s{watched}")
+            parts.append(f"Kept up, that is **{figures.daily(writer.kept_up * DAY)}**.")
         if writer.since_boot:
-            said.append(f"It has written {figures.size(writer.since_boot)} since boot.")
+            parts.append(f"It has written {figures.size(writer.since_boot)} since boot.")
     else:
         total = figures.size(writer.since_boot or 0)
-        said.append(f"has written **{total}**{to} since boot, and nothing while it was watched.")
+        parts.append(f"has written **{total}**{to} since boot, and nothing while it was watched.")
     if place is None:
-        said.append("Which drive it writes to is not known.")
+        parts.append("Which drive it writes to is not known.")
     if writer.estimated:
-        said.append("The bytes are estimated from its processes' counters.")
+        parts.append("The bytes are estimated from its processes' counters.")
     else:
-        said.append("The bytes are the kernel's count for its cgroup.")
-    return " ".join(said)
+        parts.append("The bytes are the kernel's count for its cgroup.")
+    return " ".join(parts)
 
 
 def _cost(writer: WriterPace, drive: Drive | None) -> str:

@@ -2,15 +2,19 @@
 
 import click
 
-from fenris.alerts.section import AlertsSection
+from fenris.alerts.actions import acknowledge_id
+from fenris.alerts.json import alert_document, state_of
+from fenris.alerts.receivers import by_alert, receiver_problems
+from fenris.alerts.section import AlertsSection, all_alerts
+from fenris.alerts.sending import send_tests
 from fenris.alerts.store import StoredAlert
-from fenris.alerts.unsent import Unsent, by_alert, troubles
+from fenris.alerts.views import alert_items, delivery_text
 from fenris.core import settings_file
 from fenris.core.problems import FenrisError
 from fenris.core.times import iso, moment_at
 from fenris.core.workspace import Workspace
 from fenris.ui.document import Block, Grid, bullet
-from fenris.ui.json import Json, iso_or_none
+from fenris.ui.json import Json
 from fenris.ui.options import json_option
 from fenris.ui.output import fail, say, show, show_json, warn
 from fenris.ui.reading import read_section
@@ -26,23 +30,21 @@ def alerts(ctx: click.Context, everything: bool, as_json: bool) -> None:
         if everything:
             warn(f"--all only widens the list, not alerts {ctx.invoked_subcommand}; leave it out")
         return
-    from fenris.alerts.section import all_alerts
-
     section = read_section(ctx.obj, AlertsSection, patient=False)
     unsent = by_alert(section.unsent)
     listed = [
         alert
         for alert in all_alerts(ctx.obj)
-        if everything or _state(alert) == "open" or alert.id in unsent
+        if everything or state_of(alert) == "open" or alert.id in unsent
     ]
     if as_json:
-        show_json([_document(alert, unsent.get(alert.id, [])) for alert in listed])
+        show_json([alert_document(alert, unsent.get(alert.id, [])) for alert in listed])
     elif blocks := _listing(listed, section):
         show(blocks)
     else:
         say("no open alerts")
-    for _number, trouble in troubles(section.unsent):
-        warn(trouble)
+    for _number, problem in receiver_problems(section.unsent):
+        warn(problem)
 
 
 @alerts.command()
@@ -51,13 +53,10 @@ def alerts(ctx: click.Context, everything: bool, as_json: bool) -> None:
 @click.pass_obj
 def ack(workspace: Workspace, id_: int, as_json: bool) -> None:
     """Acknowledge an alert. It fires again only after its condition has ended."""
-    from fenris.alerts.actions import acknowledge_id
-    from fenris.alerts.section import all_alerts
-
     acknowledge_id(workspace, id_)
     if _wants_json(as_json):
         alert = next(each for each in all_alerts(workspace) if each.id == id_)
-        show_json(_document(alert, unsent=[]))  # an acknowledged alert is sent to nobody
+        show_json(alert_document(alert, unsent=[]))  # an acknowledged alert is sent to nobody
     else:
         say(f"acknowledged alert {id_}")
 
@@ -67,8 +66,6 @@ def ack(workspace: Workspace, id_: int, as_json: bool) -> None:
 @click.pass_obj
 def test(workspace: Workspace, as_json: bool) -> None:
     """Send a test message to each receiver."""
-    from fenris.alerts.sending import send_tests
-
     loaded = settings_file.load(workspace.settings_file)
     if loaded.broken:
         fail(*map(str, loaded.problems))
@@ -103,46 +100,20 @@ def _wants_json(as_json: bool) -> bool:
 
 
 def _listing(listed: list[StoredAlert], section: AlertsSection) -> list[Block]:
-    from fenris.alerts.views import alert_items, sending
-
     items, waiting = alert_items(section), by_alert(section.unsent)
     holding = {item.condition.id: item.text for item in items}
     rows, notes = [], []
     for alert in listed:
         unsent = waiting.get(alert.id, [])
-        state = _state(alert)
+        state = state_of(alert)
         if unsent:
             state += ", sending given up" if all(u.given_up for u in unsent) else ", not yet sent"
         text = holding.get(alert.id, alert.text)
         rows.append((str(alert.id), iso(moment_at(alert.at)), text, state))
-        notes += [bullet(f"alert {alert.id}: {sending(each)}") for each in unsent if each.failure]
+        notes += [
+            bullet(f"alert {alert.id}: {delivery_text(each)}") for each in unsent if each.failure
+        ]
     for item in items:
         if item.condition.id is None:
             rows.append(("", "", item.text, "new: `fenris sync` stores it"))
     return [Grid(("id", "since", "alert", "state"), rows, 4), *notes] if rows else []
-
-
-def _document(alert: StoredAlert, unsent: list[Unsent]) -> Json:
-    return {
-        "id": alert.id,
-        "kind": alert.kind,
-        "text": alert.text,
-        "since": iso(moment_at(alert.at)),
-        "state": _state(alert),
-        "unsent": [
-            {
-                "receiver": each.receiver,
-                "tries": each.tries,
-                "failure": each.failure,
-                "next_try": iso_or_none(each.next_try),
-                "given_up": each.given_up,
-            }
-            for each in unsent
-        ],
-    }
-
-
-def _state(alert: StoredAlert) -> str:
-    if alert.ended_at:
-        return "ended"
-    return "acknowledged" if alert.acknowledged_at else "open"

@@ -1,4 +1,6 @@
-"""Sending one message through Apprise, and learning more of it than Apprise's yes or no."""
+"""Sending one message through Apprise, and finding out why it failed, which Apprise does not
+say.
+"""
 
 import logging
 import re
@@ -15,20 +17,20 @@ from fenris.alerts.receivers import digest
 from fenris.alerts.rules import DeliveryFailure
 
 TITLE = "Fenris"
-# Apprise's own 4 seconds make a failure of many a message that has arrived.
+# With Apprise's default of 4 seconds, many messages that did arrive would count as failed.
 ANSWER_SECONDS = 20.0
 
 _errors: ContextVar[list[str]] = ContextVar("errors")
 
 
 def send(
-    urls: str,
-    text: str,
-    reached: Collection[str] = (),
-    on_reached: Callable[[str], object] = lambda target: None,
+    urls: str, text: str, reached: Collection[str], on_reached: Callable[[str], object]
 ) -> DeliveryFailure | None:
-    """Passes over the URLs and targets whose digests are in `reached`, and tells of each other
-    as soon as it has taken the text."""
+    """Send the text to each URL, and return how that failed, or None if all took it.
+
+    URLs and targets whose digests are in `reached` are skipped. `on_reached` is called with the
+    digest of each other one as soon as it has taken the text.
+    """
     logging.getLogger("apprise").addFilter(_note_error)
     errors: list[str] = []
     _errors.set(errors)
@@ -46,7 +48,7 @@ def send(
     for url, service in services.items():
         if service is None or digest(url) in reached:
             continue
-        # Of a message in pieces, a target may have only some, so it must not be passed over.
+        # A target may have only some pieces of a split message, so it must not be skipped.
         is_split = service.overflow_mode == OverflowMode.SPLIT
         if _notify(service if is_split else _tracking_targets(service, url, reached, note), text):
             note(digest(url))
@@ -88,9 +90,12 @@ def _tracking_targets(
 
 
 def _target(service: NotifyBase, url: str, key: object) -> str:
-    """A key that names a target means the same in any URL of the account. Others, such as a
-    batch's number, mean something only in their own. Either way a token goes into the digest, so
-    that it gives away no phone number."""
+    """Return the digest under which a target is remembered.
+
+    A key that names a target means the same in any URL of the account. Other keys, such as a
+    batch's number, mean something only in their own URL. Either way a token goes into the
+    digest, so that a phone number can't be guessed from it.
+    """
     parts = key if isinstance(key, tuple) else (key,)
     names = {str(part) for part in parts if part is not None}
     is_name = isinstance(key, str | tuple) and names <= set(re.split("[/?&=,:]", unquote(url)))
@@ -98,7 +103,9 @@ def _target(service: NotifyBase, url: str, key: object) -> str:
 
 
 def _note_error(record: logging.LogRecord) -> bool:
-    """A service logs while it handles an error, and gives no other sign of which it was.
-    The record is dropped, since it can quote a token."""
+    """Note the exception that a service is handling as it logs, and drop the log record.
+
+    Apprise gives no other sign of which error it was, and the record can quote a token.
+    """
     _errors.get([]).append(type(sys.exc_info()[1]).__name__)
     return False

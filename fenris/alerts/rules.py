@@ -33,12 +33,12 @@ class Delivery(NamedTuple):
 
 
 def is_given_up(delivery: Delivery) -> bool:
-    """After 8 tries, or after 2 that may have arrived."""
+    """Whether there were 8 tries, or 2 that may have arrived."""
     return delivery.tries >= MOST_TRIES or delivery.unanswered >= MOST_UNANSWERED
 
 
 def wait(delivery: Delivery) -> int:
-    """Each wait is longer than the last, and at least an hour after a try with no answer."""
+    """Return the seconds until the next try: longer each time, and an hour after no answer."""
     usual = WAITS[delivery.tries - 1]
     return (
         max(usual, WAIT_AFTER_NO_ANSWER) if delivery.failure is DeliveryFailure.NO_ANSWER else usual
@@ -46,7 +46,7 @@ def wait(delivery: Delivery) -> int:
 
 
 def is_due(delivery: Delivery, now: int) -> bool:
-    """The first try is at once, and each other when its wait is over."""
+    """Whether to try now. The first try is made at once, and each other when its wait is over."""
     if is_given_up(delivery):
         return False
     return delivery.tries == 0 or _since_last_try(delivery, now) >= wait(delivery)
@@ -60,7 +60,7 @@ def is_under_way(delivery: Delivery, now: int) -> bool:
 
 
 def begun(delivery: Delivery, url: str, now: int) -> Delivery:
-    """A try counts as interrupted until its end is recorded, which a crash never does."""
+    """Count a new try. It stands as interrupted until its end is recorded, in case of a crash."""
     return delivery._replace(
         tries=delivery.tries + 1,
         unanswered=delivery.unanswered + 1,
@@ -71,21 +71,21 @@ def begun(delivery: Delivery, url: str, now: int) -> Delivery:
 
 
 def failed(delivery: Delivery, failure: DeliveryFailure) -> Delivery:
-    """The end of a try that has `begun`."""
+    """Record how the try that has begun failed."""
     if failure is DeliveryFailure.NO_ANSWER:
         return delivery._replace(failure=failure)
     return delivery._replace(failure=failure, unanswered=delivery.unanswered - 1)
 
 
-def afresh(delivery: Delivery, now: int) -> Delivery:
-    """For a receiver that is mended: the tries start again, but who has the alert still has it."""
+def with_tries_reset(delivery: Delivery, now: int) -> Delivery:
+    """Reset the tries for a repaired receiver, but remember the targets that have the alert."""
     if is_under_way(delivery, now):
         return delivery
     return Delivery(reached=delivery.reached, urls=delivery.urls)
 
 
 def _since_last_try(delivery: Delivery, now: int) -> int:
-    """A try that was made under a clock far ahead must not put off the next until then."""
+    """Return the distance in time, so that a try under a fast clock can't put off the next."""
     return abs(now - delivery.tried_at)
 
 

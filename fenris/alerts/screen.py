@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from fenris.alerts import actions
 from fenris.alerts.section import AlertsSection
 from fenris.alerts.views import AlertItem, alerts_panel
 from fenris.core.conditions import Condition
@@ -34,14 +35,13 @@ def _alerts(report: Report) -> ListPage:
 
 
 def acknowledge(workspace: Workspace, found: Condition, section: AlertsSection) -> ActionResult:
-    from fenris.alerts import actions
-
+    """Acknowledge the alert, and return a result that can undo that."""
     if all((now.kind, now.subject) != (found.kind, found.subject) for now in section.holding):
         raise FenrisError("that alert has just ended by itself")
     before = actions.acknowledge(workspace, section, found)
 
-    def take_back(section: AlertsSection) -> ActionResult:
+    def undo(section: AlertsSection) -> ActionResult:
         actions.undo_acknowledgement(workspace, before)
         return ActionResult("no longer acknowledged", found.text)
 
-    return ActionResult("acknowledged", found.text, undo=take_back)
+    return ActionResult("acknowledged", found.text, undo=undo)

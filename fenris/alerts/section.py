@@ -4,9 +4,9 @@ import contextlib
 from dataclasses import dataclass
 from functools import partial
 
-from fenris.alerts import deliveries, store
+from fenris.alerts import store
+from fenris.alerts.receivers import Unsent, receiver_problems, unsent_of
 from fenris.alerts.store import OpenAlerts, StoredAlert, StoredAlerts
-from fenris.alerts.unsent import Unsent, troubles, unsent_of
 from fenris.core.conditions import DOOR_SUBJECTS, MODEL_SUBJECTS, AlertKind, Condition
 from fenris.core.context import Context, Loading
 from fenris.core.problems import BadInput
@@ -35,22 +35,24 @@ class AlertsSection(Section):
 def load(db: Connection, loading: Loading) -> StoredAlerts:
     alerts: tuple[StoredAlert, ...] = or_else(db, partial(store.load, db), ())
     still_open = {(each.kind, each.subject): each for each in alerts if each.ended_at is None}
-    return StoredAlerts(still_open, or_else(db, partial(deliveries.load, db), {}))
+    return StoredAlerts(still_open, or_else(db, partial(store.deliveries, db), {}))
 
 
 def read(context: Context) -> Result[AlertsSection]:
     stored = context[StoredAlerts]
-    raised = sorted((found for each in context.sections for found in each.conditions), key=_place)
+    raised = sorted(
+        (found for each in context.sections for found in each.conditions), key=_sort_key
+    )
     holding = tuple(_with_alert(found, stored.open) for found in raised)
     unsent = unsent_of(stored.deliveries, context.settings, context.now)
-    failing = [context.bad_setting(text) for _number, text in troubles(unsent)]
+    failing = [context.bad_setting(text) for _number, text in receiver_problems(unsent)]
     return combined(
         AlertsSection(basis=context.basis, now=context.now, holding=holding, unsent=unsent), failing
     )
 
 
-def _place(found: Condition) -> tuple[int, str, bool]:
-    """The drives' conditions come first, then each door's together, then the rest."""
+def _sort_key(found: Condition) -> tuple[int, str, bool]:
+    """Return a sort key that puts the drives first, then each door together, then the models."""
     if found.subject.startswith(DOOR_SUBJECTS):
         return 1, found.subject.removesuffix("/"), found.kind not in OF_VALUE
     return (2, "", False) if found.subject.startswith(MODEL_SUBJECTS) else (0, "", False)

@@ -1,18 +1,19 @@
-"""Getting alerts to their receivers. A try is recorded before it is made, under the write lock,
-so no two processes make the same one, and a crash can't hide it."""
+"""Sending alerts to their receivers.
+
+A try is recorded under the write lock before it is made, so no two processes make the same one,
+and a crash can't hide it.
+"""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import Future
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from fenris.alerts import deliveries, rules
-from fenris.alerts import store as alerts
-from fenris.alerts.receivers import Receiver, digest, receivers_of
-from fenris.alerts.rules import Deliveries, Delivery
+from fenris.alerts import rules, store
+from fenris.alerts.receivers import CAUSES, Receiver, digest, receivers_of
+from fenris.alerts.rules import Deliveries, Delivery, DeliveryFailure
 from fenris.alerts.store import StoredAlert
-from fenris.alerts.unsent import CAUSES
 from fenris.core.problems import FenrisError
 from fenris.core.secret_settings import secret
 from fenris.core.settings import Settings
@@ -26,13 +27,15 @@ TEST_MESSAGE = "This is a test. Fenris's alerts will arrive here."
 
 
 class Sent(NamedTuple):
+    """The result of one round of sending to one receiver."""
+
     receiver: Receiver
     alert_ids: list[int]
     has_failed: bool
 
 
 class Sender:
-    """For one receiver."""
+    """Sends one receiver the alerts that it is owed."""
 
     def __init__(self, workspace: Workspace, receiver: Receiver) -> None:
         self._workspace = workspace
@@ -47,7 +50,7 @@ class Sender:
         return {key: found for key, found in owed.items() if rules.is_due(found, self._now())}
 
     def send_due(self) -> Sent:
-        """A try that fails and reaches nobody leaves the other alerts to the next sync."""
+        """Send the alerts that are due. After a try that reaches nobody, the rest must wait."""
         sent, has_failed = [], False
         while claimed := self._claim():
             alert, before = claimed
@@ -61,65 +64,79 @@ class Sender:
         return Sent(self._receiver, sent, has_failed)
 
     def test(self) -> Sent:
-        """A receiver that takes the test is mended, so it is sent what it is owed."""
-        from fenris.alerts import messages
-
-        if failure := messages.send(self._urls, TEST_MESSAGE):
+        """Send a test message. If it arrives the receiver works, so also send what it is owed."""
+        if failure := self._send(TEST_MESSAGE):
             cause, remedy = CAUSES[failure]
             raise FenrisError(f"{self._receiver.name}: {cause}; {remedy}")
         with self._workspace.state.reading() as db:
             if not self._owed(db):
                 return Sent(self._receiver, [], has_failed=False)
         with self._workspace.state.writing() as db:
-            self._start_afresh(db, self._owed(db))
+            self._reset_tries(db, self._owed(db))
         return self.send_due()
 
     def _claim(self) -> tuple[StoredAlert, Delivery] | None:
-        """The least tried goes first, so that no alert is stuck behind one that is refused."""
+        """Record the start of the next try, and return its alert, or None if none is due.
+
+        The least tried alert goes first, so that none is stuck behind one that is refused.
+        """
         with self._workspace.state.writing() as db:
             due = self.due(db)
             if not due:
                 return None
             key = min(due, key=lambda each: due[each].tries)
             begun = rules.begun(due[key], digest(self._urls), self._now())
-            deliveries.put(db, {key: begun})
-            return next(alert for alert in alerts.load(db) if alert.id == key[0]), begun
+            store.put_deliveries(db, {key: begun})
+            return next(alert for alert in store.load(db) if alert.id == key[0]), begun
 
     def _try(self, alert: StoredAlert, delivery: Delivery) -> Delivery | None:
-        """Gives None if the alert has arrived."""
-        from fenris.alerts import messages
-
+        """Send one alert, and return its failed delivery, or None if it has arrived."""
         key, state = (alert.id, self._receiver.id), self._workspace.state
 
         def note_reached(target: str) -> None:
             nonlocal delivery
             delivery = delivery._replace(reached=(*delivery.reached, target), tried_at=self._now())
             with state.writing() as db:
-                deliveries.put(db, {key: delivery})
+                store.put_deliveries(db, {key: delivery})
 
-        failure = messages.send(self._urls, _text(alert, delivery), delivery.reached, note_reached)
+        failure = self._send(_text(alert, delivery), delivery.reached, note_reached)
         with state.writing() as db:
             if failure:
                 delivery = rules.failed(delivery, failure)
-                deliveries.put(db, {key: delivery})
+                store.put_deliveries(db, {key: delivery})
                 return delivery
-            deliveries.arrived(db, *key)
+            store.mark_arrived(db, *key)
             missed = {each: found for each, found in self._owed(db).items() if not found.unanswered}
-            self._start_afresh(db, missed)
+            self._reset_tries(db, missed)
             return None
 
+    def _send(
+        self,
+        text: str,
+        reached: Collection[str] = (),
+        on_reached: Callable[[str], object] = lambda target: None,
+    ) -> DeliveryFailure | None:
+        from fenris.alerts import messages  # Apprise is large, and most syncs send nothing
+
+        return messages.send(self._urls, text, reached, on_reached)
+
     def _owed(self, db: Connection) -> Deliveries:
-        owed = deliveries.load(db).items()
+        owed = store.deliveries(db).items()
         return {key: found for key, found in owed if key[1] == self._receiver.id}
 
     def _as_it_stands(self, delivery: Delivery) -> Delivery:
-        """A URL that has not been tried starts afresh. One that has does not, or a timer and a
-        monitor with different values of a variable would start each other afresh for ever."""
-        is_tried = digest(self._urls) in delivery.urls
-        return delivery if is_tried else rules.afresh(delivery, self._now())
+        """Return the delivery, with its tries reset if this URL has never been tried.
 
-    def _start_afresh(self, db: Connection, owed: Deliveries) -> None:
-        deliveries.put(db, {key: rules.afresh(found, self._now()) for key, found in owed.items()})
+        Any mere change of URL won't do: a timer and a monitor with different values of a
+        variable would then reset each other's tries for ever.
+        """
+        is_tried = digest(self._urls) in delivery.urls
+        return delivery if is_tried else rules.with_tries_reset(delivery, self._now())
+
+    def _reset_tries(self, db: Connection, owed: Deliveries) -> None:
+        store.put_deliveries(
+            db, {key: rules.with_tries_reset(found, self._now()) for key, found in owed.items()}
+        )
 
     def _now(self) -> int:
         return seconds(self._workspace.now())
@@ -134,7 +151,7 @@ def send_tests(workspace: Workspace, settings: Settings) -> dict[int, Future[Sen
     receivers = receivers_of(settings)
     if workspace.state.path.exists():
         with workspace.state.writing() as db:
-            deliveries.follow_settings(db, receivers)
+            store.follow_settings(db, receivers)
 
     def test(receiver: Receiver) -> Sent:
         return Sender(workspace, receiver).test()
@@ -143,7 +160,7 @@ def send_tests(workspace: Workspace, settings: Settings) -> dict[int, Future[Sen
 
 
 def in_background(work: Callable[[], T]) -> Future[T]:
-    """An executor would not do: a monitor could not quit before its threads had ended."""
+    """Run the work on a daemon thread. An executor's threads would keep a monitor from quitting."""
     future = Future[T]()
 
     def run() -> None:

@@ -1,21 +1,22 @@
-"""Storing an alert when its condition starts, and having it sent."""
+"""The sync steps that store an alert when its condition starts, end it, and have it sent."""
 
 from functools import partial
 
-from fenris.alerts import deliveries
-from fenris.alerts import store as alerts
+from fenris.alerts import store
 from fenris.alerts.actions import start
-from fenris.alerts.receivers import receivers_of
+from fenris.alerts.receivers import receiver_problems, receivers_of
 from fenris.alerts.section import AlertsSection
 from fenris.alerts.sending import Sender, in_background
-from fenris.alerts.unsent import troubles
 from fenris.core import notices
 from fenris.core.problems import FenrisError
 from fenris.core.times import seconds
 from fenris.engine.sync import SyncRun, SyncStep
 
+RESEND_SECONDS = 30
+
 
 def alert(run: SyncRun) -> None:
+    """Store an alert for each new condition, and end those whose condition no longer holds."""
     section, state = run.report[AlertsSection], run.workspace.state
     holding = {(found.kind.value, found.subject) for found in section.holding}
     for found in section.holding:
@@ -24,35 +25,35 @@ def alert(run: SyncRun) -> None:
     if run.dry_run:
         return
     if run.in_monitor and any(found.id is None for found in section.holding):
-        notify(run)  # at once: in a monitor, that step's own turn is for retries
+        notify(run)  # a monitor runs the notify step only now and then, for retries
     with state.writing() as db:
-        for stored in alerts.load(db):
+        for stored in store.load(db):
             if stored.ended_at or section.unreadable.covers(stored.subject):
                 continue
             holds = (stored.kind, stored.subject) in holding
-            if stored.unsent == alerts.AS_OF and not section.as_of:
-                alerts.set_unsent(db, stored.id, receivers_of(section.settings) if holds else ())
+            if stored.unsent == store.AS_OF and not section.as_of:
+                store.set_unsent(db, stored.id, receivers_of(section.settings) if holds else ())
             # A look at the past does not end what began after it.
             if not holds and not (section.as_of and stored.at > seconds(section.now)):
-                alerts.end(db, stored.id, seconds(section.now))
+                store.end(db, stored.id, seconds(section.now))
                 run.note_change(f"alert ended: {stored.text}")
 
 
 def notify(run: SyncRun) -> None:
-    """Starts sending what is due, each receiver's on its own thread, and waits for none."""
+    """Start sending the alerts that are due, on a thread for each receiver, without waiting."""
     loaded, workspace = run.reader.settings(), run.workspace
     if run.dry_run or loaded.broken or not workspace.is_real(loaded.settings):
         return
     receivers = receivers_of(loaded.settings)
     senders, unreadable = [], {}
     with workspace.state.writing() as db:
-        deliveries.follow_settings(db, receivers)
-        owed = {receiver for _alert, receiver in deliveries.load(db)}
+        store.follow_settings(db, receivers)
+        owed = {receiver for _alert, receiver in store.deliveries(db)}
         for id_ in [id_ for id_ in receivers if id_ in owed]:
             try:
                 senders.append(Sender(workspace, receivers[id_]))
             except FenrisError as error:
-                # This is no try: another process may have the variable that this one lacks.
+                # This does not count as a try, as another process may have the missing variable.
                 unreadable[id_] = f"{error}; its alerts wait until then"
         notices.put_all(db, "notify", unreadable)
         due = [sender for sender in senders if sender.due(db)]
@@ -61,7 +62,7 @@ def notify(run: SyncRun) -> None:
 
 
 def finish_sending(run: SyncRun) -> None:
-    """For a process that is about to end. Only a try that fails now is a failure of this sync."""
+    """Wait for the sending to end, before the process exits. Report only tries that failed now."""
     failed = set()
     for sending in run.sendings:
         with run.despite_failure():
@@ -72,9 +73,10 @@ def finish_sending(run: SyncRun) -> None:
                 failed.add(receiver.number)
     if failed:
         run.outages += [
-            text for number, text in troubles(run.report[AlertsSection].unsent) if number in failed
+            text
+            for number, text in receiver_problems(run.report[AlertsSection].unsent)
+            if number in failed
         ]
 
 
-RESEND_EVERY = 30
-STEPS = (SyncStep("alert", alert), SyncStep("notify", notify, RESEND_EVERY))
+STEPS = (SyncStep("alert", alert), SyncStep("notify", notify, RESEND_SECONDS))

@@ -1,12 +1,12 @@
-"""Alerts. One about advice borrows the words and meanings of the row that raised it."""
+"""The alerts' rows. The subject that raised an alert may supply its words and their meanings."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from fenris.alerts.receivers import Unsent, by_alert
 from fenris.alerts.rules import DeliveryFailure
 from fenris.alerts.section import AlertsSection
-from fenris.alerts.unsent import Unsent, by_alert
 from fenris.core.conditions import SILENT, AlertKind, Condition
 from fenris.ui.document import Block, Line, Meaning, Span, Tone, bullet, glossary, muted
 from fenris.ui.panel import Item, Panel, SelectionState
@@ -50,7 +50,9 @@ class AlertItem(Item):
         if found.acknowledged:
             return [bullet(muted(f"{self.text} (acknowledged)"), mark="✓")]
         number = muted(f" (alert {found.id})") if found.id else None
-        failures = [Span(f"; {sending(each)}", Tone.WARN) for each in self.unsent if each.failure]
+        failures = [
+            Span(f"; {delivery_text(each)}", Tone.WARN) for each in self.unsent if each.failure
+        ]
         return [bullet(self.text, number, *failures, mark="▲", tone=Tone.BAD)]
 
     def gist(self, section: AlertsSection) -> SelectionState:
@@ -69,7 +71,7 @@ def alert_items(section: AlertsSection) -> list[AlertItem]:
     ]
 
 
-def sending(unsent: Unsent) -> str:
+def delivery_text(unsent: Unsent) -> str:
     if unsent.failure is None:
         return f"not yet sent to receiver {unsent.receiver}"
     return f"{HOW_FAR[unsent.failure]} receiver {unsent.receiver} ({unsent.outlook})"
@@ -102,7 +104,7 @@ class AlertAnnex(ABC):
 
 
 def _plain_text(found: Condition, section: AlertsSection) -> str:
-    """A condition's own text is what programs read, in JSON, so it keeps its technical names."""
+    """Return the screen's words for a condition, whose own text keeps technical names for JSON."""
     return next(filter(None, (annex.text(found) for annex in section.annexes)), found.text)
 
 

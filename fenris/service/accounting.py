@@ -1,20 +1,23 @@
-"""The settings of systemd that count each service's and each app's writes."""
+"""The systemd settings that turn on I/O accounting for services and for users' apps."""
 
 import re
 import shlex
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from fenris.linux.pseudo_files import names_in, read
 
 # The name tells the files that came with the service, and go with it, from the user's own.
 SERVICES_FILE, USERS_FILE = "fenris.conf", "io-accounting.conf"
-PLACES = ("usr/lib/systemd", "etc/systemd")  # a file in the second hides its like in the first
+PLACES = ("usr/lib/systemd", "etc/systemd")  # a file in the second overrides its namesake
 ON = {"1", "yes", "true", "on", "io"}
 
 
-class Setting(NamedTuple):
-    file: str  # the one that its drop-ins add to
+@dataclass(frozen=True)
+class Setting:
+    """One systemd setting, which Fenris has the user add as a drop-in file."""
+
+    file: str  # the configuration file that the drop-in extends
     section: str
     key: str
     value: str
@@ -23,11 +26,12 @@ class Setting(NamedTuple):
         return f"etc/systemd/{self.file}.d/{name}"
 
     def command(self, name: str) -> str:
+        """Return the shell command that installs this setting as a drop-in of that name."""
         text = shlex.quote(rf"[{self.section}]\n{self.key}={self.value}\n")
         return f"printf {text} | sudo install -Dm644 /dev/stdin /{self.path(name)}"
 
     def is_made(self, root: Path) -> bool:
-        """Under whatever name. The last word on it counts."""
+        """Whether the setting is on, in whichever file. As in systemd, the last value counts."""
         files = [str(root / place / self.file) for place in PLACES]
         drop_ins = {name: f"{file}.d/{name}" for file in files for name in names_in(f"{file}.d")}
         in_order = [drop_ins[name] for name in sorted(drop_ins) if name.endswith(".conf")]
@@ -47,5 +51,6 @@ def commands_to_add(root: Path) -> list[str]:
 
 
 def added(root: Path) -> list[Path]:
+    """Return the drop-ins that were installed together with the system timer."""
     paths = (setting.path(SERVICES_FILE) for setting in SETTINGS)
     return [Path("/", path) for path in paths if (root / path).exists()]

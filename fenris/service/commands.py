@@ -7,6 +7,14 @@ import click
 
 from fenris.core.workspace import Workspace
 from fenris.drives.machine.current import platform_of
+from fenris.drives.machine.sampling import set_paused
+from fenris.service.install import (
+    commands_to_install_system,
+    commands_to_remove_system,
+    install_for_user,
+    remove_for_user,
+    write_for_system,
+)
 from fenris.ui.output import say
 
 FIRST_READING = "The last of them takes the first reading; `fenris doctor` then checks it all."
@@ -37,24 +45,23 @@ def service() -> None:
 @click.pass_obj
 def install(workspace: Workspace, system: bool, output: Path | None) -> None:
     """Run `fenris sync` every 15 minutes."""
-    from fenris.service import install as service
-
     if output and not system:
         raise click.UsageError("--output goes with --system")
     if system:
         folder = (output or workspace.state.folder / "service").absolute()
-        written = service.write_for_system(workspace, folder)
-        commands = service.commands_to_install_system(workspace, folder)
+        written = write_for_system(workspace, folder)
+        commands = commands_to_install_system(workspace, folder)
         then = [_steps("Read them, then install them with:", commands), FIRST_READING]
         if platform_of(workspace).accounting().commands:
             then.append(ACCOUNTING)
     else:
-        written = service.install_for_user(workspace)
+        written = install_for_user(workspace)
         then = ["The first reading is being taken.", *_user_timers_limits(workspace)]
     say("\n".join([*(f"wrote {path}" for path in written), *then]))
 
 
 def _user_timers_limits(workspace: Workspace) -> Iterator[str]:
+    """Yield a warning if the new user timer is redundant, or stops at logout."""
     for timer in platform_of(workspace).timers():
         if timer.is_system and timer.workspace == workspace.root:
             yield "The system timer does this already; `fenris service remove` undoes this one."
@@ -71,9 +78,7 @@ def _steps(heading: str, commands: list[str]) -> str:
 @click.pass_obj
 def remove(workspace: Workspace, system: bool) -> None:
     """Remove the timer. The history stays."""
-    from fenris.service import install as service
-
-    removed = [] if system else service.remove_for_user()
+    removed = [] if system else remove_for_user()
     for path in removed:
         say(f"removed {path}")
     left = {timer.kind for timer in platform_of(workspace).timers()}
@@ -81,7 +86,7 @@ def remove(workspace: Workspace, system: bool) -> None:
         say("Your user timer stays; `fenris service remove`, without sudo, removes it.")
     if system or "system" in left:
         heading = "The system timer stays, unless you run:" if removed else REMOVAL
-        say(_steps(heading, service.commands_to_remove_system(workspace)))
+        say(_steps(heading, commands_to_remove_system(workspace)))
     elif not removed and not left:
         say("no timer is installed")
 
@@ -90,8 +95,6 @@ def remove(workspace: Workspace, system: bool) -> None:
 @click.pass_obj
 def pause(workspace: Workspace) -> None:
     """Stop sampling, in the timer and in monitors. Recs and alerts go on."""
-    from fenris.drives.machine.sampling import set_paused
-
     set_paused(workspace, True)
     say("sampling is paused; `fenris service resume` starts it again")
 
@@ -100,7 +103,5 @@ def pause(workspace: Workspace) -> None:
 @click.pass_obj
 def resume(workspace: Workspace) -> None:
     """Start sampling again."""
-    from fenris.drives.machine.sampling import set_paused
-
     set_paused(workspace, False)
     say("sampling has resumed")

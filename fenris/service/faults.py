@@ -1,9 +1,9 @@
-"""What keeps the timers from feeding a workspace, and the commands that mend it."""
+"""Why the timers don't feed a workspace, and the commands that fix it."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from fenris.core.conditions import AlertKind
 from fenris.core.shell import shell_path
@@ -14,12 +14,15 @@ from fenris.drives.section import PAUSED, DrivesSection
 from fenris.service import units
 from fenris.service.units import SCRIPT, SERVICE, TIMER
 
-SHIPPED_SCRIPT = Path(__file__).with_name("templates") / SCRIPT
+SHIPPED_SCRIPT = units.TEMPLATES / SCRIPT
 
 
-class Fault(NamedTuple):
+@dataclass(frozen=True)
+class Fault:
+    """One thing that is wrong with a timer, as `fenris doctor` shows it."""
+
     cause: str
-    remedy: str  # leads up to the commands
+    remedy: str  # the sentence that introduces the commands
     commands: Sequence[str]
     log: Sequence[str] = ()
 
@@ -42,7 +45,7 @@ def faults(timers: Mapping[Timer, TimerState], section: DrivesSection) -> list[F
 
 
 def _unexplained(timer: Timer, section: DrivesSection) -> Iterator[Fault]:
-    """Drives that have gone stale, though nothing is seen to be wrong with their timer."""
+    """Yield a fault for each drive that is stale although its timer seems to work."""
     stale = {each.subject for each in section.conditions if each.kind is AlertKind.STALE_DRIVE}
     for drive in section.ssds:
         if drive.is_local and drive_subject(drive) in stale:
@@ -78,7 +81,7 @@ def _faults_of(timer: Timer, state: TimerState, root: Path) -> Iterator[Fault]:
 
 
 def _lacks(timer: Timer, state: TimerState) -> Iterator[str]:
-    """What only a new installation mends."""
+    """Yield the defects that only a new installation can repair."""
     if not state.is_whole:
         yield "has a unit that systemd can't load"
     if _has_gone(timer.program):
@@ -92,7 +95,7 @@ def _lacks(timer: Timer, state: TimerState) -> Iterator[str]:
 def _has_gone(path: Path | None) -> bool:
     try:
         return path is not None and not path.stat()
-    except OSError as error:  # another user's may only be out of sight
+    except OSError as error:  # another user's file may exist, but be unreadable
         return not isinstance(error, PermissionError)
 
 

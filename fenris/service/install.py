@@ -1,4 +1,4 @@
-"""The systemd timer that runs `fenris sync` while no monitor is open."""
+"""Installing and removing the systemd timer that runs `fenris sync`."""
 
 import contextlib
 import grp
@@ -18,16 +18,16 @@ from fenris.core.workspace import Workspace
 from fenris.drives.machine.current import platform_of
 from fenris.service import units
 from fenris.service.units import SCRIPT, SERVICE, SYSTEM_UNITS, TIMER, user_units
+from fenris.service.units import TEMPLATES as TEMPLATES  # MOVED
 
-TEMPLATES = Path(__file__).with_name("templates")
 SPOOL = "/run/fenris"
-# Before the units' files go. The timer's state is the stamp of its last run.
-RELEASE = (f"disable --now {TIMER}", f"stop {SERVICE}", f"clean --what=state {TIMER}")
+# These run before the unit files are deleted. The timer's state is the stamp of its last run.
+STOP_COMMANDS = (f"disable --now {TIMER}", f"stop {SERVICE}", f"clean --what=state {TIMER}")
 FORGET_FAILURE = "reset-failed 'fenris.*'"  # a pattern, as a name that has not failed is an error
 
 
 def install_for_user(workspace: Workspace) -> list[Path]:
-    """If systemd refuses, the units are as they were before."""
+    """Write and start the user timer, and return its files. If systemd refuses, undo that."""
     _refuse_off_linux()
     if units.sudo_caller():
         remedy = "run it without sudo, or add --system for a timer that reads SMART as root"
@@ -50,10 +50,13 @@ def install_for_user(workspace: Workspace) -> list[Path]:
 
 
 def remove_for_user() -> list[Path]:
-    """It works with no systemd to ask, too. Under sudo it leaves all, as the timer would run on."""
+    """Remove the user timer, even if systemd can't be reached, and return the deleted files.
+
+    Under sudo nothing is removed, since root can't stop the caller's timer.
+    """
     found = [] if units.sudo_caller() else _user_files()
     if found:
-        _try_user_systemctl(*RELEASE)
+        _try_user_systemctl(*STOP_COMMANDS)
         for path in (*found, user_units() / "timers.target.wants" / TIMER):
             with files.explained(path):
                 path.unlink(missing_ok=True)
@@ -62,6 +65,7 @@ def remove_for_user() -> list[Path]:
 
 
 def write_for_system(workspace: Workspace, folder: Path) -> list[Path]:
+    """Write the system timer's files to `folder`, for the user to read and then install."""
     _refuse_off_linux()
     files.make_folder(workspace.root)
     owner = workspace.root.stat().st_uid
@@ -90,11 +94,11 @@ def _refuse_off_linux() -> None:
 
 
 def _refuse_shared_folder(folder: Path, owner: int) -> None:
-    """Whoever can write to a folder on the way could swap the script before root installs it."""
+    """Raise if another user could swap the script in this folder before root installs it."""
     place = folder.resolve()
     for step in (place, *place.parents):
         found = step.stat()
-        # In a sticky folder, like /tmp, nobody can move what is another's.
+        # In a sticky folder, such as /tmp, nobody can move another user's files.
         is_guarded = step != place and found.st_mode & stat.S_ISVTX
         is_foreign = found.st_uid not in (0, owner, os.geteuid())
         if is_foreign or (_others_may_write(found) and not is_guarded):
@@ -103,7 +107,7 @@ def _refuse_shared_folder(folder: Path, owner: int) -> None:
 
 
 def _others_may_write(found: os.stat_result) -> bool:
-    """Many systems give each user a group of their own, whose permission is no one else's."""
+    """Whether anyone but the owner may write. The owner's private group does not count."""
     if found.st_mode & stat.S_IWOTH:
         return True
     if not found.st_mode & stat.S_IWGRP:
@@ -117,7 +121,7 @@ def _others_may_write(found: os.stat_result) -> bool:
 
 
 def commands_to_install_system(workspace: Workspace, folder: Path) -> list[str]:
-    """Fenris itself never calls sudo."""
+    """Return the commands for the user to run, since Fenris itself never calls sudo."""
     service, timer, script = (shell_path(folder / name) for name in (SERVICE, TIMER, SCRIPT))
     platform = platform_of(workspace)
     replaces = any(not t.is_system and t.workspace == workspace.root for t in platform.timers())
@@ -135,7 +139,7 @@ def commands_to_install_system(workspace: Workspace, folder: Path) -> list[str]:
 def commands_to_remove_system(workspace: Workspace) -> list[str]:
     installed = SYSTEM_UNITS / TIMER, SYSTEM_UNITS / SERVICE, units.SYSTEM_SCRIPT
     commands = [
-        *(f"sudo systemctl {words}" for words in RELEASE),
+        *(f"sudo systemctl {words}" for words in STOP_COMMANDS),
         f"sudo rm -f {_words(*installed)}",
         f"sudo rm -rf {SPOOL}",
     ]
@@ -148,7 +152,7 @@ def commands_to_remove_system(workspace: Workspace) -> list[str]:
 
 def _commands_to_remove_user() -> list[str]:
     return [
-        *(f"systemctl --user {words}" for words in RELEASE),
+        *(f"systemctl --user {words}" for words in STOP_COMMANDS),
         f"rm {_words(*_user_files())}",
         "systemctl --user daemon-reload",
     ]
@@ -175,7 +179,7 @@ def _service(workspace: Workspace, privileged: str) -> str:
 
 
 def _template(name: str) -> str:
-    return (TEMPLATES / name).read_text(encoding="utf-8")
+    return (units.TEMPLATES / name).read_text(encoding="utf-8")
 
 
 def _write(folder: Path, texts: dict[str, str]) -> list[Path]:

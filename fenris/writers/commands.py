@@ -20,10 +20,8 @@ from fenris.writers import demo
 from fenris.writers.rules.pace import Pace
 from fenris.writers.rules.shares import UNATTRIBUTED, BlindSpot
 from fenris.writers.ticker import TickSource, watch_for
-from fenris.writers.views.detail import unattributed_lines
-from fenris.writers.views.graphs import pace_line
-from fenris.writers.views.meanings import TOO_EARLY
-from fenris.writers.views.panel import table_lines
+from fenris.writers.views.detail import TOO_EARLY, unattributed_lines
+from fenris.writers.views.panel import pace_line, table_lines
 
 
 @click.command()

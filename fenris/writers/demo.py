@@ -20,6 +20,8 @@ BYTES_A_CALL = 40 * KB
 
 
 class Program(NamedTuple):
+    """A program of the demo, and how it writes."""
+
     name: str
     rate: int  # bytes a second
     since_boot: int
@@ -44,6 +46,8 @@ def _programs(home: str) -> list[Program]:
 
 
 class GeneratedWatch:
+    """A Watch that makes up its ticks, the same ones on every run."""
+
     def __init__(self) -> None:
         self._random = Random(SEED)
         self._programs = _programs(os.path.expanduser("~"))
@@ -58,7 +62,7 @@ class GeneratedWatch:
         return Tick(TICK_SECONDS, UPTIME + self._ticks * TICK_SECONDS, {DEVICE: drive}, programs)
 
     def close(self) -> None:
-        """It holds nothing."""
+        """Do nothing, since generated ticks need no descriptors."""
 
     def _writes(self, program: Program) -> ProgramWrites | None:
         ticks = self._ticks - (program.first_tick or 0)

@@ -1,7 +1,6 @@
-"""The live panel. A tick comes straight here, and repaints only what has moved."""
+"""The live panel's widget. Ticks come straight here, without a new Report."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
@@ -12,17 +11,15 @@ from fenris.ui.panel import Item
 from fenris.ui.widgets.item_list import MARGINS, ItemList
 from fenris.ui.widgets.text import Lines
 from fenris.writers.rules.pace import Pace
-from fenris.writers.views.order import Order
-
-if TYPE_CHECKING:
-    from fenris.writers.views.panel import WriterItem
+from fenris.writers.views.detail import preview
+from fenris.writers.views.panel import Order, WriterItem, graph_lines, writer_items
 
 
 class LivePanel(Vertical):
     def __init__(self, section: DrivesSection, matches: Callable[[Item], bool]) -> None:
         super().__init__(id="live", classes="panel")
         self.writers = ItemList("writers", one_line=True, stays_at_top=True)
-        self._report = section
+        self._section = section
         self._matches = matches
         self._pace: Pace | None = None
         self._order = Order.KEPT_UP
@@ -35,12 +32,10 @@ class LivePanel(Vertical):
         yield from (self._graphs, self._heading, self.writers, self._about)
 
     def show_report(self, section: DrivesSection) -> None:
-        self._report = section
+        self._section = section
         self._draw()
 
     def show_pace(self, pace: Pace) -> None:
-        from fenris.writers.views.panel import writer_items
-
         self._pace = pace
         self._items = writer_items(pace, self._order, self._items)
         self._draw()
@@ -59,10 +54,8 @@ class LivePanel(Vertical):
     def _draw(self) -> None:
         if self._pace is None:
             return
-        from fenris.writers.views.graphs import graph_lines
-
         if self._graphs.size:
-            self._graphs.show(graph_lines(self._pace, self._report, *self._graphs.size))
+            self._graphs.show(graph_lines(self._pace, self._section, *self._graphs.size))
         self.writers.show([item for item in self._items if self._matches(item)])
         if self.writers.items:
             self._heading.show([self._items[0].columns.heading(self.size.width - MARGINS)])
@@ -71,11 +64,8 @@ class LivePanel(Vertical):
         self._draw_about()
 
     def _draw_about(self) -> None:
-        from fenris.writers.views.detail import preview
-        from fenris.writers.views.panel import WriterItem
-
         item, size = self.writers.selected, self._about.size
         if isinstance(item, WriterItem) and size:
-            self._about.show(preview(item.writer, self._report, *size))
+            self._about.show(preview(item.writer, self._section, *size))
         else:
             self._about.show(())

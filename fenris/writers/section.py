@@ -26,7 +26,7 @@ class WritersSection(Section):
 
     @property
     def unplaced(self) -> Writers:
-        """This machine's writers whose drive is not known."""
+        """The writers on this machine whose drive is not known."""
         return self.by_drive.get(WHOLE_MACHINE, Writers())
 
     @property
@@ -37,6 +37,8 @@ class WritersSection(Section):
 
 
 class StoredWriters(NamedTuple):
+    """What a Report needs of the recorded writers."""
+
     by_drive: dict[int, Writers]
     blind_spot: BlindSpot | None
 

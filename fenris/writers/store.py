@@ -1,11 +1,12 @@
-"""Each day's top writers by name."""
+"""What is stored about writers: each day's top names, and the counters of the last sample."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from fenris.core.state.damage import sound
 from fenris.core.state.database import Connection, recall, remember
+from fenris.writers.rules.counters import Group, Process, Snapshot
 from fenris.writers.rules.shares import OTHERS, UNATTRIBUTED, BlindSpot, Writer
 
 KEPT_A_DAY = 12
@@ -13,14 +14,34 @@ SHOWN_DAYS = 7
 WHOLE_MACHINE = 0  # in place of a drive's number, for writers whose drive is not known
 
 
+# Stored JSON holds each of these as a list, with its fields in this order. New fields go at the
+# end, so that a shorter stored list can still be read.
+STORED_FIELDS: dict[type, tuple[str, ...]] = {
+    Group: ("inode", "written", "stacked"),
+    Process: (
+        "started",
+        "parent",
+        "written",
+        "cancelled",
+        "passed",
+        "calls",
+        "faults",
+        "child_faults",
+    ),
+}
+
+T = TypeVar("T")
+
+
 class Writers(NamedTuple):
-    """One drive's, largest first."""
+    """One drive's writers, the largest first."""
 
     top: tuple[Writer, ...] = ()
     since_boot: bool = False  # nothing has been measured between two samples yet
 
 
 def add(db: Connection, day: int, drive: int, writers: Iterable[Writer]) -> None:
+    """Add bytes to a day's writers, and fold all but the largest into "other programs"."""
     upsert = (
         "INSERT INTO writers (day, drive, name, bytes, estimated) "
         "VALUES (:day, :drive, :name, :bytes, :estimated) ON CONFLICT DO UPDATE "
@@ -36,6 +57,7 @@ def add(db: Connection, day: int, drive: int, writers: Iterable[Writer]) -> None
 
 
 def by_day(db: Connection, drive: int, first: int, last: int) -> dict[int, list[Writer]]:
+    """Return one drive's writers on each day from `first` to `last`, the largest first."""
     query = (
         "SELECT day, name, bytes, estimated FROM writers "
         "WHERE day BETWEEN ? AND ? AND drive = ? ORDER BY day, bytes DESC"
@@ -47,6 +69,7 @@ def by_day(db: Connection, drive: int, first: int, last: int) -> dict[int, list[
 
 
 def totals(db: Connection, first: int, last: int) -> dict[int, tuple[Writer, ...]]:
+    """Return each drive's writers, summed over the days from `first` to `last`."""
     query = (
         "SELECT drive, name, sum(bytes) AS bytes, max(estimated) AS estimated FROM writers "
         "WHERE day BETWEEN ? AND ? GROUP BY drive, name ORDER BY sum(bytes) DESC, name"
@@ -58,6 +81,7 @@ def totals(db: Connection, first: int, last: int) -> dict[int, tuple[Writer, ...
 
 
 def recent(db: Connection, today: int) -> dict[int, Writers]:
+    """Return each drive's writers of the last week, or since boot until some are measured."""
     by_drive = {}
     first = recall(db, "writers_since_boot")
     if first and 0 <= today - first["day"] < SHOWN_DAYS:
@@ -76,12 +100,48 @@ def keep_since_boot(db: Connection, day: int, by_drive: Mapping[int, list[Writer
 
 
 def blind_spot(db: Connection) -> BlindSpot | None:
-    cause, mend = recall(db, "blind_spot"), recall(db, "blind_spot_remedy") or {}
+    cause, stored = recall(db, "blind_spot"), recall(db, "blind_spot_remedy") or {}
     if cause is None:
         return None
-    return BlindSpot(cause, mend.get("remedy", ""), tuple(mend.get("commands", ())))
+    return BlindSpot(cause, stored.get("remedy", ""), tuple(stored.get("commands", ())))
 
 
 def keep_blind_spot(db: Connection, found: BlindSpot) -> None:
     remember(db, "blind_spot", found.cause)
     remember(db, "blind_spot_remedy", {"remedy": found.remedy, "commands": list(found.commands)})
+
+
+def last_snapshot(db: Connection, boot: str) -> Snapshot | None:
+    """Return the counters that the previous sample stored, or None before the first sample.
+
+    After a reboot the snapshot is empty, since all counters start again from zero.
+    """
+    stored = recall(db, "writers_snapshot")
+    if stored is None:
+        return None
+    if stored["boot"] != boot:
+        return Snapshot({}, {})
+    return Snapshot(
+        {path: _from_list(Group, values) for path, values in stored["groups"].items()},
+        {int(pid): _from_list(Process, values) for pid, values in stored["processes"].items()},
+        at=stored.get("at", 0),
+        has_stacked="at" in stored,
+    )
+
+
+def keep_snapshot(db: Connection, boot: str, snapshot: Snapshot) -> None:
+    groups = {
+        path: _to_list(group._replace(stacked=dict(group.stacked)))
+        for path, group in snapshot.groups.items()
+    }
+    processes = {pid: _to_list(process) for pid, process in snapshot.processes.items()}
+    stored = {"boot": boot, "at": snapshot.at, "groups": groups, "processes": processes}
+    remember(db, "writers_snapshot", stored)
+
+
+def _to_list(record: Group | Process) -> list[object]:
+    return [getattr(record, name) for name in STORED_FIELDS[type(record)]]
+
+
+def _from_list(record: type[T], values: list[object]) -> T:
+    return record(**dict(zip(STORED_FIELDS[record], values, strict=False)))

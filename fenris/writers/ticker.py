@@ -1,14 +1,12 @@
-"""The live panel's own light path: it looks at who writes, builds no Report and writes nothing."""
+"""Taking ticks for the live panel and for `top`. This builds no Report and writes nothing."""
 
 import contextlib
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from fenris.drives.machine.platform import Watch
 from fenris.writers.rules.pace import Pace, Window
-
-if TYPE_CHECKING:
-    from fenris.drives.machine.platform import Watch
 
 FIRST_SECONDS = 1.0  # until the second look, which is the first to show a rate
 RESTING_SECONDS = 3600.0
@@ -16,14 +14,17 @@ TOP_LOOK_SECONDS = 1.0
 
 
 class TickSource(NamedTuple):
-    """Where ticks come from."""
+    """Where ticks come from: this machine, or the demo's generator."""
 
-    open: "Callable[[], Watch]"
+    open: Callable[[], Watch]
     backlog: int = 0  # generated ticks that are there from the start
 
 
 class Ticker:
-    """`step` belongs to one thread. Any other may change `seconds`, and then wakes that."""
+    """Takes a tick at each step, and posts the new pace.
+
+    Only one thread may call `step`. Any other may change `seconds`, and then wakes that one.
+    """
 
     def __init__(self, feed: Callable[[], TickSource], post: Callable[[Pace], object]) -> None:
         self.seconds: float | None = None  # between ticks; None while paused or switched off
@@ -33,7 +34,7 @@ class Ticker:
         self._watch: Watch | None = None
 
     def step(self) -> float:
-        """Gives the seconds until the next."""
+        """Take one tick, unless paused, and return the seconds until the next step."""
         seconds = self.seconds
         if seconds is None:
             self.close()  # a pause holds no descriptors and no watches
@@ -54,7 +55,7 @@ class Ticker:
 
 
 def watch_for(feed: TickSource, seconds: float) -> Pace:
-    """The pace of the next so many seconds. Generated ticks are not waited for."""
+    """Watch for so many seconds, and return the pace. Generated ticks are not waited for."""
     window = Window(float("inf"))
     with contextlib.closing(feed.open()) as watch:
         pace, end = window.add(watch.tick()), time.monotonic() + seconds

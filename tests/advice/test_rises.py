@@ -2,8 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from fenris.advice.rules.rises import is_same_rise, is_sustained, left_alone, saving
-from fenris.advice.rules.savings import Saving
+from fenris.advice.rules import Saving, is_same_rise, is_sustained, left_alone, saving
 from fenris.core.times import DAY
 from fenris.drives.rules.history import Aggregate
 from fenris.drives.rules.regime import HabitChange, HabitDirection, habit_changes, scenario_rates

@@ -74,7 +74,7 @@ class Systemd:
 @pytest.fixture
 def systemd(machine, public_space, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
-    monkeypatch.setattr("fenris.drives.machine.linux.Linux", lambda: Linux(machine.root))
+    monkeypatch.setattr("fenris.drives.machine.linux.Linux", lambda _root: Linux(machine.root))
     return Systemd(machine, public_space)
 
 

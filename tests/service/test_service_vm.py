@@ -17,6 +17,8 @@ from tests import linux_vm
 from tests.linux_vm import HOME, SATA, VAULT
 from tests.support import CHECKOUT, Space
 
+pytestmark = pytest.mark.slow
+
 WRITERS = {("recorder", SATA), ("archiver", VAULT)}
 LAST_STEP = "traces-user-removed"
 

@@ -5,9 +5,8 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fenris.writers.rules import live, shares
-from fenris.writers.rules.attribution import attribute
-from fenris.writers.rules.claims import WriterClaim, cut_to, granted
+from fenris.writers.rules import attribution, shares
+from fenris.writers.rules.attribution import WriterClaim, attribute, cut_to, granted
 from fenris.writers.rules.counters import (
     NO_DRIVE,
     ROOT,
@@ -109,7 +108,7 @@ def test_counters_that_stand_still_name_nobody(snapshot):
         processes={pid: Process(*process) for pid, process in snapshot.processes.items()},
     )
     assert not any(attribute(snapshot, same).values())
-    assert live.programs(snapshot, same) == []
+    assert attribution.programs(snapshot, same) == []
 
 
 @given(snapshots(), snapshots())

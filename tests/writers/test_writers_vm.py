@@ -3,18 +3,22 @@
 import json
 from collections import Counter
 
+import pytest
+
 from fenris.writers.rules.shares import is_program
 from tests import linux_vm
 from tests.linux_vm import HOME, SATA, VAULT
 
+pytestmark = pytest.mark.slow
+
 DRIVE_OF = {"ingest.py": HOME, "dd": SATA, "recorder": VAULT, "backup": VAULT}
-STOCK, MENDED = 1, 2  # the boots
+STOCK, WITH_ACCOUNTING = 1, 2  # the boots
 # Who must be named, by boot and by who looks. Only root may read the journal.
 NAMED = {
     (STOCK, "user"): {"ingest.py", "dd"},
     (STOCK, "root"): {"ingest.py", "dd", "recorder"},
-    (MENDED, "user"): {"ingest.py", "dd", "recorder"},
-    (MENDED, "root"): {"ingest.py", "dd", "recorder", "backup"},
+    (WITH_ACCOUNTING, "user"): {"ingest.py", "dd", "recorder"},
+    (WITH_ACCOUNTING, "root"): {"ingest.py", "dd", "recorder", "backup"},
 }
 
 

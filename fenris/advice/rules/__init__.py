@@ -1,1 +1,188 @@
-"""The rules that measure what a fix saved."""
+"""Which rises in writes last, and what acting on a rise or on a program saved."""
+
+from collections.abc import Collection, Mapping, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from fenris.drives.rules.history import Aggregate, rate
+from fenris.drives.rules.regime import (
+    DIVERGENCE,
+    EARLIER_DAYS,
+    RECENT_DAYS,
+    RECENT_NEEDED,
+    HabitChange,
+    HabitDirection,
+    between,
+    habit_changes,
+)
+from fenris.writers.rules.shares import OTHERS, Writer, is_program, nameless_bytes
+
+OUTCOME_DAYS = 7
+
+
+HIGH_DAYS_NEEDED = 4
+# A rise diverges until it fills the earlier window, and noise can date it anew meanwhile.
+SAME_RISE_DAYS = EARLIER_DAYS
+
+
+BEFORE_NEEDED = 3
+# A machine that is often off gets this long to record its seven days.
+AFTER_WITHIN_DAYS = 28
+# A week differs from the next by about this much with nothing changed.
+NO_REAL_FALL = Fraction(1, 10)
+
+Days = Mapping[int, Sequence[Writer]]  # holds only the days on which writers were recorded
+
+
+class Saving(NamedTuple):
+    """A rate before the user acted, and after, in bytes a day."""
+
+    before: Fraction
+    after: Fraction
+
+    @property
+    def saved(self) -> Fraction:
+        return self.before - self.after
+
+
+class WatchedPace(NamedTuple):
+    """The live pace that is stored in a rec, in bytes a day, and the day on which it was seen."""
+
+    rate: Fraction
+    day: int
+
+
+class Fix(NamedTuple):
+    """What one program wrote before and after the user acted, in bytes a day, where known."""
+
+    program: str
+    before: Fraction | None
+    before_days: int  # 0 where `before` is only a watched pace
+    after: Fraction | None
+    after_days: tuple[int, ...]
+    at_most: bool  # `after` includes bytes that may be another program's
+    is_over: bool  # no later day will count
+
+    @property
+    def is_final(self) -> bool:
+        return len(self.after_days) == OUTCOME_DAYS
+
+    @property
+    def saving(self) -> Saving | None:
+        """The saving, if it is known. An upper bound can prove a fall, but not the lack of one."""
+        if self.before is None or self.after is None:
+            return None
+        saving = Saving(self.before, self.after)
+        return None if self.at_most and not is_real(saving) else saving
+
+
+def is_sustained(aggregates: Sequence[Aggregate], change: HabitChange, last: int) -> bool:
+    """Whether most of the week up to `last` was high. One big install also changes the habit."""
+    rates = (rate([day]) or 0 for day in between(aggregates, last - RECENT_DAYS + 1, last))
+    high = sum(daily > 0 and daily >= DIVERGENCE * change.earlier_rate for daily in rates)
+    return change.direction is HabitDirection.UP and high >= HIGH_DAYS_NEEDED
+
+
+def is_same_rise(earlier: Sequence[int], change: HabitChange, rate_now: Fraction) -> bool:
+    """Whether a change only repeats an earlier one, which is given as its day and its rate."""
+    day, rate_then = earlier
+    is_near = change.day - day <= SAME_RISE_DAYS
+    return change.day == day or (is_near and rate_now < DIVERGENCE * rate_then)
+
+
+def saving(aggregates: Sequence[Aggregate], day: int, today: int) -> Saving | None:
+    """Compare the week before a day with the week after it. Return None until both are known."""
+    last = day + OUTCOME_DAYS
+    before = between(aggregates, day - OUTCOME_DAYS, day - 1)
+    after = between(aggregates, day + 1, last)
+    if today <= last or min(len(before), len(after)) < RECENT_NEEDED:
+        return None
+    # Until data from after the week arrives, its last day may still be growing.
+    last_day_is_whole = after[-1].day == last and after[-1].span >= before[-1].span
+    if not last_day_is_whole and aggregates[-1].day <= last:
+        return None
+    return Saving(rate(before) or Fraction(0), rate(after) or Fraction(0))
+
+
+def left_alone(
+    aggregates: Sequence[Aggregate], rise: int, delay: int, acted_rises: Collection[int]
+) -> list[Saving]:
+    """Return the apparent savings of earlier rises that nobody acted on, as a control.
+
+    Each is measured as if the user had acted `delay` days after it began.
+    """
+    if not aggregates:
+        return []
+    savings = []
+    taken = [*acted_rises, rise]
+    for change in habit_changes(aggregates, aggregates[0].day, rise - 1):
+        is_new = not any(0 <= change.day - day <= SAME_RISE_DAYS for day in taken)
+        first_week = range(change.day, change.day + RECENT_DAYS)
+        if is_new and any(is_sustained(aggregates, change, last) for last in first_week):
+            taken.append(change.day)
+            if found := saving(aggregates, change.day + delay, today=rise):
+                savings.append(found)
+    return savings
+
+
+def is_real(saving: Saving) -> bool:
+    """Whether the rate fell by more than it varies from week to week."""
+    return saving.saved > NO_REAL_FALL * saving.before
+
+
+def days_needed(acted: int, today: int) -> range:
+    """Return the days whose writers are needed to measure a fix made on the day `acted`."""
+    return range(acted - OUTCOME_DAYS - 1, min(today, acted + AFTER_WITHIN_DAYS + 1))
+
+
+def fix(program: str, days: Days, acted: int, today: int, watched: WatchedPace | None) -> Fix:
+    """Compare what a program wrote in the week before the day `acted` with the days after."""
+    # The first day after a gap holds the gap's bytes too.
+    earlier = [day for day in range(acted - OUTCOME_DAYS, acted) if day in days and day - 1 in days]
+    later = [day for day in days_needed(acted, today) if day > acted and day in days][:OUTCOME_DAYS]
+    is_over = len(later) == OUTCOME_DAYS or today > acted + AFTER_WITHIN_DAYS
+
+    written = [_bytes(program, days[day]) for day in earlier]
+    was_there = any(written) or (watched is not None and any(d > watched.day for d in earlier))
+    before, before_days = watched.rate if watched else None, 0
+    if len(earlier) >= BEFORE_NEEDED and was_there:
+        before, before_days = _mean(written), len(earlier)
+    if not later:
+        return Fix(program, before, before_days, None, (), False, is_over)
+
+    known = {writer.name for day in days if day <= acted for writer in days[day]}
+    usual = _mean([nameless_bytes(days[day]) for day in earlier]) if earlier else None
+    named = _mean([_bytes(program, days[day]) for day in later])
+    doubt = _mean([_under_other_names(program, days[day], known, usual) for day in later])
+    if doubt <= NO_REAL_FALL * (before or 0):
+        doubt = Fraction(0)
+    unlisted = _mean([_unlisted(program, days[day]) for day in later])
+    after = named + unlisted + doubt
+    return Fix(program, before, before_days, after, tuple(later), after > named, is_over)
+
+
+def _unlisted(program: str, day: Sequence[Writer]) -> int:
+    """Return the bytes of "other programs", which may hide the program if the day omits it."""
+    return 0 if _bytes(program, day) else _bytes(OTHERS, day)
+
+
+def _under_other_names(
+    program: str, day: Sequence[Writer], known: set[str], usual_nameless: Fraction | None
+) -> Fraction:
+    """Return the day's bytes that may be the program's, had it lost or changed its name."""
+    more_nameless = max(Fraction(0), nameless_bytes(day) - (usual_nameless or Fraction(0)))
+    if _bytes(program, day):
+        return Fraction(0) if usual_nameless is None else more_nameless
+    if program not in known:
+        # Samples never caught it by this name, so its absence from them shows nothing.
+        return Fraction(sum(writer.bytes for writer in day if writer.name != OTHERS))
+    newcomers = [w.bytes for w in day if is_program(w.name) and w.name not in known]
+    return more_nameless + sum(newcomers)
+
+
+def _bytes(name: str, day: Sequence[Writer]) -> int:
+    return sum(writer.bytes for writer in day if writer.name == name)
+
+
+def _mean(amounts: Sequence[int | Fraction]) -> Fraction:
+    return Fraction(sum(amounts), len(amounts))

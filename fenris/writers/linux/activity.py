@@ -1,4 +1,4 @@
-"""Snapshots of who writes. The record takes one with each reading, and the monitor each tick."""
+"""Taking snapshots of who writes: one with each recorded reading, and one with each live tick."""
 
 import time
 from collections.abc import Iterable
@@ -8,13 +8,10 @@ from fenris.linux.devices import Devices
 from fenris.linux.disks import Kernel
 from fenris.linux.mounts import Mounts
 from fenris.linux.pseudo_files import names_in, read
-from fenris.writers.linux.backoff import Backoff
-from fenris.writers.linux.cgroups import Cgroups, hierarchy
-from fenris.writers.linux.journal import SYSTEM_SLICE, Journal
+from fenris.writers.linux.cgroups import SYSTEM_SLICE, Cgroups, Journal, hierarchy
 from fenris.writers.linux.names import Names
-from fenris.writers.linux.open_files import Maps, OpenFile, OpenFiles, View
-from fenris.writers.linux.processes import Processes, written_by
-from fenris.writers.linux.swap import swap_places, swapping
+from fenris.writers.linux.open_files import Maps, OpenFile, OpenFiles, ProcessView
+from fenris.writers.linux.processes import Backoff, Processes, swap_places, swapping, written_by
 from fenris.writers.rules.counters import (
     ROOT,
     Group,
@@ -26,23 +23,23 @@ from fenris.writers.rules.counters import (
     process_growth,
 )
 
-# Beside the busiest, a few whose files have never been looked at, so that each gets its drive.
+# A few new writers are inspected beside the busiest, so that each one's drive becomes known.
 NEWCOMERS = 3
 CLOCK_SLACK = 0.05  # files are dated by a coarser clock
 WORTH_THE_JOURNAL = 512 * 1024  # systemd logs no run that wrote much less
 OWN_SHARE = 0.5
 
 
-class Hands(NamedTuple):
-    """What one process holds for writing."""
+class HeldFiles(NamedTuple):
+    """The files that one process holds open, or mapped, for writing."""
 
-    view: View
+    view: ProcessView
     files: list[OpenFile]
     changed: list[OpenFile]  # the newest first
 
 
-class _Learnt:
-    """What the files of a process have shown. It holds until they show something else."""
+class _FileFindings:
+    """What a process's files have shown so far, kept until they show something else."""
 
     def __init__(self, started: int) -> None:
         self.started = started
@@ -52,23 +49,25 @@ class _Learnt:
 
 
 class Activity:
+    """Takes snapshots, and remembers between them what is costly to read again."""
+
     def __init__(self, kernel: Kernel) -> None:
         self._kernel = kernel
         self._proc = str(kernel.root / "proc")
         self._names = Names(kernel.root)
         self._processes = Processes(kernel.root, self._names)
         self._journal = Journal(self._names)
-        self._learnt: dict[int, _Learnt] = {}
+        self._findings: dict[int, _FileFindings] = {}
         self._layout: tuple[list[str], str] | None = None
         self._read_layout()
         self.open_files = OpenFiles(self._proc, self._mounts)
-        self.hands: dict[int, Hands] = {}  # of those looked at for the last snapshot, busiest first
+        self.holdings: dict[int, HeldFiles] = {}  # from the last snapshot, busiest first
 
     def close(self) -> None:
         self._processes.close()
 
     def snapshot(self, before: Snapshot, busiest: int) -> Snapshot:
-        """The files of that many writers are looked at."""
+        """Read all counters, and inspect the files of as many writers as `busiest` says."""
         self._read_layout()
         at = time.time()
         totals = Group(0, self._kernel.written(self.disks))
@@ -82,7 +81,7 @@ class Activity:
         return after
 
     def _read_layout(self) -> None:
-        """Drives and mounts are read again only when one has come or gone."""
+        """Read the drives and mounts again, but only if one has come or gone."""
         root = self._kernel.root
         layout = names_in(root / "sys/block"), read(root / "proc/self/mountinfo")
         if self._layout is not None and (layout == self._layout or not all(layout)):
@@ -98,45 +97,49 @@ class Activity:
     def _with_files(
         self, before: Snapshot, processes: dict[int, Process], busiest: int
     ) -> dict[int, Process]:
-        """The processes that have written, with what their files show."""
-        self._learnt = {
-            pid: learnt
-            for pid, learnt in self._learnt.items()
-            if pid in processes and processes[pid].started == learnt.started
+        """Return the processes that have written, with what their files show filled in."""
+        self._findings = {
+            pid: findings
+            for pid, findings in self._findings.items()
+            if pid in processes and processes[pid].started == findings.started
         }
         grown = process_growth(before.processes, processes)
         ranked = sorted(grown, key=lambda pid: -grown[pid].written)
-        newcomers = [pid for pid in ranked[busiest:] if pid not in self._learnt]
+        newcomers = [pid for pid in ranked[busiest:] if pid not in self._findings]
         self.open_files = OpenFiles(self._proc, self._mounts)
-        self.hands = {
-            pid: self._look_at(pid, processes[pid], grown[pid], before.at - CLOCK_SLACK)
+        self.holdings = {
+            pid: self._inspect(pid, processes[pid], grown[pid], before.at - CLOCK_SLACK)
             for pid in ranked[:busiest] + newcomers[:NEWCOMERS]
         }
         return {
-            pid: _with(processes[pid], self._learnt[pid]) for pid in grown if pid in self._learnt
+            pid: _with_findings(processes[pid], self._findings[pid])
+            for pid in grown
+            if pid in self._findings
         }
 
-    def _look_at(self, pid: int, process: Process, growth: ProcessGrowth, since: float) -> Hands:
-        learnt = self._learnt.setdefault(pid, _Learnt(process.started))
+    def _inspect(
+        self, pid: int, process: Process, growth: ProcessGrowth, since: float
+    ) -> HeldFiles:
+        findings = self._findings.setdefault(pid, _FileFindings(process.started))
         view = self.open_files.view(pid)
         files = list(self.open_files.opened(view))
         is_unexplained = growth.written - growth.cancelled > growth.bytes(process)
-        if (is_unexplained or not growth.calls) and learnt.rereading.is_due():
-            learnt.maps = self.open_files.maps(view)
-        files += self.open_files.mapped(view, learnt.maps)
+        if (is_unexplained or not growth.calls) and findings.rereading.is_due():
+            findings.maps = self.open_files.maps(view)
+        files += self.open_files.mapped(view, findings.maps)
         changed = _changed(files, since)
         if growth.child_faults and not _writes_itself(view.folder, process):
-            learnt.places = frozenset()  # its files don't say where its commands wrote
+            findings.places = frozenset()  # its files don't say where its commands wrote
         elif changed:
-            learnt.places = frozenset(file.place for file in changed)
-        return Hands(view, files, [file for file in changed if not file.is_remote])
+            findings.places = frozenset(file.place for file in changed)
+        return HeldFiles(view, files, [file for file in changed if not file.is_remote])
 
 
-def _with(process: Process, learnt: _Learnt) -> Process:
+def _with_findings(process: Process, findings: _FileFindings) -> Process:
     return process._replace(
-        places=learnt.places,
-        mapping=max(learnt.maps.sizes.values(), default=0),
-        is_asynchronous=learnt.maps.is_asynchronous,
+        places=findings.places,
+        mapping=max(findings.maps.sizes.values(), default=0),
+        is_asynchronous=findings.maps.is_asynchronous,
     )
 
 
@@ -146,7 +149,10 @@ def _changed(files: Iterable[OpenFile], since: float) -> list[OpenFile]:
 
 
 def _writes_itself(folder: str, process: Process) -> bool:
-    """The counters of threads leave out the children that were reaped."""
+    """Whether the process wrote most of its bytes itself, and not through its children.
+
+    The counters of its threads tell, because they leave out the children that it reaped.
+    """
     own = 0
     for thread in names_in(f"{folder}/task"):
         own += written_by(f"{folder}/task/{thread}") or 0
@@ -156,7 +162,10 @@ def _writes_itself(folder: str, process: Process) -> bool:
 
 
 def _services_have_ended(before: Snapshot, after: Snapshot) -> bool:
-    """A slice has no processes: what it wrote beyond its children is from groups that have gone."""
+    """Whether a system slice grew by more than its children did.
+
+    A slice has no processes of its own, so those bytes come from services that have ended.
+    """
     return any(
         path.startswith(SYSTEM_SLICE) and path.endswith(".slice") and n.total() > WORTH_THE_JOURNAL
         for path, n in group_growth(before, after).items()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fenris.linux.mounts import table_of
 from fenris.service.accounting import DELEGATION, SYSTEM, USERS, USERS_FILE, Setting
-from fenris.service.timers import has_systemd
+from fenris.service.units import has_systemd
 from fenris.writers.linux.cgroups import counts_children, hierarchy
 from fenris.writers.rules.shares import BlindSpot
 
@@ -14,6 +14,7 @@ ZFS = "ZFS writes from kernel threads"
 
 
 def blind_spot(root: Path) -> BlindSpot:
+    """Return the main reason why this machine's writes may have no writer, with its remedy."""
     table = table_of(str(root / "proc/self"))
     if any(mount.type == "zfs" for mount in table.values()):
         return BlindSpot(ZFS)
@@ -28,10 +29,10 @@ def blind_spot(root: Path) -> BlindSpot:
     counts_apps = bool(managers) and all(map(counts_children, managers))
     if not counts_children(top / "system.slice"):
         cause = "systemd's I/O accounting is off, so services' writes are not counted"
-        return _mended(root, cause, [SYSTEM] if counts_apps else [SYSTEM, DELEGATION, USERS])
+        return _with_remedy(root, cause, [SYSTEM] if counts_apps else [SYSTEM, DELEGATION, USERS])
     if managers and not counts_apps:
         cause = "systemd's I/O accounting is not delegated to users, so their apps are not counted"
-        return _mended(root, cause, [DELEGATION, USERS])
+        return _with_remedy(root, cause, [DELEGATION, USERS])
     return BlindSpot(OWN_WORK)
 
 
@@ -42,7 +43,7 @@ def _without_accounting(why: str) -> BlindSpot:
     return BlindSpot(cause, "`sudo fenris top` sees every process.")
 
 
-def _mended(root: Path, cause: str, needed: list[Setting]) -> BlindSpot:
+def _with_remedy(root: Path, cause: str, needed: list[Setting]) -> BlindSpot:
     missing = [setting for setting in needed if not setting.is_made(root)]
     if not missing:
         return BlindSpot(cause, "The settings are in place: reboot for them to take effect.")

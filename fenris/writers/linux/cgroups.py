@@ -1,7 +1,9 @@
-"""What each cgroup has written, from cgroup v2's `io.stat`, which anyone can read."""
+"""What each cgroup has written: from its `io.stat`, and from the journal once it has ended."""
 
+import json
 import os
 import re
+import subprocess
 from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
@@ -10,22 +12,16 @@ from fenris.linux.devices import Devices
 from fenris.linux.mounts import Table
 from fenris.linux.pseudo_files import read, read_bytes
 from fenris.writers.linux.names import Names
-from fenris.writers.rules.counters import NO_DRIVE, Group
+from fenris.writers.rules.counters import NO_DRIVE, Group, Run
 
 WRITTEN = re.compile(rb"(\d+:\d+) rbytes=\d+ wbytes=(\d+)")
 
 
-def hierarchy(root: Path, table: Table) -> Path | None:
-    """Where cgroup v2 is mounted with its I/O controller."""
-    for mount in table.values():
-        top = root / mount.point.lstrip("/")
-        if mount.type == "cgroup2" and "io" in read(top / "cgroup.controllers").split():
-            return top
-    return None
-
-
-def counts_children(folder: str | Path) -> bool:
-    return "io" in read(f"{folder}/cgroup.subtree_control").split()
+SYSTEM_SLICE = "/system.slice"
+UNIT_RESOURCES = "ae8f7b866b0347b9af31fe1c80b127c0"  # the id of systemd's message
+WRITTEN_FIELD = "IO_METRIC_WRITE_BYTES"
+JOURNAL_SECONDS = 3
+MOST_ENTRIES = 2000
 
 
 class _GroupReading(NamedTuple):
@@ -35,7 +31,7 @@ class _GroupReading(NamedTuple):
 
 
 class Cgroups:
-    """A group's counters include its children's, so those of a quiet one are not read again."""
+    """Reads every cgroup's counters. They include its children's, so it skips a quiet one's."""
 
     def __init__(self, top: Path | None, devices: Devices, names: Names) -> None:
         self._top = top
@@ -72,7 +68,7 @@ class Cgroups:
         if last is None or last.group.inode != inode:
             name, is_program = self._names.of_group(path)
             last = _GroupReading([], Group(inode, {}, name, is_program), {})
-        elif counters == last.counters or not counters:  # unread, it would come back as a burst
+        elif counters == last.counters or not counters:  # a failed read would cause a false burst
             return last
         written: Counter[str] = Counter()
         stacked: Counter[str] = Counter()
@@ -85,3 +81,65 @@ class Cgroups:
                     stacked[drive] += int(count)
         group = last.group._replace(written=written, stacked=stacked)
         return _GroupReading(counters, group, self._children(path, last.children))
+
+
+def hierarchy(root: Path, table: Table) -> Path | None:
+    """Return where cgroup v2 is mounted with its I/O controller, or None if it is not."""
+    for mount in table.values():
+        top = root / mount.point.lstrip("/")
+        if mount.type == "cgroup2" and "io" in read(top / "cgroup.controllers").split():
+            return top
+    return None
+
+
+def counts_children(folder: str | Path) -> bool:
+    """Whether I/O accounting is on for the children of the cgroup in this folder."""
+    return "io" in read(f"{folder}/cgroup.subtree_control").split()
+
+
+class Journal:
+    """Reads what ended services wrote, which systemd logs if its I/O accounting is on."""
+
+    def __init__(self, names: Names) -> None:
+        self._names = names
+        self._is_unreadable = False
+
+    def runs(self, since: float, until: float) -> tuple[Run, ...]:
+        """Return the services that ended in that time, or none if the journal can't be read."""
+        if self._is_unreadable:
+            return ()
+        command = [
+            *("journalctl", "--system", "--boot", "--quiet", "--no-pager", "--output=json"),
+            *(f"--since=@{since:.6f}", f"--until=@{until:.6f}", f"--lines={MOST_ENTRIES}"),
+            *(f"--output-fields=UNIT,{WRITTEN_FIELD}", f"MESSAGE_ID={UNIT_RESOURCES}", "_PID=1"),
+        ]
+        try:
+            done = subprocess.run(
+                command,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=JOURNAL_SECONDS,
+                check=True,
+            )
+        except (OSError, subprocess.SubprocessError):
+            self._is_unreadable = True
+            return ()
+        return tuple(filter(None, map(self._run, done.stdout.splitlines())))
+
+    def _run(self, line: bytes) -> Run | None:
+        try:
+            entry = json.loads(line)
+            unit, written = str(entry["UNIT"]), int(entry[WRITTEN_FIELD])
+        except (ValueError, KeyError, TypeError):
+            return None  # logged for its CPU time alone
+        if not unit.endswith(".service"):
+            return None
+        group = f"{_slice_of(unit)}/{unit}"
+        return Run(group, self._names.of_group(group).name, written)
+
+
+def _slice_of(unit: str) -> str:
+    """Return the unit's slice. The instances of a template have a slice of their own."""
+    template, is_instance, _ = unit.partition("@")
+    escaped = template.replace("-", r"\x2d")
+    return f"{SYSTEM_SLICE}/system-{escaped}.slice" if is_instance else SYSTEM_SLICE

@@ -1,4 +1,4 @@
-"""The names that people know programs by, from the names that the kernel knows them by."""
+"""Turning the kernel's names for processes and cgroups into the names that people know."""
 
 import json
 import re
@@ -45,7 +45,9 @@ DESCRIPTOR = re.compile(r"/dev/stdin|/(?:dev|proc/(?:self|thread-self|\d+))/fd/(
 
 
 class Interpreter(NamedTuple):
-    program: str  # a pattern, as the others are
+    """How to find the script in an interpreter's arguments. Each field is a regex."""
+
+    program: str
     code: str  # the options that give code in place of a script
     valued: str  # the options whose value is the next argument
     module: str = r"(?!)"
@@ -66,11 +68,11 @@ INTERPRETERS = (
 
 class GroupName(NamedTuple):
     name: str
-    is_program: bool  # and not a session or a slice
+    is_program: bool  # false for a session or a slice
 
 
 class Command(NamedTuple):
-    """What a process is named from. It is dropped as soon as it has been."""
+    """What a process's name is made from. Its arguments may hold secrets, so it is not kept."""
 
     name: str  # the kernel's, cut to 15 bytes
     arguments: Sequence[str]
@@ -80,6 +82,8 @@ class Command(NamedTuple):
 
 
 class Names:
+    """Names cgroups and processes after the programs in them."""
+
     def __init__(self, root: Path) -> None:
         self._root = root
 
@@ -100,7 +104,10 @@ class Names:
         return GroupName(_shown(unit), bool(units))
 
     def of_process(self, command: Command) -> str:
-        """Its service's or its container's name, or its app's unless a person started it there."""
+        """Return the name of the process's service, container or app.
+
+        A command that a person typed, or a script that an app runs, gets its own name.
+        """
         group = self.of_group(command.group)
         if not group.is_program:
             return own_name(command)
@@ -111,7 +118,7 @@ class Names:
         return group.name
 
     def _of_container(self, engine: str, identifier: str) -> str:
-        """Only root can read the engines' own files."""
+        """Return a container's name, or its short id, since only root can read the name."""
         try:
             if engine == "docker":
                 file = self._root / "var/lib/docker/containers" / identifier / "config.v2.json"
@@ -126,7 +133,7 @@ class Names:
 
 
 def own_name(command: Command) -> str:
-    """Of the command line, only the name of the program or of its script is ever used."""
+    """Name a process after its program or its script. No other argument is ever used."""
     program, script = _program(command.arguments), _script(command)
     if SHELLS.fullmatch(program):
         if script:
@@ -144,7 +151,7 @@ def own_name(command: Command) -> str:
 
 
 def program_name(command: Command) -> str:
-    """Its script's or its own, with nothing made of it."""
+    """Return the name of the process's script or program, with no alias applied."""
     # A program can write anything over its command line, so only the first word is trusted.
     word = _program(command.arguments).partition(" ")[0]
     is_cut = len(command.name) == NAME_BYTES and word.startswith(command.name)
@@ -154,13 +161,13 @@ def program_name(command: Command) -> str:
 
 
 def script_descriptor(arguments: Sequence[str]) -> str | None:
-    """Its number, if the script is given as one: `bash /dev/fd/3`, or `bash <(...)`."""
+    """Return the descriptor that the script is given as, in `bash /dev/fd/3` or `bash <(...)`."""
     found = DESCRIPTOR.fullmatch(_script_argument(arguments) or "")
     return (found["number"] or "0") if found else None
 
 
 def _program(arguments: Sequence[str]) -> str:
-    """A login shell has a dash before its name."""
+    """Return the program's file name, without the dash that marks a login shell."""
     return next(iter(arguments), "").rpartition("/")[2].removeprefix("-")
 
 
@@ -171,7 +178,7 @@ def _script(command: Command) -> str | None:
 
 
 def _script_argument(arguments: Sequence[str]) -> str | None:
-    """The script or the module that an interpreter runs. A shebang gives the same arguments."""
+    """Return the script or module that an interpreter runs, directly or through a shebang."""
     program = _program(arguments)
     known = next((each for each in INTERPRETERS if re.fullmatch(each.program, program)), None)
     if known is None:
@@ -197,7 +204,7 @@ def _script_name(path: str) -> str:
 
 
 def _unit(part: str) -> str:
-    """`app-gnome-org.mozilla.firefox-4242.scope` and `postgresql@15-main.service`, made short."""
+    """Shorten a unit's name: `app-gnome-org.mozilla.firefox-4242.scope` becomes `firefox`."""
     name = re.sub(r"(?:@.*)?\.(?:service|scope|slice|mount|socket)$", "", part)
     if name.startswith("app-"):
         name = re.sub(r"^app-(?:(?:gnome|flatpak|kde)-)?|-(?:\d+|[0-9a-f]{16,})$", "", name)

@@ -20,6 +20,8 @@ SQLITE_INDEX = "-shm"  # always mapped and always changing, and next to nothing 
 
 
 class OpenFile(NamedTuple):
+    """A file that a process holds for writing."""
+
     path: str
     place: Place
     changed_at: float | None  # None where that can't be asked, as of a block device
@@ -29,11 +31,13 @@ class OpenFile(NamedTuple):
 
 
 class Maps(NamedTuple):
+    """What a process's memory maps show of its writing."""
+
     sizes: dict[str, int]  # of the shared, writable mappings of files on drives, by path
     is_asynchronous: bool
 
 
-class View(NamedTuple):
+class ProcessView(NamedTuple):
     """The file systems as one process sees them."""
 
     folder: str  # its own, in /proc
@@ -42,7 +46,7 @@ class View(NamedTuple):
 
 
 class OpenFiles:
-    """For one snapshot: mounts are read once for each namespace."""
+    """Lists processes' files for one snapshot, reading each namespace's mounts only once."""
 
     def __init__(self, proc: str, mounts: Mounts) -> None:
         self._proc = proc
@@ -50,20 +54,20 @@ class OpenFiles:
         self._own_namespace = link(f"{proc}/self/ns/mnt")
         self._tables: dict[str, Table] = {}
 
-    def view(self, pid: int) -> View:
+    def view(self, pid: int) -> ProcessView:
         folder = f"{self._proc}/{pid}"
         namespace = link(f"{folder}/ns/mnt")
         is_ours = namespace == self._own_namespace
         if namespace not in self._tables:
             self._tables[namespace] = table_of(f"{self._proc}/self" if is_ours else folder)
-        return View(folder, self._tables[namespace], "" if is_ours else f"{folder}/root")
+        return ProcessView(folder, self._tables[namespace], "" if is_ours else f"{folder}/root")
 
-    def place(self, view: View, path: str) -> Place | None:
-        """None unless the path is on a drive, and safe to touch."""
+    def place(self, view: ProcessView, path: str) -> Place | None:
+        """Return the path's drives, or None if it is on no local drive and so unsafe to touch."""
         mount = local_mount(path, view.table)
         return self._mounts.place(mount) if mount else None
 
-    def opened(self, view: View) -> Iterator[OpenFile]:
+    def opened(self, view: ProcessView) -> Iterator[OpenFile]:
         for number in names_in(f"{view.folder}/fd")[:MOST_DESCRIPTORS]:
             descriptor = f"{view.folder}/fd/{number}"
             try:
@@ -95,8 +99,8 @@ class OpenFiles:
             return OpenFile(path, place, status.st_mtime)
         return OpenFile(path.removesuffix(DELETED), place, status.st_mtime, deleted=True)
 
-    def maps(self, view: View) -> Maps:
-        """Costly: the kernel walks all of the process's memory."""
+    def maps(self, view: ProcessView) -> Maps:
+        """Read the process's memory maps. This is costly, as the kernel walks all its memory."""
         sizes: dict[str, int] = {}
         is_asynchronous = False
         for line in SHARED.finditer(read(f"{view.folder}/maps")):
@@ -107,7 +111,7 @@ class OpenFiles:
                 sizes[path] = max(size, sizes.get(path, 0))
         return Maps(sizes, is_asynchronous)
 
-    def mapped(self, view: View, maps: Maps) -> Iterator[OpenFile]:
+    def mapped(self, view: ProcessView, maps: Maps) -> Iterator[OpenFile]:
         for path in maps.sizes:
             place = self.place(view, path)
             if place is None:
@@ -119,6 +123,6 @@ class OpenFiles:
 
 
 def _may_be_a_file(path: str) -> bool:
-    """Shared memory has names that look like paths in the root folder."""
+    """Whether a mapping's name is a real path. Shared memory has names that look like one."""
     is_memory = path.startswith(("/memfd:", "/SYSV", "/i915", "/drm mm", "/dmabuf:"))
     return path.startswith("/") and not is_memory and not path.endswith(SQLITE_INDEX)

@@ -1,17 +1,19 @@
-"""What each process has written, from /proc. Only root can read another user's."""
+"""What each process has written, from /proc, where only root can read another user's."""
 
 import os
 import re
 import resource
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from stat import S_IWUSR
 from typing import NamedTuple
 
+from fenris.linux.mounts import Mounts, unescaped
 from fenris.linux.pseudo_files import names_in, read, read_bytes
-from fenris.writers.linux.backoff import Backoff
-from fenris.writers.linux.names import Command, Names, script_descriptor
-from fenris.writers.rules.counters import ROOT, Process
-from fenris.writers.rules.tick import DELETED
+from fenris.writers.linux.names import Command, Names, program_name, script_descriptor
+from fenris.writers.rules.counters import ROOT, Place, Process
+from fenris.writers.rules.tick import DELETED, ProcessTreeRow
 
 IO = re.compile(
     rb"wchar: (?P<passed>\d+)\n.*syscw: (?P<calls>\d+)\n.*"
@@ -26,7 +28,19 @@ DESCRIPTOR_SHARE = 0.5
 DESCRIPTORS_LEFT = 64  # for the rest of the monitor, however low the limit is
 
 
+LONGEST_WAIT = 16
+
+
+MOST_TREE_ROWS = 40
+
+
+SWAP_PID = -1
+SWAP_AREA = re.compile(r"^(?P<path>/\S+)\s+(?P<type>\w+)", re.MULTILINE)
+
+
 class Stat(NamedTuple):
+    """The fields of /proc/PID/stat that Fenris uses."""
+
     name: str
     parent: int
     has_terminal: bool
@@ -36,58 +50,20 @@ class Stat(NamedTuple):
     stack: int  # an exec moves it
 
 
-def stat_of(folder: str) -> Stat | None:
-    name, _, rest = read(f"{folder}/stat").partition("(")[2].rpartition(")")
-    fields = rest.split()
-    if len(fields) <= STACK:
-        return None
-    return Stat(
-        name=name,
-        parent=int(fields[PARENT]),
-        has_terminal=os.major(abs(int(fields[TERMINAL]))) in PSEUDO_TERMINALS,
-        faults=int(fields[FAULTS]),
-        child_faults=int(fields[CHILD_FAULTS]),
-        started=int(fields[STARTED]),
-        stack=int(fields[STACK]),
-    )
+class Backoff:
+    """A schedule of retries, due on turns 1, 2, 4, 8 and 16, and then on every 16th."""
 
+    def __init__(self) -> None:
+        self._turns = 0
 
-def command_of(folder: str, stat: Stat) -> Command:
-    arguments = read(f"{folder}/cmdline").rstrip("\0").split("\0")
-    number = script_descriptor(arguments)
-    script_file = _file_read_through(f"{folder}/fd/{number}") if number else None
-    return Command(stat.name, arguments, _group_of(folder), stat.has_terminal, script_file)
-
-
-def _file_read_through(descriptor: str) -> str | None:
-    """A pipe has no name, and a here-document is a deleted file with a random one."""
-    try:
-        path = os.readlink(descriptor)
-        # The link's own mode says how it was opened. A script may reuse the number for a log.
-        is_written = os.lstat(descriptor).st_mode & S_IWUSR
-    except OSError:
-        return None
-    is_named = path.startswith("/") and not path.endswith(DELETED)
-    is_device = path.startswith("/dev/") and not path.startswith("/dev/shm/")
-    return path if is_named and not is_device and not is_written else None
-
-
-def _group_of(folder: str) -> str:
-    found = re.search(r"^0::(/.*?)(?: \(deleted\))?$", read(f"{folder}/cgroup"), re.MULTILINE)
-    return found[1] if found else ROOT
-
-
-def written_by(folder: str) -> int | None:
-    """By a process and the children that it has reaped, or by one thread."""
-    counters = IO.search(read_bytes(f"{folder}/io"))
-    return int(counters["written"]) if counters else None
-
-
-def pids_in(proc: str) -> list[int]:
-    return [int(name) for name in names_in(proc) if name.isdigit()]
+    def is_due(self) -> bool:
+        self._turns += 1
+        return self._turns.bit_count() == 1 or self._turns % LONGEST_WAIT == 0
 
 
 class _Tracked:
+    """What is remembered of one process from one reading to the next."""
+
     def __init__(self, folder: str) -> None:
         self.folder = folder
         self.descriptor: int | None = None
@@ -98,7 +74,7 @@ class _Tracked:
 
 
 class Processes:
-    """Reads `io` of all, and more only of one whose counters have moved."""
+    """Reads every process's `io` file, and its other files only if those counters moved."""
 
     def __init__(self, root: Path, names: Names) -> None:
         self._proc = str(root / "proc")
@@ -112,7 +88,7 @@ class Processes:
             self._release(tracked)
 
     def read(self) -> dict[int, Process]:
-        # Even this process is missing from a listing that failed: the others have not ended.
+        # An empty listing has failed, since it lacks even this process, so the old one is used.
         pids = pids_in(self._proc) or list(self._tracked)
         for pid in self._tracked.keys() - pids:
             self._release(self._tracked.pop(pid))
@@ -126,7 +102,10 @@ class Processes:
         return found
 
     def _forget(self, pid: int) -> None:
-        """It ended during the reading. Its bytes must show in its reaper in this same snapshot."""
+        """Drop a process that ended during this reading, and read its parent again.
+
+        Its bytes have moved to the parent that reaped it, and must show in this same snapshot.
+        """
         tracked = self._tracked.pop(pid, None)
         if tracked is None:
             return
@@ -136,13 +115,17 @@ class Processes:
             self._forget(parent)
 
     def _adopted(self, pid: int, process: Process) -> Process:
+        """Return the process with its new parent, after the old one has ended."""
         tracked = self._tracked[pid]
         stat = stat_of(tracked.folder)
         tracked.process = process._replace(parent=stat.parent) if stat else process
         return tracked.process
 
     def _update(self, pid: int) -> bool:
-        """Whether it is still there. One that refuses, as a zombie may, keeps its last counters."""
+        """Read the process's counters, and return whether it still exists.
+
+        A process that can't be read, such as a zombie, keeps its last counters.
+        """
         tracked = self._tracked.get(pid)
         if tracked is None:
             tracked = self._tracked[pid] = _Tracked(f"{self._proc}/{pid}")
@@ -213,7 +196,119 @@ class Processes:
 
 
 def _needs_a_name(named: Stat | None, now: Stat) -> bool:
-    """A zombie has lost its stack and its command line, and keeps the name that it had."""
+    """Whether the process is new, or has run exec. A zombie has no stack, and keeps its name."""
     if named is None:
         return True
     return now.stack != 0 and (now.name, now.stack) != (named.name, named.stack)
+
+
+def stat_of(folder: str) -> Stat | None:
+    name, _, rest = read(f"{folder}/stat").partition("(")[2].rpartition(")")
+    fields = rest.split()
+    if len(fields) <= STACK:
+        return None
+    return Stat(
+        name=name,
+        parent=int(fields[PARENT]),
+        has_terminal=os.major(abs(int(fields[TERMINAL]))) in PSEUDO_TERMINALS,
+        faults=int(fields[FAULTS]),
+        child_faults=int(fields[CHILD_FAULTS]),
+        started=int(fields[STARTED]),
+        stack=int(fields[STACK]),
+    )
+
+
+def command_of(folder: str, stat: Stat) -> Command:
+    arguments = read(f"{folder}/cmdline").rstrip("\0").split("\0")
+    number = script_descriptor(arguments)
+    script_file = _file_read_through(f"{folder}/fd/{number}") if number else None
+    return Command(stat.name, arguments, _group_of(folder), stat.has_terminal, script_file)
+
+
+def _file_read_through(descriptor: str) -> str | None:
+    """Return the path of the file that a descriptor reads, if it has a meaningful one.
+
+    A pipe has no name, and a here-document is a deleted file with a random one.
+    """
+    try:
+        path = os.readlink(descriptor)
+        # The link's own mode says how it was opened. A script may reuse the number for a log.
+        is_written = os.lstat(descriptor).st_mode & S_IWUSR
+    except OSError:
+        return None
+    is_named = path.startswith("/") and not path.endswith(DELETED)
+    is_device = path.startswith("/dev/") and not path.startswith("/dev/shm/")
+    return path if is_named and not is_device and not is_written else None
+
+
+def _group_of(folder: str) -> str:
+    found = re.search(r"^0::(/.*?)(?: \(deleted\))?$", read(f"{folder}/cgroup"), re.MULTILINE)
+    return found[1] if found else ROOT
+
+
+def written_by(folder: str) -> int | None:
+    """Return the bytes written by a thread, or by a process and the children that it reaped."""
+    counters = IO.search(read_bytes(f"{folder}/io"))
+    return int(counters["written"]) if counters else None
+
+
+def pids_in(proc: str) -> list[int]:
+    return [int(name) for name in names_in(proc) if name.isdigit()]
+
+
+def process_tree(root: Path, pids: Sequence[int]) -> list[ProcessTreeRow]:
+    """Return the rows of a tree with these processes, their ancestors and their children."""
+    proc = str(root / "proc")
+    stats = {pid: stat for pid in pids_in(proc) if (stat := stat_of(f"{proc}/{pid}"))}
+    children = defaultdict(list)
+    for pid, stat in stats.items():
+        children[stat.parent].append(pid)
+
+    shown: set[int] = set()
+    for pid in pids:
+        while pid in stats and pid not in shown and len(shown) < MOST_TREE_ROWS:
+            shown.add(pid)
+            pid = stats[pid].parent
+    waiting = [pid for pid in pids if pid in shown]
+    while waiting and len(shown) < MOST_TREE_ROWS:
+        pid = waiting.pop(0)
+        shown.add(pid)
+        waiting += [child for child in children[pid] if child not in shown]
+
+    lines = []
+
+    def add(pid: int, depth: int) -> None:
+        folder = f"{proc}/{pid}"
+        name = program_name(command_of(folder, stats[pid]))
+        lines.append(ProcessTreeRow(pid, name, depth, written_by(folder)))
+        for child in sorted(shown.intersection(children[pid])):
+            add(child, depth + 1)
+
+    for pid in sorted(shown):
+        if stats[pid].parent not in shown:
+            add(pid, 0)
+    return lines
+
+
+def swap_places(root: Path, mounts: Mounts) -> frozenset[Place]:
+    """Return the drives that hold swap, or none with zram, whose pages may reach no drive."""
+    places = set()
+    for area in SWAP_AREA.finditer(read(root / "proc/swaps")):
+        path = unescaped(area["path"])
+        if area["type"] == "file":
+            place = mounts.place_of_path(path)
+        else:
+            place = mounts.place_of_device(mounts.devices.name_at(path))
+        if place is None:
+            return frozenset()
+        places.add(place)
+    return frozenset(places)
+
+
+def swapping(root: Path, places: frozenset[Place]) -> dict[int, Process]:
+    """Return the bytes swapped out since boot, as if a process named "swap" had written them."""
+    pages = re.search(r"^pswpout (\d+)", read(root / "proc/vmstat"), re.M) if places else None
+    if pages is None:
+        return {}
+    written = int(pages[1]) * os.sysconf("SC_PAGE_SIZE")
+    return {SWAP_PID: Process(0, 0, written, 0, "swap", places=places)}

@@ -1,4 +1,4 @@
-"""Ticks: a snapshot every few seconds, each set against the one before."""
+"""Live ticks on Linux, each made by comparing a snapshot with the one before."""
 
 import os
 import time
@@ -50,7 +50,7 @@ class LinuxWatch:
         return Tick(seconds, uptime, self._drives(before, after), tuple(programs))
 
     def _drives(self, before: Snapshot, after: Snapshot) -> dict[str, DriveWrites]:
-        """A drive that is new brings its bytes with it."""
+        """Return each drive's writes. A newly attached drive's earlier bytes are not counted."""
         known = before.groups[ROOT].written if ROOT in before.groups else {}
         grown = drive_growth(before, after)
         drives = {}
@@ -72,5 +72,5 @@ class LinuxWatch:
 
 
 def _is_own_bookkeeping(program: ProgramWrites) -> bool:
-    """Fenris writes at its start and then each quarter hour, which is no pace to keep up."""
+    """Whether these are this monitor's own samples, which would mislead if shown as a pace."""
     return list(program.pids) == [os.getpid()] and program.bytes < OWN_SAMPLE

@@ -17,17 +17,17 @@ UNKNOWN: Place = ()
 
 
 class Group(NamedTuple):
-    """A cgroup. Its counters include all its descendants', living and gone."""
+    """A cgroup. Its counters include those of all its descendants, even the ones that ended."""
 
     inode: int  # tells a restarted service from its predecessor
     written: Mapping[str, int]  # by drive
     name: str = ""
-    is_program: bool = False  # and not a session, which holds whatever its user starts
+    is_program: bool = False  # false for a session, which holds whatever its user starts
     stacked: Mapping[str, int] = MappingProxyType({})  # to LVM, LUKS or md, by the drive beneath
 
 
 class Process(NamedTuple):
-    """Its counters name no drive, and take in those of each child that it reaps."""
+    """A process. Its counters name no drive, and include those of each child that it reaps."""
 
     started: int
     parent: int
@@ -35,13 +35,13 @@ class Process(NamedTuple):
     cancelled: int  # written, then deleted before it reached the drive
     name: str = ""
     group: str = ROOT
-    passed: int = 0  # bytes handed to write(2) and its kin, whatever they went to
+    passed: int = 0  # bytes given to write(2) and similar calls, even for a pipe or a socket
     calls: int = 0
     faults: int = 0
     child_faults: int = 0
     mapping: int = 0  # the size of its largest shared, writable mapping of a file
-    is_asynchronous: bool = False  # it has io_uring or AIO, whose writes are no calls
-    places: frozenset[Place] = frozenset()  # of the changed files in its hands
+    is_asynchronous: bool = False  # it uses io_uring or AIO, whose writes `calls` leaves out
+    places: frozenset[Place] = frozenset()  # of the changed files that it holds open
 
 
 class Run(NamedTuple):
@@ -53,12 +53,14 @@ class Run(NamedTuple):
 
 
 class Snapshot(NamedTuple):
+    """The counters of every cgroup and process at one moment."""
+
     groups: dict[str, Group]  # by path; the root holds the drives' own totals
     processes: dict[int, Process]
     at: float = 0  # by the wall clock, as the times of files and of the journal are
     places: frozenset[Place] = frozenset()  # of the writable file systems
     runs: tuple[Run, ...] = ()  # those that ended since the snapshot before
-    has_stacked: bool = True  # older releases read no stacked device and no hidden one
+    has_stacked: bool = True  # false if it was stored without stacked and hidden devices
 
 
 class ProcessGrowth(NamedTuple):
@@ -81,8 +83,11 @@ class ProcessGrowth(NamedTuple):
         )
 
     def bytes(self, process: Process) -> int:
-        """The kernel counts a whole large folio when one page of it is dirtied, so its count is
-        believed only as far as the process's calls and page faults can explain it."""
+        """Return the bytes that the process probably wrote.
+
+        The kernel counts a whole large folio when one page of it is dirtied, so its count is
+        believed only as far as the process's calls and page faults can explain it.
+        """
         counted = self.written - self.cancelled
         if process.is_asynchronous or not self.calls:
             return counted
@@ -93,7 +98,7 @@ class ProcessGrowth(NamedTuple):
 def process_growth(
     before: Mapping[int, Process], after: Mapping[int, Process]
 ) -> dict[int, ProcessGrowth]:
-    """Of the processes that have written or cancelled something."""
+    """Return the growth of each process that has written or cancelled something, by pid."""
 
     def lives(pid: int) -> bool:
         return pid in before and pid in after and after[pid].started == before[pid].started
@@ -110,9 +115,9 @@ def process_growth(
         counted = ProcessGrowth.of(gone)._replace(
             faults=0, child_faults=gone.faults + gone.child_faults
         )
-        for heir in ancestors(gone, before):
-            if heir in grown and lives(heir) and grown[heir].written >= gone.written:
-                grown[heir] = grown[heir].less(counted)
+        for reaper in ancestors(gone, before):
+            if reaper in grown and lives(reaper) and grown[reaper].written >= gone.written:
+                grown[reaper] = grown[reaper].less(counted)
                 break
     return {pid: growth for pid, growth in grown.items() if growth.written or growth.cancelled}
 
@@ -134,8 +139,10 @@ def drive_growth(before: Snapshot, after: Snapshot) -> dict[str, int]:
 
 
 def group_growth(before: Snapshot, after: Snapshot) -> dict[str, Counter[str]]:
-    """Each group's growth by drive, less its children's. A child that has gone stays with its
-    parent. The root is left out."""
+    """Return each group's growth by drive, without its children's. The root is left out.
+
+    The bytes of a child that has ended stay with its parent.
+    """
     physical: dict[str, Counter[str]] = defaultdict(Counter)
     stacked: dict[str, Counter[str]] = defaultdict(Counter)
     for path, group in after.groups.items():
@@ -157,7 +164,7 @@ def group_growth(before: Snapshot, after: Snapshot) -> dict[str, Counter[str]]:
 
 
 def _once(physical: Counter[str], stacked: Counter[str]) -> Counter[str]:
-    """Some kernels count a group's bytes on both layers, and some only on the upper one."""
+    """Count each byte once: some kernels count it on both layers, and some only on the upper."""
     larger = physical | stacked
     larger[NO_DRIVE] -= (physical - stacked).total()
     return +larger
@@ -172,19 +179,21 @@ def parent_of(path: str) -> str:
 
 
 def nearest(path: str, groups: Mapping[str, Group]) -> str:
-    """The group whose counters take in what is written in `path`."""
+    """Return the closest known group, whose counters include what is written in `path`."""
     while path and path not in groups:
         path = parent_of(path)
     return path or ROOT
 
 
 def worth_keeping(snapshot: Snapshot) -> Snapshot:
-    """The part that the next attribution needs. It is written to disk with every sample."""
+    """Return only what the next attribution needs, since it is stored with every sample."""
     writing = {pid: p for pid, p in snapshot.processes.items() if p.written or p.cancelled}
-    kin = {pid for p in writing.values() for pid in ancestors(p, snapshot.processes)}
+    parents = {pid for p in writing.values() for pid in ancestors(p, snapshot.processes)}
     groups = {
         path: group
         for path, group in snapshot.groups.items()
         if any(group.written.values()) or any(group.stacked.values())
     }
-    return Snapshot(groups, {pid: snapshot.processes[pid] for pid in (*writing, *kin)}, snapshot.at)
+    return Snapshot(
+        groups, {pid: snapshot.processes[pid] for pid in (*writing, *parents)}, snapshot.at
+    )

@@ -1,5 +1,4 @@
-"""What to do about a writer: by the files that it changes, or else by its name. Fenris runs
-none of it."""
+"""What to do about a writer, chosen by its files or else by its name. Fenris runs none of it."""
 
 import re
 from collections.abc import Sequence
@@ -19,14 +18,18 @@ _MARKDOWN_CODE = re.compile(
 )
 
 
-class _Row(NamedTuple):
+class _StepRule(NamedTuple):
+    """The advice for the paths, or the programs, that match a pattern."""
+
     pattern: str
     target: str | None
     text: str
-    look: str = ""  # comes first, where a shell can be given the path or the name: {}
+    look: str = ""  # an opening sentence, in which {} stands for the path or the name
 
 
 class NextStep(NamedTuple):
+    """The advice for one writer."""
+
     text: str  # its commands stand between backticks
     target: str | None = None  # what it writes to, like "a SQLite database"
     commands: tuple[str, ...] = ()  # those of the text that can be pasted into a shell
@@ -93,41 +96,45 @@ CHROME_FOLDER = r"/(?:google-chrome[\w-]*|chromium|BraveSoftware|microsoft-edge)
 
 # The first row that fits a path is its row, so the narrow ones come first.
 BY_FILE = (
-    _Row(r"/sessionstore|/recovery\.(?:json|bak)lz4", "a browser's session file", FIREFOX_SESSION),
-    _Row(r"/cache2/", "a browser's cache", FIREFOX_CACHE),
-    _Row(rf"{FIREFOX_FOLDER}|/(?:places|favicons)\.sqlite", "a browser's profile", FIREFOX),
-    _Row(rf"{CHROME_FOLDER}.*Cache", "a browser's cache", CHROME),
-    _Row(CHROME_FOLDER, "a browser's profile", CHROME),
-    _Row(r"-(?:wal|shm|journal)(?: \(deleted\))?$|\.sqlite3?$", "a SQLite database", SQLITE),
-    _Row(r"\.db$", "a database file", SQLITE, "This holds if `file {}` says SQLite."),
-    _Row(r"/pg_wal/|^/var/lib/(?:postgresql|pgsql)/", "a PostgreSQL database", POSTGRESQL),
-    _Row(r"/swap(?:file|\.img)$", "swap", SWAP),
-    _Row(r"^/var/log/journal/", "the journal", JOURNAL),
-    _Row(r"^/var/log/(?:syslog|messages)$", "the system log", SYSLOG),
-    _Row(r"/docker/containers/", "a container's log", DOCKER),
-    _Row(r"^/var/lib/(?:docker|containerd)/", "a container's files", DOCKER),
-    _Row(r"/containers/storage/", "a container's files", PODMAN),
-    _Row(r"\.(?:qcow2|vdi|vmdk|vhdx?)$|/libvirt/images/", "a VM's disk image", VIRTUAL_MACHINE),
-    _Row(
+    _StepRule(
+        r"/sessionstore|/recovery\.(?:json|bak)lz4", "a browser's session file", FIREFOX_SESSION
+    ),
+    _StepRule(r"/cache2/", "a browser's cache", FIREFOX_CACHE),
+    _StepRule(rf"{FIREFOX_FOLDER}|/(?:places|favicons)\.sqlite", "a browser's profile", FIREFOX),
+    _StepRule(rf"{CHROME_FOLDER}.*Cache", "a browser's cache", CHROME),
+    _StepRule(CHROME_FOLDER, "a browser's profile", CHROME),
+    _StepRule(r"-(?:wal|shm|journal)(?: \(deleted\))?$|\.sqlite3?$", "a SQLite database", SQLITE),
+    _StepRule(r"\.db$", "a database file", SQLITE, "This holds if `file {}` says SQLite."),
+    _StepRule(r"/pg_wal/|^/var/lib/(?:postgresql|pgsql)/", "a PostgreSQL database", POSTGRESQL),
+    _StepRule(r"/swap(?:file|\.img)$", "swap", SWAP),
+    _StepRule(r"^/var/log/journal/", "the journal", JOURNAL),
+    _StepRule(r"^/var/log/(?:syslog|messages)$", "the system log", SYSLOG),
+    _StepRule(r"/docker/containers/", "a container's log", DOCKER),
+    _StepRule(r"^/var/lib/(?:docker|containerd)/", "a container's files", DOCKER),
+    _StepRule(r"/containers/storage/", "a container's files", PODMAN),
+    _StepRule(
+        r"\.(?:qcow2|vdi|vmdk|vhdx?)$|/libvirt/images/", "a VM's disk image", VIRTUAL_MACHINE
+    ),
+    _StepRule(
         r" \(deleted\)$",
         "a deleted temporary file",
         "The file has no name any more, so no listing shows it, but its bytes still reach the "
         "drive. If it fits in memory, start the program with `TMPDIR=/dev/shm`, or point its own "
         "setting for temporary files there.",
     ),
-    _Row(
+    _StepRule(
         r"\.log(?:\.\d+)?$|^/var/log/|/logs?/|/nohup\.out$|/\.xsession-errors$",
         "a log",
         "Mend what it repeats, or lower its log level. Rotating a log saves space, not writes.",
         "See what it says: `tail -n 20 {}`.",
     ),
-    _Row(
+    _StepRule(
         r"/(?:build|target|dist|node_modules|__pycache__|\.gradle)/|\.(?:o|rlib|class|pyc)$",
         "build output",
         "Look for a watcher or a loop that builds more often than you need, and build only what "
         "changed instead of cleaning first. Output that can be made again can go on a tmpfs.",
     ),
-    _Row(
+    _StepRule(
         r"/\.?cache/",
         "a cache",
         "A cache that is written all the time is often too small, or is cleared at each run: look "
@@ -136,30 +143,34 @@ BY_FILE = (
 )
 # A pattern's group, if it has one, is the name that its `look` is given.
 BY_NAME = (
-    _Row(r"Docker (\w[\w.-]*)", None, CONTAINER, "`docker logs --tail 20 {}` shows what it logs."),
-    _Row(r"Podman (\w[\w.-]*)", None, CONTAINER, "`podman logs --tail 20 {}` shows what it logs."),
-    _Row(r"Docker(?: .*)?", None, DOCKER),
-    _Row(r"Podman(?: .*)?", None, PODMAN),
-    _Row(KUBERNETES_NAME, None, KUBERNETES),
-    _Row(r"the journal", None, JOURNAL),
-    _Row(r"rsyslogd?", None, SYSLOG),
-    _Row(r"Firefox", None, FIREFOX),
-    _Row(r"Chrome|Chromium", None, CHROME),
-    _Row(r"swap", None, SWAP),
-    _Row(
+    _StepRule(
+        r"Docker (\w[\w.-]*)", None, CONTAINER, "`docker logs --tail 20 {}` shows what it logs."
+    ),
+    _StepRule(
+        r"Podman (\w[\w.-]*)", None, CONTAINER, "`podman logs --tail 20 {}` shows what it logs."
+    ),
+    _StepRule(r"Docker(?: .*)?", None, DOCKER),
+    _StepRule(r"Podman(?: .*)?", None, PODMAN),
+    _StepRule(KUBERNETES_NAME, None, KUBERNETES),
+    _StepRule(r"the journal", None, JOURNAL),
+    _StepRule(r"rsyslogd?", None, SYSLOG),
+    _StepRule(r"Firefox", None, FIREFOX),
+    _StepRule(r"Chrome|Chromium", None, CHROME),
+    _StepRule(r"swap", None, SWAP),
+    _StepRule(
         r"Baloo",
         None,
         "See what it indexes with `balooctl6 monitor` (`balooctl monitor` before Plasma 6). Then "
         "exclude build and download folders in System Settings, under Search, or index names only.",
     ),
-    _Row(
+    _StepRule(
         r"Tracker",
         None,
         "List its folders with `localsearch index` (`tracker3 index` before GNOME 47). Put "
         "an empty `.trackerignore` file in build and download folders.",
     ),
-    _Row(r"PostgreSQL", None, POSTGRESQL),
-    _Row(r"virtual machines", None, VIRTUAL_MACHINE),
+    _StepRule(r"PostgreSQL", None, POSTGRESQL),
+    _StepRule(r"virtual machines", None, VIRTUAL_MACHINE),
 )
 BUSIEST_FILES = "sudo fatrace -f W -s 60 | sort | uniq -c | sort -rn | head -n 20"
 FILES_UNKNOWN = (
@@ -174,20 +185,21 @@ FILES_KNOWN = (
 
 
 def next_step(name: str, files: Sequence[File] = ()) -> NextStep:
-    surely = [file for file in files if not file.likely]
-    if seen := _by_file(surely) or _by_file(files):
+    """Return the advice that fits the writer's files, or else its name, or else any writer."""
+    certain = [file for file in files if not file.likely]
+    if seen := _by_file(certain) or _by_file(files):
         # Pods lie in the folders of Docker and Podman too, but neither command lists them.
         if seen.text in (DOCKER, PODMAN) and re.fullmatch(KUBERNETES_NAME, name):
-            return _told(_Row("", seen.target, KUBERNETES), None)
+            return _step_from(_StepRule("", seen.target, KUBERNETES), None)
         return seen
-    for step in BY_NAME:
-        if found := re.fullmatch(step.pattern, name):
-            return _told(step, found[1] if step.look else None)
-    return _told(_Row("", None, FILES_KNOWN if files else FILES_UNKNOWN), None)
+    for rule in BY_NAME:
+        if found := re.fullmatch(rule.pattern, name):
+            return _step_from(rule, found[1] if rule.look else None)
+    return _step_from(_StepRule("", None, FILES_KNOWN if files else FILES_UNKNOWN), None)
 
 
 def commands_in(markdown: str) -> list[str]:
-    """Its code spans that are commands, and the lines of its `sh` blocks."""
+    """Return the code spans that are commands, and the lines of `sh` blocks, each once."""
     commands: list[str] = []
     for code in _MARKDOWN_CODE.finditer(markdown):
         if code["block"]:
@@ -198,21 +210,21 @@ def commands_in(markdown: str) -> list[str]:
 
 
 def fits_in_code(path: str) -> bool:
-    """Whether a code span shows it as it is, and no command would take it for an option."""
+    """Whether a code span shows the path as it is, and no command would take it for an option."""
     return path.startswith("/") and path.isprintable() and "`" not in path
 
 
 def _by_file(files: Sequence[File]) -> NextStep | None:
-    for step in BY_FILE:
+    for rule in BY_FILE:
         for file in files:
-            if re.search(step.pattern, file.path + DELETED if file.deleted else file.path):
+            if re.search(rule.pattern, file.path + DELETED if file.deleted else file.path):
                 can_be_opened = fits_in_code(file.path) and not file.path.endswith("/")
-                return _told(step, file.path if can_be_opened and not file.deleted else None)
+                return _step_from(rule, file.path if can_be_opened and not file.deleted else None)
     return None
 
 
-def _told(step: _Row, argument: str | None) -> NextStep:
-    text = step.text
-    if step.look and argument:
-        text = f"{step.look.format(shell_word(argument))} {text}"
-    return NextStep(text, step.target, tuple(commands_in(text)))
+def _step_from(rule: _StepRule, argument: str | None) -> NextStep:
+    text = rule.text
+    if rule.look and argument:
+        text = f"{rule.look.format(shell_word(argument))} {text}"
+    return NextStep(text, rule.target, tuple(commands_in(text)))

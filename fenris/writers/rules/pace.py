@@ -1,13 +1,12 @@
-"""From ticks to a pace: who writes now, and how much that is if they keep it up."""
+"""Turning ticks into a pace: who writes now, and how much that comes to if they keep it up."""
 
 from collections import deque
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from fenris.core.figures import MB
-from fenris.writers.rules.files import collapsed
 from fenris.writers.rules.shares import UNATTRIBUTED
-from fenris.writers.rules.tick import DriveWrites, File, ProgramWrites, Tick
+from fenris.writers.rules.tick import DriveWrites, File, ProgramWrites, Tick, collapsed
 
 WINDOW_SECONDS = 180
 # A file system commits about every 5 s, so a rate "now" over one short tick would only flicker.
@@ -15,7 +14,7 @@ NOW_SECONDS = 5.5
 GRAPH_TICKS = 300
 FILES_KEPT = 12
 QUIET_KEPT = 30
-# A drive lags its programs, and adds its file system's bookkeeping: less than this means nothing.
+# A drive lags behind its programs and adds file system metadata, so a smaller gap is noise.
 UNATTRIBUTED_SHARE = 0.25
 UNATTRIBUTED_BYTES = MB
 # An unbroken run that holds this share of a program's bytes is its pace, whatever came before.
@@ -30,13 +29,13 @@ BURST_SHARE = 0.5  # of a program's bytes, in one tick
 
 
 class WriterPace(NamedTuple):
-    """One program on one drive. Rates are in bytes a second."""
+    """The pace of one program on one drive. Rates are in bytes a second."""
 
     name: str
     drive: str | None
     now: float = 0
     kept_up: float = 0
-    seconds: float = 0  # that `kept_up` is the mean of
+    seconds: float = 0  # the time over which `kept_up` is the mean
     bytes: int = 0  # in the window
     since_boot: int | None = None
     estimated: bool = True
@@ -53,11 +52,13 @@ class WriterPace(NamedTuple):
 
     @property
     def least_kept_up(self) -> float:
-        """What it will come to when it is no longer early, even if it writes no more."""
+        """The least that `kept_up` can be once it is no longer early, even with no more writes."""
         return self.bytes / EARLY_SECONDS if self.is_early else self.kept_up
 
 
 class DrivePace(NamedTuple):
+    """The pace of one drive. Rates are in bytes a second."""
+
     device: str
     name: str
     rates: tuple[float, ...]  # of each tick, oldest first
@@ -69,6 +70,8 @@ class DrivePace(NamedTuple):
 
 
 class Pace(NamedTuple):
+    """Everything that the live panel shows after one tick."""
+
     seconds: float  # how much of the window has been watched
     uptime: float
     drives: tuple[DrivePace, ...]
@@ -76,7 +79,7 @@ class Pace(NamedTuple):
 
 
 class _Span(NamedTuple):
-    """The time that ticks are counted in: seconds of watching."""
+    """A stretch of time, in seconds since the watching began."""
 
     start: float
     end: float
@@ -93,7 +96,7 @@ class _Span(NamedTuple):
 
 
 class _Series:
-    """Amounts, each with the end of its tick, and their sum."""
+    """Amounts in order of time, each with the end of its tick, and their running total."""
 
     def __init__(self) -> None:
         self._amounts: deque[tuple[float, int]] = deque()
@@ -127,12 +130,14 @@ class _Changed(NamedTuple):
 
 
 class _Program:
+    """One program's recent ticks on one drive."""
+
     def __init__(self, first: ProgramWrites) -> None:
         self.latest = first
         self.written = _Series()
         self.calls = _Series()
         self.files: dict[str, _Changed] = {}  # by path
-        self._began = 0.0  # when its process did, which may be before the watching
+        self._began = 0.0  # when its process started, which may be before the watching
         self._run = _Span(0, 0)  # its newest ticks with no quiet one between them
         self._is_steady = False
 
@@ -181,7 +186,7 @@ class _Program:
         )
 
     def _own_time(self, window: _Span) -> _Span:
-        """The window, without the time before the program began, or began to write."""
+        """Return the window without the time before the program started, or began to write."""
         start, run = max(window.start, self._began), self._run
         is_running = run.end == window.end and run.seconds >= NOW_SECONDS
         if is_running and self.written.since(run.start) >= RUN_SHARE * self.written.total:
@@ -190,7 +195,7 @@ class _Program:
 
 
 class Window:
-    """The newest ticks: by default, three minutes of them."""
+    """A sliding window over the newest ticks, three minutes long by default."""
 
     def __init__(self, seconds: float = WINDOW_SECONDS) -> None:
         self._seconds = seconds
@@ -201,6 +206,7 @@ class Window:
         self._programs: dict[tuple[str, str | None], _Program] = {}  # by name and drive
 
     def add(self, tick: Tick) -> Pace:
+        """Take in a tick, forget those that have left the window, and return the new pace."""
         start = self._clock
         self._clock += tick.seconds
         self._starts.append(start)
@@ -258,7 +264,7 @@ class Window:
 
 
 def _with_programs(drive: DrivePace, writers: list[WriterPace], window: _Span) -> DrivePace:
-    """What programs write waits in memory for up to half a minute, and counts meanwhile."""
+    """Raise the drive's pace to its programs', whose writes can wait 30 seconds in memory."""
     theirs = [writer for writer in writers if writer.drive == drive.device]
     paced = sum(writer.kept_up for writer in theirs if not writer.is_early)
     early = window.mean(sum(writer.bytes for writer in theirs if writer.is_early))
@@ -269,7 +275,7 @@ def _with_programs(drive: DrivePace, writers: list[WriterPace], window: _Span) -
 
 
 def _unattributed(drive: DrivePace, writers: list[WriterPace], window: _Span) -> WriterPace | None:
-    """What the drive took beyond all that its programs, and those on no known drive, wrote."""
+    """Return a row for the bytes of a drive that no program explains, if there are enough."""
     theirs = [writer for writer in writers if writer.drive in (drive.device, None)]
     rest = drive.bytes - sum(writer.bytes for writer in theirs)
     if rest < max(UNATTRIBUTED_BYTES, UNATTRIBUTED_SHARE * drive.bytes):
@@ -289,8 +295,11 @@ def _unattributed(drive: DrivePace, writers: list[WriterPace], window: _Span) ->
 def steady_order(
     before: Sequence[str], writers: Sequence[WriterPace], figure: Callable[[WriterPace], float]
 ) -> list[WriterPace]:
-    """The writers in the order of the keys `before`, then the new ones. One moves up only past
-    those whose figure it has doubled, so that rows hold still enough to be read."""
+    """Order the writers as the keys in `before` were, with new ones placed by their figure.
+
+    A row moves up only past rows whose figure it has doubled, so that the table holds still
+    enough to be read.
+    """
     places = {key: place for place, key in enumerate(before)}
     by_figure = sorted(writers, key=figure, reverse=True)
     ordered: list[WriterPace] = []

@@ -15,13 +15,15 @@ BLAMED_FROM = Fraction(1, 3)
 
 
 class Writer(NamedTuple):
+    """The bytes recorded under one name."""
+
     name: str
     bytes: int
     estimated: bool = False
 
 
 class BlindSpot(NamedTuple):
-    """Why some bytes have no writer, and the commands that mend that, if any do."""
+    """Why some bytes have no writer, and the commands that fix that, if there are any."""
 
     cause: str
     remedy: str = ""
@@ -41,6 +43,7 @@ def nameless_bytes(writers: Sequence[Writer]) -> int:
 
 
 def blamed(writers: Sequence[Writer]) -> Writer | None:
+    """Return the top program, if it wrote at least a third of all the bytes."""
     programs = [writer for writer in writers if is_program(writer.name)]
     top = max(programs, key=lambda writer: writer.bytes, default=None)
     return top if top and share(top.bytes, writers) >= BLAMED_FROM else None

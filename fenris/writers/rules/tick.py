@@ -1,26 +1,35 @@
-"""What one look at the machine shows: the bytes written since the look before, and by whom."""
+"""A tick: the bytes written since the last look at the machine, by whom, and to which files."""
 
+from collections import Counter
+from collections.abc import Iterable
+from posixpath import dirname, join
 from typing import NamedTuple
 
 DELETED = " (deleted)"  # ends a deleted file's path in /proc
 
 
-class File(NamedTuple):
-    """Only a name: nothing tells how many of a program's bytes went to which file."""
+FILES_A_FOLDER = 4
+FILES_A_TICK = 8
 
-    path: str  # a folder's ends in a slash
-    likely: bool = False  # it changed where the program works, but was not seen in its hands
+
+class File(NamedTuple):
+    """A changed file. It has no size, since nothing tells how many bytes went to which file."""
+
+    path: str  # ends in a slash if it is a folder
+    likely: bool = False  # it changed where the program works, but was not seen open
     deleted: bool = False
 
 
 class DriveWrites(NamedTuple):
+    """What one drive took in a tick."""
+
     name: str
     bytes: int
     since_boot: int
 
 
 class ProgramWrites(NamedTuple):
-    """One program's, on one drive."""
+    """What one program wrote to one drive in a tick."""
 
     name: str
     drive: str | None  # its device; None where that can't be known
@@ -29,14 +38,17 @@ class ProgramWrites(NamedTuple):
     estimated: bool = True  # from its processes' counters, and not from its cgroup's
     files: tuple[File, ...] = ()  # those that changed in this tick, the surest first
     pids: tuple[int, ...] = ()  # the busiest first
-    calls: int = 0  # of write(2) and its kin
+    calls: int = 0  # of write(2) and similar calls
     age: float | None = None  # seconds since its busiest process began
     folder: str | None = None  # where that process works
 
 
 class Tick(NamedTuple):
-    """The first has no seconds and no bytes, and lists whoever has written since boot.
-    Later ones list only the programs whose counters moved."""
+    """The bytes written since the previous look at the machine, and who wrote them.
+
+    The first tick has no seconds and no bytes, and lists whoever has written since boot. Later
+    ones list only the programs whose counters moved.
+    """
 
     seconds: float
     uptime: float  # seconds since boot
@@ -44,10 +56,37 @@ class Tick(NamedTuple):
     programs: tuple[ProgramWrites, ...]
 
 
-class Relative(NamedTuple):
-    """A line of a process tree."""
+class ProcessTreeRow(NamedTuple):
+    """One process in the tree that a writer's page shows."""
 
     pid: int
     name: str
     depth: int
     written: int | None  # None for another user's process
+
+
+Relative = ProcessTreeRow  # RENAMED
+
+
+def folder_of(path: str) -> str:
+    """Return the path's folder, with a slash at its end."""
+    return join(dirname(path), "")
+
+
+def files_to_show(held: Iterable[File], likely: Iterable[File]) -> tuple[File, ...]:
+    """Return the files to show for a program: each once, and the certain ones first."""
+    files: dict[str, File] = {}
+    for file in (*collapsed(held), *collapsed(likely)):
+        files.setdefault(file.path, file)
+    return tuple(files.values())[:FILES_A_TICK]
+
+
+def collapsed(files: Iterable[File]) -> list[File]:
+    """Replace many files of one folder by that folder, which says more than their names do."""
+    distinct = dict.fromkeys(files)
+    counts = Counter(folder_of(file.path) for file in distinct)
+    shown = []
+    for file in distinct:
+        folder = folder_of(file.path)
+        shown.append(File(folder, file.likely) if counts[folder] > FILES_A_FOLDER else file)
+    return list(dict.fromkeys(shown))

@@ -1,10 +1,15 @@
-"""One writer: what it does, what that costs, and what to do about it."""
+"""One writer in detail: what it does, what that costs, and what to do about it."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Sequence
+
+from rich.cells import cell_len
 
 from fenris.core.figures import count, daily, duration, lifespan, per_second, significant, size
+from fenris.core.text import one_line
 from fenris.core.times import DAY, date_of
 from fenris.core.workspace import Workspace
+from fenris.drives.details import writers_by_day
 from fenris.drives.lookup import drive_at
 from fenris.drives.machine.current import platform_of
 from fenris.drives.section import DrivesSection
@@ -13,6 +18,7 @@ from fenris.ui.document import (
     Block,
     Grid,
     Line,
+    Meaning,
     Page,
     PageSection,
     Span,
@@ -21,10 +27,11 @@ from fenris.ui.document import (
     line,
     muted,
 )
+from fenris.ui.layout import cut
 from fenris.writers.rules.next_steps import next_step
-from fenris.writers.rules.pace import WriterPace
+from fenris.writers.rules.pace import EARLY_SECONDS, WriterPace
 from fenris.writers.rules.shares import UNATTRIBUTED, BlindSpot
-from fenris.writers.views.paths import remark, short_path
+from fenris.writers.rules.tick import File
 
 FILES_IN_PREVIEW = 6
 BAR_CELLS = 30
@@ -34,11 +41,36 @@ LIKELY = (
 NO_FILES = "none seen: it writes nothing just now, or its files can't be seen without root"
 
 
+TOO_EARLY = "too early"
+GRAPH = (
+    "The whole drive's pace, what that comes to in a day, and the endurance left if it went on. It "
+    "can lag its programs by half a minute: writes wait in memory."
+)
+
+
+def writer_page(workspace: Workspace, section: DrivesSection, writer: WriterPace) -> Page:
+    figures = PageSection("Its writes", [_figures(writer, section)])
+    days = _days(workspace, section, writer)
+    if writer.name == UNATTRIBUTED:
+        return Page(
+            "Writes with no name", [*unattributed_lines(section.writers.blind_spot), figures, days]
+        )
+    blocks: list[Block] = [
+        line(_doing(writer), _cost(writer, section)),
+        figures,
+        PageSection("Next step", [line(next_step(writer.name, writer.files).text)]),
+        PageSection("Files", list(_files(writer))),
+        *_processes(workspace, writer),
+        days,
+    ]
+    return Page(writer.name, blocks)
+
+
 def preview(writer: WriterPace, section: DrivesSection, width: int, height: int) -> list[Line]:
-    """A sentence or a command that is cut off says so."""
+    """Return the lines under the live table, with an ellipsis where they are cut off."""
     shown: list[Line] = []
-    for said in _preview(writer, section, width):
-        wrapped = [Line(row, crop=True) for row in layout.rows([said], width)]
+    for paragraph in _preview(writer, section, width):
+        wrapped = [Line(row, crop=True) for row in layout.rows([paragraph], width)]
         room = height - len(shown)
         if 0 < room < len(wrapped):
             last = wrapped[room - 1]
@@ -63,50 +95,36 @@ def _preview(writer: WriterPace, section: DrivesSection, width: int) -> Iterator
             )
 
 
-def writer_page(workspace: Workspace, section: DrivesSection, writer: WriterPace) -> Page:
-    figures = PageSection("Its writes", [_figures(writer, section)])
-    days = _days(workspace, section, writer)
-    if writer.name == UNATTRIBUTED:
-        return Page(
-            "Writes with no name", [*unattributed_lines(section.writers.blind_spot), figures, days]
-        )
-    blocks: list[Block] = [
-        line(_doing(writer), _cost(writer, section)),
-        figures,
-        PageSection("Next step", [line(next_step(writer.name, writer.files).text)]),
-        PageSection("Files", list(_files(writer))),
-        *_processes(workspace, writer),
-        days,
-    ]
-    return Page(writer.name, blocks)
-
-
-def unattributed_lines(spot: BlindSpot | None) -> Iterator[Line]:
-    yield line("No program can be named for these writes", f": {spot.cause}." if spot else ".")
-    if spot and spot.remedy:
-        yield line(spot.remedy)
-    for command in spot.commands if spot else ():
+def unattributed_lines(blind_spot: BlindSpot | None) -> Iterator[Line]:
+    yield line(
+        "No program can be named for these writes", f": {blind_spot.cause}." if blind_spot else "."
+    )
+    if blind_spot and blind_spot.remedy:
+        yield line(blind_spot.remedy)
+    for command in blind_spot.commands if blind_spot else ():
         yield line("  ", Span(command, Tone.ACCENT), hang=4)
 
 
 def _doing(writer: WriterPace) -> str:
-    said = []
+    """Return a sentence that says when the writer began and what it writes."""
+    clauses = []
     if writer.age is not None:
         folder = None if writer.folder == "/" else writer.folder  # where services start
         place = f" in {short_path(folder)}" if folder else ""
-        said.append(f"began {duration(writer.age)} ago{place}")
+        clauses.append(f"began {duration(writer.age)} ago{place}")
     target = next_step(writer.name, writer.files).target
     to = f" to {target}" if target else ""
     if not writer.bytes:
-        said.append("writes nothing just now")
+        clauses.append("writes nothing just now")
     elif writer.now and writer.calls_a_second >= 2 and not writer.is_early:
-        said.append(f"writes{to} {significant(writer.calls_a_second, 2)} times a second")
+        clauses.append(f"writes{to} {significant(writer.calls_a_second, 2)} times a second")
     else:
-        said.append(f"wrote {size(writer.bytes)}{to} in {duration(writer.seconds)}")
-    return f"{writer.name} {', and '.join(said)}."
+        clauses.append(f"wrote {size(writer.bytes)}{to} in {duration(writer.seconds)}")
+    return f"{writer.name} {', and '.join(clauses)}."
 
 
 def _cost(writer: WriterPace, section: DrivesSection) -> str | None:
+    """Return a sentence that says what the writer's pace would cost its drive, if that is known."""
     if writer.is_early:
         return " That may be a one-off: it is too early for a daily pace."
     drive = drive_at(section, writer.drive)
@@ -146,18 +164,16 @@ def _files(writer: WriterPace) -> Iterator[Line]:
 def _processes(workspace: Workspace, writer: WriterPace) -> Iterator[PageSection]:
     tree = platform_of(workspace).process_tree(writer.pids) if writer.pids else []
     rows = []
-    for relative in tree:
-        branch = "  " * (relative.depth - 1) + "└ " if relative.depth else ""
-        tone = Tone.STRONG if relative.pid in writer.pids else Tone.MUTED
-        written = size(relative.written) if relative.written else None
-        rows.append((Span(branch + relative.name, tone), str(relative.pid), written))
+    for process in tree:
+        branch = "  " * (process.depth - 1) + "└ " if process.depth else ""
+        tone = Tone.STRONG if process.pid in writer.pids else Tone.MUTED
+        written = size(process.written) if process.written else None
+        rows.append((Span(branch + process.name, tone), str(process.pid), written))
     if rows:
         yield PageSection("Processes", [Grid(("", "pid", "written"), rows)])
 
 
 def _days(workspace: Workspace, section: DrivesSection, writer: WriterPace) -> PageSection:
-    from fenris.drives.details import writers_by_day
-
     by_day = writers_by_day(workspace, section, drive_at(section, writer.drive))
     days = {
         day: w.bytes for day, writers in by_day.items() for w in writers if w.name == writer.name
@@ -171,3 +187,68 @@ def _days(workspace: Workspace, section: DrivesSection, writer: WriterPace) -> P
         for day, n in sorted(days.items(), reverse=True)
     ]
     return PageSection(f"Its last {count(len(days), 'day')}", [Grid((), rows, text_columns=2)])
+
+
+def writer_meanings(writer: WriterPace) -> Iterator[Meaning]:
+    """Yield what each word and figure of the writer's row means."""
+    if writer.name == UNATTRIBUTED:
+        yield (
+            UNATTRIBUTED,
+            "The drive took more than the programs that can be seen. Enter says why.",
+        )
+    yield per_second(writer.now), "Now: what it wrote in the last few seconds."
+    if writer.is_early:
+        seen = f"{size(writer.bytes)} in {duration(writer.seconds)}"
+        wait = f"It gets a daily pace if it goes on, or after {duration(EARLY_SECONDS)}."
+        yield TOO_EARLY, f"Kept up: {seen} may be a one-off. {wait}"
+    elif writer.kept_up:
+        pace = f"its mean pace of the last {duration(writer.seconds)}"
+        yield daily(writer.kept_up * DAY), f"Kept up: what it would write in a day at {pace}."
+    if writer.since_boot:
+        counted = "its running processes" if writer.estimated else "its service (its cgroup)"
+        yield (
+            size(writer.since_boot),
+            f"Since boot: what {counted} wrote since the machine started.",
+        )
+    if writer.files:
+        yield "files", "Those that it is changing."
+    if any(file.likely for file in writer.files):
+        yield "(likely)", LIKELY
+    yield "the graph", GRAPH
+
+
+def short_path(path: str, width: int | None = None) -> str:
+    """Return the path with `~` for the home folder. To fit, it loses its middle first."""
+    home = os.path.expanduser("~").rstrip("/")
+    if home and f"{path}/".startswith(f"{home}/"):
+        path = "~" + path.removeprefix(home)
+    path = one_line(path)
+    if width is None or cell_len(path) <= width:
+        return path
+    slash = "/" if path.endswith("/") else ""
+    *folders, name = path.rstrip("/").split("/")
+    for kept in reversed(range(2, len(folders))):
+        shorter = "/".join([*folders[:kept], "…", name]) + slash
+        if cell_len(shorter) <= width:
+            return shorter
+    return cut(f"…/{name}{slash}" if folders else path, width)
+
+
+def remark(file: File) -> str:
+    if file.deleted:
+        return " (deleted)"
+    return " (likely)" if file.likely else ""
+
+
+def file_list(files: Sequence[File], width: int) -> str:
+    """List the first file and as many more as fit. Those in its folder show only their name."""
+    first, *others = files
+    text = short_path(first.path, width - len(remark(first))) + remark(first)
+    for file in others:
+        folder, name = os.path.split(file.path)
+        is_beside = name and folder == os.path.dirname(first.path)
+        more = f", {one_line(name) if is_beside else short_path(file.path)}{remark(file)}"
+        if cell_len(text + more) > width:
+            break
+        text += more
+    return text

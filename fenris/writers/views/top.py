@@ -7,10 +7,8 @@ from fenris.drives.section import DrivesSection
 from fenris.ui.document import Block, Heading, line, muted
 from fenris.writers.rules.pace import Pace
 from fenris.writers.rules.shares import UNATTRIBUTED, BlindSpot
-from fenris.writers.views.detail import unattributed_lines
-from fenris.writers.views.graphs import pace_line
-from fenris.writers.views.meanings import TOO_EARLY
-from fenris.writers.views.panel import table_lines
+from fenris.writers.views.detail import TOO_EARLY, unattributed_lines
+from fenris.writers.views.panel import pace_line, table_lines
 
 
 def top_blocks(
