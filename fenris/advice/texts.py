@@ -33,7 +33,6 @@ NOBODY_NAMED = (
 )
 BACK_UP = "Check today that this drive's data is backed up, and that the backup restores."
 
-
 # This matches `/dev/bus/0 [megaraid,3]`. It is strict, as a name may come from an imported report.
 DEVICE = re.compile(r"(?P<path>/dev/[\w/:.-]+)(?: \[(?P<slot>\w[\w+,/]*)\])?")
 

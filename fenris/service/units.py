@@ -21,7 +21,6 @@ STOPPED_BY_SELINUX = (
 )
 ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "%": "%%", "$": "$$"}
 
-
 WORD = r'"(?:[^"\\]|\\.)*"|\S+'
 COMMAND = re.compile(rf"^ExecStart=(?P<program>{WORD}).*? --dir (?P<dir>{WORD})", re.MULTILINE)
 LINGER = "var/lib/systemd/linger"

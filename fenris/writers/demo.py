@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from random import Random
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from fenris.core.figures import GB, KB, MB
@@ -19,7 +20,8 @@ BOOKKEEPING = 60 * KB  # a second, by the file system itself
 BYTES_A_CALL = 40 * KB
 
 
-class Program(NamedTuple):
+@dataclass(frozen=True)
+class Program:
     """A program of the demo, and how it writes."""
 
     name: str

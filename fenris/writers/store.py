@@ -13,7 +13,6 @@ KEPT_A_DAY = 12
 SHOWN_DAYS = 7
 WHOLE_MACHINE = 0  # in place of a drive's number, for writers whose drive is not known
 
-
 # Stored JSON holds each of these as a list, with its fields in this order. New fields go at the
 # end, so that a shorter stored list can still be read.
 STORED_FIELDS: dict[type, tuple[str, ...]] = {

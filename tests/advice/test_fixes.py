@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 
+from fenris.advice.section import AdviceSection
 from fenris.advice.writer_rec import rec_about_writer
 from fenris.core.figures import GB, MB, TB
 from fenris.core.times import DAY, HOUR, day_of
@@ -20,7 +21,7 @@ from fenris.writers.rules.shares import Writer
 from tests.support import NOW
 
 BUSY = {"ingest.py": 50, "Firefox": 8, "unattributed": 2}
-MENDED = BUSY | {"ingest.py": 5}
+FIXED = BUSY | {"ingest.py": 5}
 GONE = {"Firefox": 8, "unattributed": 2}
 
 
@@ -42,7 +43,7 @@ def record(space, before, after, *, rated=True, number=None):
 
 def act(space, device="/dev/sda"):
     writer = WriterPace("ingest.py", device, MB, MB, 60, 60 * MB)
-    rec = rec_about_writer(space.workspace(), space.report(), writer)
+    rec = rec_about_writer(space.workspace(), space.report()[AdviceSection], writer)
     space.run("rec", "act", rec.id, "--fit", 4)
 
 
@@ -57,7 +58,7 @@ def later(space, days):
 
 
 def test_the_figure_is_early_after_one_day_and_the_value_after_seven(space):
-    record(space, [BUSY] * 20, [MENDED] * 8)
+    record(space, [BUSY] * 20, [FIXED] * 8)
     act(space)
     assert "will be measured once a whole day" in later(space, 0)[-1]
     for days in (1, 6):
@@ -74,7 +75,7 @@ def test_the_figure_is_early_after_one_day_and_the_value_after_seven(space):
 
 
 def test_with_no_days_before_it_is_the_watched_pace_and_says_so(space):
-    record(space, [], [MENDED] * 8, rated=False)
+    record(space, [], [FIXED] * 8, rated=False)
     act(space)
     outcome, _, detail = later(space, 7)
     assert (outcome["before_bytes_per_day"], outcome["before_days"]) == (86_400 * MB, 0)
@@ -125,7 +126,7 @@ def test_out_of_the_top_names_it_wrote_at_most_what_the_others_did(space):
 
 
 def test_a_program_on_no_known_drive_is_measured_but_buys_no_years(space):
-    record(space, [BUSY] * 10, [MENDED] * 8, number=writers.WHOLE_MACHINE)
+    record(space, [BUSY] * 10, [FIXED] * 8, number=writers.WHOLE_MACHINE)
     act(space, device=None)
     outcome, value, _ = later(space, 7)
     assert (outcome["drive"], outcome["days_gained"], value) == (None, None, 45 * GB)
@@ -133,7 +134,7 @@ def test_a_program_on_no_known_drive_is_measured_but_buys_no_years(space):
 
 
 def test_a_rise_says_what_its_program_wrote_too(space):
-    record(space, [MENDED] * 40 + [BUSY] * 8, [MENDED | {"Firefox": 3}] * 8)
+    record(space, [FIXED] * 40 + [BUSY] * 8, [FIXED | {"Firefox": 3}] * 8)
     space.run("sync")
     [rec] = space.json("rec", "list")
     space.run("rec", "act", rec["id"], "--fit", 4)

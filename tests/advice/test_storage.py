@@ -4,8 +4,8 @@ from random import Random
 
 import pytest
 
-from fenris.advice import sync as storage_recs
 from fenris.advice import texts
+from fenris.advice.sync import advise
 from fenris.core.figures import GB
 from fenris.core.times import day_of, iso
 from fenris.core.workspace import Workspace
@@ -31,7 +31,7 @@ def live_a_year(space, gigabytes, *, dismiss=False):
     for day in range(len(gigabytes)):
         space.now = NOW - timedelta(days=len(gigabytes) - 1 - day)
         run = SyncRun(reader)
-        storage_recs.advise(run)
+        advise(run)
         days += [day] * len(run.done)
         if dismiss and run.done:
             space.run("rec", "dismiss", space.json("rec", "list")[0]["id"])
@@ -157,7 +157,7 @@ def test_a_rise_in_a_history_that_ended_long_ago_makes_no_rec(space):
     assert recs(space) == []
 
 
-MEND = BlindSpot("no I/O accounting", "Turn it on.", ("printf 'a\\n' | sudo tee /etc/b",))
+BLIND_SPOT = BlindSpot("no I/O accounting", "Turn it on.", ("printf 'a\\n' | sudo tee /etc/b",))
 
 
 @pytest.mark.parametrize(
@@ -173,12 +173,12 @@ def test_a_small_share_is_not_blamed(space, shares, said):
     [drive] = space.report()[DrivesSection].ssds
     evidence = drive.projection.evidence
     writers = [Writer(name, size) for name, size in shares.items()]
-    rise = texts.rise(drive, evidence.change, evidence.rate, writers, MEND)
-    for title, body in (rise, texts.short_lifespan(drive, writers, MEND)):
+    rise = texts.rise(drive, evidence.change, evidence.rate, writers, BLIND_SPOT)
+    for title, body in (rise, texts.short_lifespan(drive, writers, BLIND_SPOT)):
         assert " is " not in title
         assert "Start with" not in body
         assert said in body
-        assert (MEND.commands[0] in commands_in(body)) == ("unattributed" in said)
+        assert (BLIND_SPOT.commands[0] in commands_in(body)) == ("unattributed" in said)
 
 
 def test_a_day_file_is_not_given_the_writers_of_this_machine(space):

@@ -3,6 +3,7 @@ import socket
 import pytest
 from markdown_it import MarkdownIt
 
+from fenris.advice.section import AdviceSection
 from fenris.advice.writer_rec import rec_about_writer
 from fenris.core.figures import GB, MB, TB
 from fenris.core.problems import FenrisError
@@ -26,7 +27,7 @@ INGEST = WriterPace("ingest.py", "/dev/nvme0", MB, MB, 96, 96 * MB, GB, files=FI
 
 
 def make(space, writer=INGEST):
-    made = rec_about_writer(space.workspace(), space.report(), writer)
+    made = rec_about_writer(space.workspace(), space.report()[AdviceSection], writer)
     return RecFile(str(made.path), "storage").rec
 
 

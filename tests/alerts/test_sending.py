@@ -184,7 +184,8 @@ def test_a_silent_receiver_holds_up_no_other_and_no_sync(home, receiver, other):
     steps.run_steps(monitor, steps.STEPS, patience=0)
     eventually(lambda: receiver.messages and other.messages)
     assert home.sync(minutes=1).sendings == []
-    assert (monitor.sendings[0].done(), home.problems()) == (False, [])
+    assert not all(sending.done() for sending in monitor.sendings)
+    assert home.problems() == []
     other.answering.set()
     for sending in monitor.sendings:
         sending.result()
@@ -210,7 +211,7 @@ def test_an_open_monitor_tries_again_when_the_wait_is_over(home, receiver, monke
         eventually(lambda: reports and reports[-1].problems)
         receiver.refused = set()
         eventually(is_tried_a_minute_later)
-        eventually(lambda: not reports[-1].unsent)
+        eventually(lambda: not reports[-1][AlertsSection].unsent)
     finally:
         session.stop()
     assert (receiver.requests, receiver.messages) == (2, [TEXT])

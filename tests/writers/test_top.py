@@ -2,6 +2,8 @@ import json
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -35,10 +37,12 @@ def test_top_names_a_real_writer_its_file_and_its_drive_and_writes_nothing(space
     ) as writer:
         try:
             writer.stdout.readline()
-            found = json.loads(subprocess.check_output([*top, "--json"], cwd=CHECKOUT))
-            text = subprocess.check_output(top, cwd=CHECKOUT, text=True)
+            with ThreadPoolExecutor() as pool:
+                run = partial(subprocess.check_output, cwd=CHECKOUT, text=True)
+                document, text = pool.map(run, ([*top, "--json"], top))
         finally:
             writer.kill()
+    found = json.loads(document)
     (feeder,) = (each for each in found["writers"] if each["name"] == "feeder.py")
     assert feeder["files"][0] == {"path": str(on_disk / "feed.log"), "likely": False}
     assert 0 < feeder["bytes"] <= (on_disk / "feed.log").stat().st_size

@@ -89,7 +89,9 @@ class Desktop:
         need(self.python, "a python3 in /usr/bin")
 
     def start(self, *command, **options):
-        process = subprocess.Popen(command, stdin=-1, stdout=-1, **options)
+        # An inherited stderr is pytest's capture file, and would get its busy folder watched.
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        process = subprocess.Popen(command, **pipes | options)
         self._stack.enter_context(process)
         self._stack.callback(process.kill)
         return process

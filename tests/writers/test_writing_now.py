@@ -24,7 +24,8 @@ def live(machine, monkeypatch):
     machine.nvme(0, "A", 200_000_000, percentage_used=10)
     scripted = ScriptedMachine(machine.root)
     scripted.programs = [INGEST, BROWSER]
-    workspace = Workspace(machine.space.root, clock=lambda: machine.now, platform=scripted)
+    monkeypatch.setattr("fenris.drives.machine.linux.Linux", lambda _root: scripted)
+    workspace = Workspace(machine.space.root, clock=lambda: machine.now)
     scripted.space = dict
     scripted.open = lambda size=(140, 40): monitor(machine.space, size, workspace)
     return scripted

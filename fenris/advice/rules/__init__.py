@@ -19,11 +19,9 @@ from fenris.writers.rules.shares import OTHERS, Writer, is_program, nameless_byt
 
 OUTCOME_DAYS = 7
 
-
 HIGH_DAYS_NEEDED = 4
 # A rise diverges until it fills the earlier window, and noise can date it anew meanwhile.
 SAME_RISE_DAYS = EARLIER_DAYS
-
 
 BEFORE_NEEDED = 3
 # A machine that is often off gets this long to record its seven days.

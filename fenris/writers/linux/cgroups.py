@@ -16,7 +16,6 @@ from fenris.writers.rules.counters import NO_DRIVE, Group, Run
 
 WRITTEN = re.compile(rb"(\d+:\d+) rbytes=\d+ wbytes=(\d+)")
 
-
 SYSTEM_SLICE = "/system.slice"
 UNIT_RESOURCES = "ae8f7b866b0347b9af31fe1c80b127c0"  # the id of systemd's message
 WRITTEN_FIELD = "IO_METRIC_WRITE_BYTES"

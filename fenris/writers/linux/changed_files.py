@@ -20,7 +20,6 @@ FOLDERS_A_PROCESS = 6
 PROCESSES_KEPT = 64
 LOCK = re.compile(r"(?:^|[./_-])(?:lock|lck|lockfile)$", re.IGNORECASE)
 
-
 # IN_MODIFY is left out: a busy writer would flood the queue, and its open files show anyway.
 MASK = flags.CLOSE_WRITE | masks.MOVE | flags.ONLYDIR | flags.DONT_FOLLOW
 BYTES_PARSED = 16 * 1024  # of each tick's events; the rest is dropped

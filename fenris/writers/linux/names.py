@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from fenris.core.text import one_line
@@ -44,7 +45,8 @@ ENTRY_POINTS = re.compile(r"__main__\.py|index\.[cm]?js")
 DESCRIPTOR = re.compile(r"/dev/stdin|/(?:dev|proc/(?:self|thread-self|\d+))/fd/(?P<number>\d+)")
 
 
-class Interpreter(NamedTuple):
+@dataclass(frozen=True)
+class Interpreter:
     """How to find the script in an interpreter's arguments. Each field is a regex."""
 
     program: str

@@ -27,12 +27,9 @@ PSEUDO_TERMINALS = range(136, 144)  # their major numbers
 DESCRIPTOR_SHARE = 0.5
 DESCRIPTORS_LEFT = 64  # for the rest of the monitor, however low the limit is
 
-
 LONGEST_WAIT = 16
 
-
 MOST_TREE_ROWS = 40
-
 
 SWAP_PID = -1
 SWAP_AREA = re.compile(r"^(?P<path>/\S+)\s+(?P<type>\w+)", re.MULTILINE)

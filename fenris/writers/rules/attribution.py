@@ -26,7 +26,6 @@ from fenris.writers.rules.tick import ProgramWrites
 
 TOTALS_KEPT = 1000
 
-
 # A drive must have taken this share of a claim. The rest may still be in the page cache.
 ARRIVED_SHARE = 0.5
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 DELETED = " (deleted)"  # ends a deleted file's path in /proc
 
-
 FILES_A_FOLDER = 4
 FILES_A_TICK = 8
 

@@ -40,7 +40,6 @@ LIKELY = (
 )
 NO_FILES = "none seen: it writes nothing just now, or its files can't be seen without root"
 
-
 TOO_EARLY = "too early"
 GRAPH = (
     "The whole drive's pace, what that comes to in a day, and the endurance left if it went on. It "

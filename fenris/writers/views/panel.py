@@ -42,7 +42,6 @@ NARROWEST_FILES = 16
 WORTH_A_ROW = MB  # since boot, for a program that writes nothing now
 ANY_DRIVE = "unknown"
 
-
 LOWEST_TOP = MB  # bytes a second, so that an idle drive's noise does not look like work
 SHORTEST_SPARK, LONGEST_SPARK = 8, 40
 AXIS_WIDTH = len("100 MB/s ")
