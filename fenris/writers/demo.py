@@ -2,9 +2,8 @@
 
 import os
 from collections import Counter
-from random import Random
 from dataclasses import dataclass
-from typing import NamedTuple
+from random import Random
 
 from fenris.core.figures import GB, KB, MB
 from fenris.core.times import DAY

@@ -3,8 +3,8 @@
 import json
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from fenris.core.text import one_line
