@@ -22,7 +22,7 @@ def to_csv(header: Sequence[str], rows: Iterable[Sequence[object]], delimiter: s
 
 
 def inert(cell: object) -> object:
-    """Text that a spreadsheet won't run as a formula. Reading takes the apostrophe off again."""
+    """Guard text with an apostrophe if a spreadsheet would run it as a formula."""
     if not isinstance(cell, str):
         return cell
     text = one_line(cell)
@@ -30,12 +30,15 @@ def inert(cell: object) -> object:
 
 
 def unguarded(cell: str) -> str:
-    """The text that `inert` was given."""
+    """Remove the apostrophe that `inert` added."""
     return cell[1:] if cell.startswith("'") and _is_formula(cell) else cell
 
 
 def _is_formula(text: str) -> bool:
-    """Apostrophes are passed over too, so that text which starts with its own keeps it."""
+    """Whether the text starts with a formula's sign, after any apostrophes and invisibles.
+
+    Skipping apostrophes lets text that starts with its own keep it when it is read back.
+    """
     first = next((each for each in text if each != "'" and not _is_invisible(each)), "")
     return unicodedata.normalize("NFKC", first) in FORMULA_SIGNS  # full-width signs too
 

@@ -1,4 +1,4 @@
-"""The currency that is written beside an amount."""
+"""Recognising the currency that is written beside an amount."""
 
 import re
 import unicodedata
@@ -44,7 +44,10 @@ _LETTERS_AROUND_A_SIGN = 3
 
 
 def named_by(word: str) -> str | None:
-    """Its code, or the sign itself if several currencies share it. None if it is no currency."""
+    """Return the currency that a word names, or None if it names none.
+
+    The result is a code, or the sign itself if several currencies share it.
+    """
     if word == PENCE:
         return "GBX"
     sign = unicodedata.normalize("NFKC", word).upper().removesuffix(".")
@@ -58,7 +61,7 @@ def named_by(word: str) -> str | None:
 
 
 def split(text: str) -> tuple[str, str | None]:
-    """The text without its currency, and that currency. `$5 USD` names one, and `$5 EUR` none."""
+    """Return the text without its currency, and that currency. `$5 EUR` names none."""
     if len(text) > LONGEST_TEXT:
         return text, None
     currency, rest = None, text
@@ -76,7 +79,7 @@ def split(text: str) -> tuple[str, str | None]:
 
 
 def shared_by(names: Iterable[str | None]) -> str | None:
-    """The one currency of a trade's amounts, if any is named."""
+    """Return the one currency that the names agree on, if any is named. Two are an error."""
     shared = None
     for name in filter(None, names):
         if (both := common(shared or name, name)) is None:
@@ -87,7 +90,7 @@ def shared_by(names: Iterable[str | None]) -> str | None:
 
 
 def common(one: str, other: str) -> str | None:
-    """The more exact of two names, if they can be of one currency."""
+    """Return the more exact of two names, or None if they can't mean the same currency."""
     if one == other or one in SIGNS.get(other, "").split():
         return one
     return other if other in SIGNS.get(one, "").split() else None

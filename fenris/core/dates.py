@@ -1,4 +1,4 @@
-"""Dates and times as people type them. What could mean two dates is refused."""
+"""Parsing dates and times as people type them. Text that could mean two dates is refused."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -11,8 +11,8 @@ from fenris.core.problems import BadInput
 from fenris.core.text import quoted
 from fenris.core.times import DAY, moment_at
 
-# Asked only for a value like 03/04/2026 or 26-12-20: "day", "month" or "year", if the file shows
-# which comes first, and NOT_YEAR if it shows only that.
+# This is called only for an ambiguous date like 03/04/2026 or 26-12-20. It returns "day", "month"
+# or "year" if the file shows which comes first, and NOT_YEAR if it only rules out the year.
 Order = Callable[[], str | None]
 NOT_YEAR = "not year"
 
@@ -52,27 +52,28 @@ RESPELLINGS = {
 
 
 def unsettled() -> None:
-    """The order of a lone value: nothing settles it."""
+    """Return no order, as for a value that has no others beside it."""
 
 
 def parse_time(text: str, order: Order = unsettled, zone: tzinfo = UTC) -> datetime:
-    """A moment in UTC. A time that names no zone is in `zone`."""
+    """Return the moment in UTC. A time that names no zone is taken to be in `zone`."""
     written = as_written(text, order, zone)
     return (written if written.tzinfo else written.replace(tzinfo=zone)).astimezone(UTC)
 
 
 def parse_date(text: str, order: Order = unsettled) -> date:
-    """The date as it is written, whatever time or offset follows it."""
+    """Return the date as it is written, whatever time or offset follows it."""
     return as_written(text, order).date()
 
 
 def is_serial(text: str) -> bool:
+    """Whether the text could be a spreadsheet's number for a date."""
     parts = _SERIAL.fullmatch(text)
     return parts is not None and int(parts["days"]) in SERIAL_DAYS
 
 
 def order_of(texts: Iterable[str]) -> str | None:
-    """Which comes first, if these dates show it."""
+    """Return whether the day, the month or the year comes first, if these dates show it."""
     found = [parts for text in dict.fromkeys(texts) if (parts := _YEAR_LAST.match(text))]
     year_at = _place_of_year([parts for parts in found if _with_year_first(parts)])
     if year_at == "first":
@@ -85,7 +86,10 @@ def order_of(texts: Iterable[str]) -> str | None:
 
 
 def _place_of_year(found: Sequence[re.Match[str]]) -> str | None:
-    """Rows tend to be in order, and to have more days than years."""
+    """Guess whether two-digit years come first or last.
+
+    Rows tend to be in order, and to have more different days than years.
+    """
     numbers = [(int(parts["first"]), int(parts["second"]), int(parts["last"])) for parts in found]
     numbers = list(dict.fromkeys(numbers))
     if len(numbers) >= DATES_TO_SHOW_A_SEQUENCE:
@@ -106,6 +110,7 @@ def _is_in_order(dates: list[tuple[int, int, int]]) -> bool:
 
 
 def _with_year_first(parts: re.Match[str]) -> date | None:
+    """Return the date that the parts give as YY-MM-DD, if they give one."""
     if len(parts["first"]) != len("YY") or len(parts["last"]) != len("DD"):
         return None
     year = LAST_TWO_DIGIT_YEAR - (LAST_TWO_DIGIT_YEAR - int(parts["first"])) % CENTURY
@@ -120,7 +125,7 @@ def _may_start_with_year(parts: re.Match[str]) -> bool:
 
 
 def _day_or_month(parts: re.Match[str]) -> str | None:
-    """Which comes first, if the year is last and this date proves it."""
+    """Return whether the day or the month comes first, if this date alone proves it."""
     smaller, larger = sorted((int(parts["first"]), int(parts["second"])))
     if not smaller <= len(MONTHS) < larger:
         return None
@@ -129,7 +134,9 @@ def _day_or_month(parts: re.Match[str]) -> str | None:
 
 def as_written(text: str, order: Order, chosen: tzinfo | None = None) -> datetime:
     """Return the date and time on the writer's clock, with its zone if the text states one.
-    `chosen` is the user's own zone, which settles a name that several share."""
+
+    `chosen` is the user's own zone, which settles an abbreviation that several zones share.
+    """
     text = text.strip()
     if len(text) <= LONGEST_TEXT and (" " in text or "[" in text):
         rest, zone = zones.split_zone(text)
@@ -191,6 +198,7 @@ def _is_day_first(parts: re.Match[str], order: Order) -> bool:
 
 @lru_cache(maxsize=4096)
 def _parse_whole(text: str, day_first: bool) -> datetime:
+    """Parse with dateutil, refusing any text for which it would have to guess a part."""
     from dateutil.parser import parse
 
     for pattern, respelt in RESPELLINGS.items():

@@ -1,4 +1,4 @@
-"""A file's bytes as text, in a way that can be turned back into the same bytes."""
+"""Reading files within a size limit, and decoding them so that they can be written back exactly."""
 
 import codecs
 import os
@@ -28,13 +28,13 @@ MARKS = {
     codecs.BOM_UTF16_BE: "utf_16_be",
 }
 SAVE_AS_UTF_8 = "save it as UTF-8"
-HELD_IN_MEMORY = 50 * MB  # of a pipe, until its end shows that it is within the limit
+HELD_IN_MEMORY = 50 * MB  # any more of a pipe's content waits in a temporary file
 # File times advance in ticks, so a file this young can change again and keep its times.
 SETTLED_NS = 20_000_000
 
 
 class Stamp(NamedTuple):
-    """What changes whenever a file does."""
+    """The facts about a file that change whenever its content does."""
 
     modified_ns: int
     changed_ns: int
@@ -44,6 +44,8 @@ class Stamp(NamedTuple):
 
 
 class Decoded(NamedTuple):
+    """A file's text, with the encoding and the byte order mark that it had."""
+
     text: str
     encoding: str
     mark: bytes
@@ -67,7 +69,7 @@ class Decoded(NamedTuple):
 
 
 def stamp(path: str | Path) -> Stamp | None:
-    """None if there is no such file."""
+    """Return the file's stamp, or None if there is no such file."""
     try:
         found = os.stat(path)
     except OSError:
@@ -77,7 +79,7 @@ def stamp(path: str | Path) -> Stamp | None:
 
 
 def read_bytes(path: str | Path, limit: int) -> bytes:
-    """The content of a regular file. Anything else is refused before it is opened."""
+    """Return the content of a regular file. Anything else is refused before it is opened."""
     try:
         found = os.stat(path)
         if not stat.S_ISREG(found.st_mode):
@@ -138,8 +140,11 @@ def decode(data: bytes) -> Decoded:
 
 
 def _is_utf_8(data: bytes) -> bool:
-    """Whether the bytes are UTF-8, but for a few stray ones, for whose sake a code page would
-    garble the rest. UTF-16 can pass for UTF-8, but has a zero in its first character."""
+    """Whether the bytes are UTF-8, apart from a few stray ones.
+
+    Choosing a code page for the sake of those would garble the rest. UTF-16 can pass for UTF-8, but
+    has a zero in its first character.
+    """
     if b"\0" in data[:2]:
         return False
     text = data.decode(UTF_8, "replace")

@@ -1,4 +1,4 @@
-"""Numbers as people read them. Sizes are decimal."""
+"""Formatting numbers for people to read, and small numeric rules. Sizes use decimal units."""
 
 import math
 from collections.abc import Mapping
@@ -14,9 +14,13 @@ SIZE_DIGITS, LIFESPAN_DIGITS = 3, 2
 
 Number = float | Fraction
 
+Z_95 = 1.959963984540054
+# Rounding to this many places removes a float's error, and no difference that matters.
+DECIMAL_PLACES = 12
+
 
 def significant(number: Number, digits: int) -> str:
-    """Rounded to some significant figures, with no exponent and no trailing zeros."""
+    """Round to some significant figures, and write no exponent and no trailing zeros."""
     rounded = float(f"{float(number):.{digits}g}")
     if rounded == 0:
         return "0"
@@ -42,7 +46,7 @@ def per_second(rate: Number) -> str:
 
 
 def duration(seconds: float) -> str:
-    """In years, or else the largest unit of which it holds at least two."""
+    """Write a duration in years, or else in the largest unit of which it holds at least two."""
     if seconds >= YEAR_DAYS * DAY:
         years = significant(seconds / (YEAR_DAYS * DAY), 2)
         return "1 year" if years == "1" else f"{years} years"
@@ -53,13 +57,13 @@ def duration(seconds: float) -> str:
 
 
 def rounded_up(highest: float) -> float:
-    """The top of a chart's scale."""
+    """Return a round number at or above `highest`, for the top of a chart's scale."""
     scale = 10.0 ** math.floor(math.log10(highest or 1))
     return next((step * scale for step in ROUND_TOPS if step * scale >= highest), highest)
 
 
 def lifespan(days: Number, *, short: bool = False) -> str:
-    """Two significant figures: more would claim a precision that no projection has."""
+    """Write a lifespan with two significant figures, since no projection is more precise."""
     years = days / YEAR_DAYS
     if days == 0:
         return "0 d" if short else "past its endurance"
@@ -83,7 +87,7 @@ def percent_range(low: float, high: float) -> str:
 
 
 def points(difference: Number) -> str:
-    """Between two shares, in percentage points."""
+    """Write the difference between two shares in percentage points."""
     return f"{round(100 * difference):+} points"
 
 
@@ -97,6 +101,21 @@ def money(amount: Number, currency: str | None = None) -> str:
 
 
 def monies(amounts: Mapping[str | None, float]) -> str:
-    """Sums in several currencies, side by side."""
+    """Write sums in several currencies side by side."""
     unnamed = "(no currency)" if len(amounts) > 1 else None
     return " and ".join(money(amount, currency or unnamed) for currency, amount in amounts.items())
+
+
+def wilson(successes: int, trials: int) -> tuple[float, float]:
+    """Return the 95% Wilson score interval of a share."""
+    centre = successes + Z_95**2 / 2
+    spread = Z_95 * math.sqrt(successes * (trials - successes) / trials + Z_95**2 / 4)
+    whole = trials + Z_95**2
+    low = (centre - spread) / whole if successes else 0.0
+    high = (centre + spread) / whole if successes < trials else 1.0
+    return low, high
+
+
+def decimal(value: float) -> float:
+    """Round away a float's binary error, so that 0.45 - 0.5 compares equal to -0.05."""
+    return round(float(value), DECIMAL_PLACES)

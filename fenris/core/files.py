@@ -1,4 +1,4 @@
-"""Writing that leaves a file whole, and its owner's, whatever happens."""
+"""Writing files atomically and with the right owner, and locking them between processes."""
 
 import contextlib
 import errno
@@ -22,20 +22,18 @@ REMEDIES = {
 }
 
 
+_never_made: list[Path] = []
+
+LOCK_POLL_SECONDS = 0.01
+
+
 class ChangedMeanwhile(FenrisError):
     """Someone else saved the file between our read and our write."""
 
 
-@contextlib.contextmanager
-def explained(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        remedy = REMEDIES.get(error.errno or 0, "check the path and try again")
-        raise FenrisError(f"can't write {path}: {error.strerror}; {remedy}") from error
-
-
 class Gone(FenrisError):
+    """The workspace's folder was moved or deleted while Fenris was running."""
+
     def __init__(self, folder: Path) -> None:
         super().__init__(
             f"{folder} was moved or deleted, and Fenris does not make it again; "
@@ -43,12 +41,72 @@ class Gone(FenrisError):
         )
 
 
-_never_made: list[Path] = []
+class Busy(FenrisError):
+    """Another Fenris holds the lock."""
+
+
+def replace(
+    path: Path, data: bytes, *, expected: bytes | None = None, private: bool = False
+) -> None:
+    """Replace a file's content atomically, following any symlink.
+
+    The file keeps its owner, and its mode too unless it is to be `private`. If `expected` is given,
+    the file must still hold that.
+    """
+    target = path.resolve()
+    with explained(path), _staged(target, data, private) as staged:
+        if expected is not None and target.read_bytes() != expected:
+            raise ChangedMeanwhile(f"{path} keeps changing; try again when its editor is done")
+        os.replace(staged, target)
+
+
+def create(path: Path, data: bytes, *, private: bool = False) -> None:
+    """Make a new file, which appears whole or not at all. The caller holds the write lock."""
+    if os.path.lexists(path):
+        raise FenrisError(f"{path} exists already; move it away first")
+    replace(path, data, private=private)
+
+
+def update(path: Path, data: bytes, *, private: bool = False) -> bool:
+    """Write the file only if it holds something else, and return whether it was written."""
+    with contextlib.suppress(OSError):
+        if path.is_file() and path.read_bytes() == data:
+            return False
+    replace(path, data, private=private)
+    return True
+
+
+@contextlib.contextmanager
+def locked(path: Path, patience: float) -> Iterator[None]:
+    """Hold a lock between processes and threads, waiting up to `patience` seconds for it.
+
+    A thread may nest this. The kernel frees the lock when its holder dies.
+    """
+    from filelock import FileLock, Timeout
+
+    touch(path)  # under sudo, filelock would make it root's
+    with explained(path):
+        try:
+            hold = FileLock(path, is_singleton=True).acquire(patience, LOCK_POLL_SECONDS)
+        except Timeout:
+            raise Busy(f"another Fenris holds {path}; try again when it has finished") from None
+    with hold:
+        yield
+
+
+@contextlib.contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turn an OSError from writing this path into an error with a remedy."""
+    try:
+        yield
+    except OSError as error:
+        remedy = REMEDIES.get(error.errno or 0, "check the path and try again")
+        raise FenrisError(f"can't write {path}: {error.strerror}; {remedy}") from error
 
 
 @contextlib.contextmanager
 def never_making(folder: Path) -> Iterator[None]:
-    """Meanwhile, no thread's write brings the folder back if it goes."""
+    """Within this block, no thread makes the folder again if it disappears."""
     _never_made.append(folder)
     try:
         yield
@@ -65,16 +123,19 @@ def make_folder(folder: Path, *, private: bool = False) -> None:
         for step in reversed(missing):
             mode = PRIVATE_FOLDER if private and step == folder else USUAL_FOLDER
             step.mkdir(mode, exist_ok=True)
-            _hand_over(step, like=step.parent)
+            _copy_owner(step, like=step.parent)
 
 
 def touch(path: Path) -> None:
-    """Make an empty, private file if there is none. An existing one is not even opened: closing
-    it would drop the locks that SQLite holds on it in this process."""
+    """Make an empty, private file if there is none.
+
+    An existing file is not even opened, because closing it would drop the locks that SQLite holds
+    on it in this process.
+    """
     make_folder(path.parent, private=True)
     with explained(path), contextlib.suppress(FileExistsError):
         os.close(os.open(path, os.O_CREAT | os.O_EXCL, PRIVATE_FILE))
-        _hand_over(path, like=path.parent)
+        _copy_owner(path, like=path.parent)
 
 
 def make_private(path: Path) -> None:
@@ -100,43 +161,16 @@ def make_private(path: Path) -> None:
 
 
 def check_writable(path: Path) -> None:
-    """A rename would get round a read-only mode, which the user set for a reason."""
+    """Refuse a read-only file or folder, since replacing the file would bypass its mode."""
     target = path.resolve()
     for place in (target, target.parent):
         if place.exists() and not os.access(place, os.W_OK):
             raise FenrisError(f"can't write {path}: {place} is read-only; check its permissions")
 
 
-def replace(
-    path: Path, data: bytes, *, expected: bytes | None = None, private: bool = False
-) -> None:
-    """Put `data` in place at once, through any symlink. The file keeps its owner, and its mode
-    too unless it is to be `private`."""
-    target = path.resolve()
-    with explained(path), _staged(target, data, private) as staged:
-        if expected is not None and target.read_bytes() != expected:
-            raise ChangedMeanwhile(f"{path} keeps changing; try again when its editor is done")
-        os.replace(staged, target)
-
-
-def create(path: Path, data: bytes, *, private: bool = False) -> None:
-    """A new file, which appears whole or not at all. Its caller holds the write lock."""
-    if os.path.lexists(path):
-        raise FenrisError(f"{path} exists already; move it away first")
-    replace(path, data, private=private)
-
-
-def update(path: Path, data: bytes, *, private: bool = False) -> bool:
-    """Write only if the file holds something else. Says whether it did."""
-    with contextlib.suppress(OSError):
-        if path.is_file() and path.read_bytes() == data:
-            return False
-    replace(path, data, private=private)
-    return True
-
-
 @contextlib.contextmanager
 def _staged(target: Path, data: bytes, private: bool) -> Iterator[Path]:
+    """Write the data to a temporary file beside the target, and yield that file's path."""
     make_folder(target.parent)
     # The name is fixed, so the next write clears what a crash left behind.
     staged = target.with_name(f".{target.name[-60:]}.fenris-tmp")
@@ -146,7 +180,7 @@ def _staged(target: Path, data: bytes, private: bool) -> Iterator[Path]:
     mode = PRIVATE_FILE if private or exists else USUAL_FILE
     try:
         with open(staged, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            _hand_over(staged, like=target if exists else target.parent, group=exists)
+            _copy_owner(staged, like=target if exists else target.parent, group=exists)
             if exists and not private:
                 with contextlib.suppress(OSError):  # some mounts have no modes
                     shutil.copystat(target, staged)
@@ -164,8 +198,8 @@ def _staged(target: Path, data: bytes, private: bool) -> Iterator[Path]:
             os.close(folder)
 
 
-def _hand_over(path: Path, *, like: Path, group: bool = False) -> None:
-    """Root gives what it makes to the workspace's owner. Others can at most keep a group."""
+def _copy_owner(path: Path, *, like: Path, group: bool = False) -> None:
+    """Give a path the owner and group of another. Users other than root can set only the group."""
     owner = like.stat()
     with contextlib.suppress(OSError):
         if os.geteuid() == 0:

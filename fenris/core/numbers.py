@@ -1,4 +1,4 @@
-"""Numbers as people type them: decimal commas, digit grouping, units and percentages."""
+"""Parsing numbers as people type them, with decimal commas, grouping, units and percentages."""
 
 import re
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from fenris.core.figures import GB, GIB, KB, KIB, MB, MIB, PB, TB, TIB
 from fenris.core.problems import BadInput
 from fenris.core.text import quoted
 
-# Asked only for a value like 1,234: the decimal mark that the rest of the file uses, if any.
+# This is called only for an ambiguous number like 1,234, and returns the file's decimal mark.
 Mark = Callable[[], str | None]
 
 UNITS = {
@@ -19,7 +19,7 @@ UNITS = {
     **{"kib": KIB, "mib": MIB, "gib": GIB, "tib": TIB, "pib": 1024 * TIB},
     **{"k": KB, "m": MB, "g": GB, "t": TB, "p": PB, "tbw": TB, "pbw": PB},
 }
-# Above any real figure, and far enough below a float's limit that squares and sums are safe.
+# This is above any real figure, and low enough that squares and sums still fit a float.
 LARGEST = 1e60
 LONGEST_SIZE = 40
 LONGEST_TEXT = 200
@@ -38,12 +38,12 @@ _GROUPED = {
 
 
 def point() -> str:
-    """The decimal mark of YAML, JSON and the command line."""
+    """Return the decimal mark of YAML, JSON and the command line."""
     return "."
 
 
 def parse_number(text: str, mark: Mark = point) -> float:
-    """Most cells are plain, and `float` reads those many times faster."""
+    """Parse a number as a float, trying `float` first because it is many times faster."""
     could_be_grouped = text[-len(".000") :].startswith(".")
     try:
         if not could_be_grouped and abs(number := float(text)) < LARGEST:
@@ -54,7 +54,7 @@ def parse_number(text: str, mark: Mark = point) -> float:
 
 
 def parse_exact(text: str, mark: Mark = point) -> Fraction:
-    """A number with no rounding. `85%` is 0.85."""
+    """Parse a number without rounding it. `85%` is 0.85."""
     bare = _bare(text)
     digits = bare.removesuffix("%").rstrip()
     decimal_mark = mark() if _EITHER.fullmatch(digits) else (mark_in(digits) or ".")
@@ -69,7 +69,7 @@ def parse_exact(text: str, mark: Mark = point) -> Fraction:
 
 
 def parse_amount(text: str, mark: Mark = point) -> Fraction:
-    """A sum of money, a price or a quantity, of which a percentage says nothing."""
+    """Parse a sum of money, a price or a quantity, none of which can be a percentage."""
     refuse_percentage(text)
     return parse_exact(text, mark)
 
@@ -80,14 +80,14 @@ def refuse_percentage(text: str) -> None:
 
 
 def parse_tally(text: str, mark: Mark = point) -> Fraction:
-    """What is counted up from zero, and so is most often whole."""
+    """Parse a figure that counts up from zero, and so is usually whole."""
     if (number := parse_amount(text, _mark_of_whole(text, mark))) < 0:
         raise BadInput(f"{quoted(text)} is below zero; correct it")
     return number
 
 
 def is_digits(text: str) -> bool:
-    """Most counts are plain, and `int` reads those many times faster."""
+    """Whether the text is plain digits, which `int` can read without the slower parser."""
     return text.isascii() and text.isdigit() and len(text) < LONGEST_SIZE
 
 
@@ -100,7 +100,7 @@ def parse_whole(text: str, mark: Mark = point) -> int:
 
 
 def parse_size(text: str, mark: Mark = point, *, bare: int = 1) -> int:
-    """Bytes, from `12.5 GB` or from a number that counts units of `bare`."""
+    """Return the bytes in a size like `12.5 GB`. A number with no unit counts in `bare`."""
     if is_digits(text):
         return int(text) * bare
     digits, unit = _split_unit(text)
@@ -126,12 +126,12 @@ def parse_share(text: str, mark: Mark = point) -> Fraction:
 
 
 def parse_decimal(text: str) -> Decimal:
-    """A typed amount, to be written out again."""
+    """Parse an amount into a Decimal, so that it can be written out again."""
     return as_decimal(parse_amount(text))
 
 
 def unreadable(text: str, usually: str) -> BadInput:
-    """What a spreadsheet left in place of a value has a cause and a remedy of its own."""
+    """Return the error for text that can't be parsed, recognising a spreadsheet's own errors."""
     if set(text) == {"#"}:
         cause = "is what a spreadsheet shows in too narrow a column; widen it, and save again"
     elif _SPREADSHEET_ERROR.fullmatch(text):
@@ -151,7 +151,7 @@ def as_decimal(exact: Fraction) -> Decimal:
 
 
 def mark_in(text: str) -> str | None:
-    """The decimal mark that a number proves its file to use, if it proves any."""
+    """Return the decimal mark that this number proves its file to use, if it proves one."""
     if "." not in text and "," not in text:
         return None
     digits, _ = _split_unit(_bare(text).removesuffix("%"))
@@ -164,19 +164,20 @@ def mark_in(text: str) -> str | None:
 
 
 def _either(text: str, digits: str, unit: str = "") -> BadInput:
+    """Return the error for a number like 1,234, whose mark may group digits or start decimals."""
     plain, fraction = re.sub("[.,]", "", digits) + unit, f"{digits.replace(',', '.')}0{unit}"
     return BadInput(f"{quoted(text)} could be {plain} or a fraction; write {plain} or {fraction}")
 
 
 def _mark_of_whole(text: str, mark: Mark) -> Mark:
-    """In a whole number, 1,234 can only be grouped."""
+    """Return the decimal mark for a whole number, in which 1,234 can only be grouped."""
     if not _EITHER.fullmatch(text.strip()):
         return mark
     return lambda: "." if "," in text else ","
 
 
 def _bare(text: str) -> str:
-    """Without currency, spaces between groups, and accountants' ways to write a minus or a zero."""
+    """Strip the currency and group spacing, and rewrite accountants' minus signs and zeros."""
     if _PLAIN.fullmatch(text):
         return text
     text, currency = currencies.split(text.translate(_DASHES))

@@ -1,4 +1,4 @@
-"""What can go wrong: a problem is listed beside the results, an error stops an action."""
+"""Problems, which are listed beside the results, and errors, which stop an action."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Showing how far some long work is."""
+"""The interface through which long work shows its progress."""
 
 from collections.abc import Iterable
 from typing import Protocol, TypeVar
@@ -8,4 +8,4 @@ T = TypeVar("T")
 
 class Progress(Protocol):
     def __call__(self, label: str, length: int, items: Iterable[T]) -> Iterable[T]:
-        """Gives the items back, and shows how many have been taken."""
+        """Return the same items, and show how many of them have been taken."""

@@ -18,7 +18,7 @@ NAMED = 5
 
 
 def printable(text: str) -> str:
-    """The text without anything that a terminal would obey."""
+    """Remove the control characters that a terminal would obey."""
     return text if text.isprintable() else re.sub(_UNPRINTABLE, "", text)
 
 
@@ -28,30 +28,30 @@ def one_line(text: str) -> str:
 
 @lru_cache(maxsize=1024)  # the same few keys come up in every file
 def word(text: str) -> str:
-    """A key or a keyword however it was typed: `Acted as prescribed` is `acted_as_prescribed`."""
+    """Normalise a key or a keyword, so that `Acted as prescribed` becomes `acted_as_prescribed`."""
     return re.sub(r"[\W_]+", "_", text.casefold()).strip("_")
 
 
 def slug(text: str) -> str:
-    """A name that is safe in any file system."""
+    """Return a name for the text that is safe in any file system."""
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
     return word(plain).replace("_", "-")[:SLUG_LENGTH].strip("-")
 
 
 def shell_word(text: str) -> str:
-    """For bash, zsh and fish. A backslash stands outside the quotes: fish obeys it inside."""
+    """Quote text for bash, zsh and fish. Backslashes go outside the quotes, for fish's sake."""
     return "\\\\".join(shlex.quote(part) if part else "" for part in text.split("\\")) or "''"
 
 
 def distinct_length(ids: Iterable[str]) -> int | None:
-    """How much of each id's start tells it from the others, or None if it takes all."""
+    """Return the length of prefix that tells the ids apart, or None if only whole ids do."""
     distinct = set(ids)
     lengths = range(SHORT_ID, max(map(len, distinct), default=0))
     return next((n for n in lengths if len({id_[:n] for id_ in distinct}) == len(distinct)), None)
 
 
 def short_ids(ids: Iterable[str]) -> dict[str, str]:
-    """Each UUID cut to a start that no other has. An id that someone chose stays whole."""
+    """Map each UUID to a prefix that no other has. Any other id stays whole."""
     shown = {id_: id_ for id_ in ids}
     uuids = list(filter(UUID_PATTERN.fullmatch, shown))
     length = distinct_length(uuids)
@@ -59,12 +59,12 @@ def short_ids(ids: Iterable[str]) -> dict[str, str]:
 
 
 def quoted(value: object) -> str:
-    """A value as an error message shows it: in quotes, and cut if it is long."""
+    """Quote a value for an error message, and shorten it if it is long."""
     text = one_line(str(value))
     return f'"{text}"' if len(text) <= QUOTED_LENGTH else f'"{text[: QUOTED_LENGTH - 1]}…"'
 
 
 def some(names: Sequence[str]) -> str:
-    """The first few, and how many more there are."""
+    """List the first few names, and say how many more there are."""
     more = f" and {len(names) - NAMED:,} more" if len(names) > NAMED else ""
     return ", ".join(names[:NAMED]) + more

@@ -21,7 +21,7 @@ def moment_at(second: float) -> datetime:
 
 
 def day_of(when: date) -> int:
-    """The number of a date, or of the date on which a UTC moment falls."""
+    """Return the days since 1970 of a date, or of the date on which a UTC moment falls."""
     return when.toordinal() - _EPOCH_ORDINAL
 
 

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo
 
 from fenris.core.problems import BadInput
 from fenris.core.text import quoted
@@ -59,8 +60,6 @@ _IN_A_HEADING = re.compile(
 
 def parse_zone(name: str) -> tzinfo:
     """Return the zone of an offset, or of a name in the time zone database."""
-    from zoneinfo import ZoneInfo
-
     if offset := _OFFSET.fullmatch(name):
         east = timedelta(hours=int(offset["hours"]), minutes=int(offset["minutes"] or 0))
         return timezone(-east if offset["sign"] == "-" else east)

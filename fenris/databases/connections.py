@@ -1,4 +1,4 @@
-"""Other apps' databases: connecting with a time limit, and errors that never show a password."""
+"""Connections to other apps' databases, with time limits, and errors that never show a password."""
 
 import re
 import sqlite3
@@ -11,13 +11,12 @@ from typing import Any, NamedTuple, TypeVar
 
 import sqlalchemy as sa
 
-from fenris.core.extras import install_line
 from fenris.core.problems import FenrisError, LoginRefused, Unreachable
 from fenris.core.secrets import without
+from fenris.core.system import install_line
 from fenris.core.threads import within
 from fenris.databases import urls as database_urls
-from fenris.tables.columns import Column
-from fenris.tables.matching import Matcher
+from fenris.tables.columns import Column, Matcher
 
 T = TypeVar("T")
 
@@ -72,8 +71,10 @@ class _UnfitValue(Exception):
 
 
 class _Server:
-    """One connection to PostgreSQL, open while any Database refers to it. A new one for every
-    question would cost many times the question, in TLS handshakes."""
+    """One connection to PostgreSQL, which stays open while any Database refers to it.
+
+    A new connection for every query would cost many times the query in TLS handshakes.
+    """
 
     def __init__(self, url: sa.URL) -> None:
         options = {
@@ -92,6 +93,8 @@ _servers_lock = threading.Lock()
 
 
 class Database:
+    """A PostgreSQL server or a SQLite file that belongs to another app."""
+
     def __init__(self, address: str, base: Path) -> None:
         """`base` is the folder that a relative SQLite path starts from."""
         self.address = database_urls.parse(address, base)
@@ -102,7 +105,7 @@ class Database:
     def run(
         self, job: Callable[[sa.Connection], T], *, write: bool = False, more_seconds: float = 0
     ) -> T:
-        """One transaction. Unless `write` is set, the server refuses any change."""
+        """Run the job in one transaction. Unless `write` is set, the server refuses any change."""
         if self.is_sqlite and not Path(self._url.database or "").is_file():
             raise Unreachable(f"there is no SQLite file {self._url.database}; check the path")
         try:
@@ -130,8 +133,11 @@ class Database:
         return self._server.engine
 
     def _set_up(self, connection: sa.Connection, write: bool) -> None:
-        """For this transaction alone. A pooler refuses these as connection options, and would
-        pass a session's settings on to the other app."""
+        """Set the time limits and the schema for this transaction alone.
+
+        A pooler refuses them as connection options, and would pass a session's settings on to the
+        other app.
+        """
         statements = [
             f"SET LOCAL statement_timeout='{STATEMENT_SECONDS}s'",
             f"SET LOCAL lock_timeout='{LOCK_SECONDS}s'",
@@ -144,6 +150,7 @@ class Database:
         connection.exec_driver_sql(";".join(statements))
 
     def _explained(self, error: Exception, column_name: str | None = None) -> FenrisError:
+        """Turn a driver's error into one that has a remedy and no password."""
         cause = str(getattr(error, "orig", None) or error).strip().partition("\n")[0]
         cause = re.sub(r"^connection failed: ", "", cause)
         said = cause.lower()
@@ -191,7 +198,7 @@ def _unfit_column(unfit: _UnfitValue, connection: sa.Connection) -> tuple[Except
 
 
 def columns(connection: sa.Connection, table: str) -> dict[str, Mapping[str, Any]]:
-    """What the table's columns are, by name."""
+    """Return SQLAlchemy's description of each of the table's columns, by name."""
     schema, _, name = table.rpartition(".")
     try:
         return {c["name"]: c for c in sa.inspect(connection).get_columns(name, schema or None)}
@@ -207,7 +214,7 @@ def no_such_table(connection: sa.Connection, table: str) -> FenrisError:
 
 
 class ColumnFacts(NamedTuple):
-    """As plain values, which the cache can hold."""
+    """A column's type and constraints, as plain values that the cache can hold."""
 
     is_required: bool
     is_integer: bool
@@ -242,13 +249,16 @@ def fills_itself(column: Mapping[str, Any]) -> bool:
 
 
 def their_names(ours: Sequence[Column], names: Iterable[str]) -> dict[str, str]:
-    """What a table with these columns calls each of ours that it has."""
+    """Map each of our columns to its name in a table with these column names."""
     return {each.column: each.text for each in Matcher(ours).match(list(names)) if each.column}
 
 
 def clause(table: str, names: list[str]) -> sa.TableClause:
-    """The table with untyped columns: values pass to and from the driver as they are, so a row
-    can be matched on exactly what was read. Names are always quoted."""
+    """Return the table with untyped columns and quoted names.
+
+    Values then pass to and from the driver unchanged, so a row can be matched on exactly what was
+    read.
+    """
     schema, _, name = table.rpartition(".")
     return sa.table(sa.quoted_name(name, True), *map(column, names), schema=schema or None)
 
@@ -258,13 +268,13 @@ def column(name: str) -> sa.ColumnClause[Any]:
 
 
 def quoted_table(table: str) -> str:
-    """Its name as a value for `to_regclass`."""
+    """Return the table's name in the form that `to_regclass` takes."""
     schema, _, name = table.replace('"', '""').rpartition(".")
     return f'"{schema}"."{name}"' if schema else f'"{name}"'
 
 
 def raw(value: object) -> sa.BindParameter[Any]:
-    """A value with no cast, which PostgreSQL then reads as its column's type: uuid, enum, JSON."""
+    """Bind a value with no cast, so that PostgreSQL reads it as its column's type, such as uuid."""
     return sa.bindparam(None, value, type_=sa.types.NullType())
 
 

@@ -1,16 +1,22 @@
-"""Reading another app's table again and again, at the cost of what has changed in it."""
+"""Local copies of other apps' tables, which are kept current with little traffic.
 
+PostgreSQL is asked for one checksum of a table's rows. Only if that has changed does it list the
+rows' hashes, and send the rows that are new. So a table needs no key and no `updated_at`. Fetching
+the whole table instead would be costly in a status bar, which can't save its copy.
+"""
+
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql
 
-from fenris.databases import connections, row_hashes
+from fenris.databases import connections
 from fenris.databases.connections import ColumnFacts, Database
-from fenris.databases.row_hashes import Cells, HashedRows
 from fenris.databases.row_security import Filter, filter_on
 
-# It changes with the table's columns, and with the user's right to read them.
+# This checksum changes with the table's columns, and with the user's right to read them.
 _LAYOUT = (
     "SELECT md5(string_agg(concat(attrelid,attname,atttypid,attnotnull,atthasdef,"
     "has_column_privilege(attrelid,attnum,'SELECT')),'' ORDER BY attnum)) "
@@ -19,8 +25,21 @@ _LAYOUT = (
 
 Columns = Mapping[str, ColumnFacts]
 
+HASH_BITS = 60  # it fits a bigint, and is never negative
+
+Cells = tuple[Any, ...]
+
+
+class HashedRows(NamedTuple):
+    """Rows, each with the hash that PostgreSQL computed from its cells."""
+
+    hashes: tuple[int, ...] = ()
+    cells: tuple[Cells, ...] = ()  # for each hash, its row
+
 
 class TableSnapshot(NamedTuple):
+    """A table's columns and rows at one moment."""
+
     table: str = ""
     layout: str | None = None  # None in SQLite
     columns: Columns = {}  # noqa: RUF012  (never changed)
@@ -35,8 +54,11 @@ class TableSnapshot(NamedTuple):
 
 
 class TableCopy:
-    """What a table held when last read. Each use checks it against the server, so one that is
-    old, or even another table's, costs bytes and is never wrong."""
+    """What a table held when it was last read.
+
+    Each use checks the copy against the server, so an outdated one costs traffic but is never
+    wrong.
+    """
 
     def __init__(self, snapshot: TableSnapshot | None = None) -> None:
         self.snapshot = snapshot or TableSnapshot()
@@ -48,8 +70,10 @@ class TableCopy:
         wanted: Callable[[Columns], Sequence[str]],
         match: Mapping[str, object] = {},
     ) -> TableSnapshot:
-        """The wanted columns of the first of the tables that exists. While nothing changes in
-        PostgreSQL, it is the same object."""
+        """Return the wanted columns of the first of these tables that exists.
+
+        While nothing changes in PostgreSQL, the same object is returned each time.
+        """
 
         def from_file(connection: sa.Connection) -> TableSnapshot:
             inspector = sa.inspect(connection)
@@ -62,7 +86,7 @@ class TableCopy:
             )
 
         def from_server(connection: sa.Connection) -> TableSnapshot:
-            # Kept at once, so that a table with the wrong columns is not described on every try.
+            # Keeping the columns at once saves describing an unusable table on every try.
             self.snapshot = known = _with_columns(connection, tables, self.snapshot)
             self.snapshot = found = _with_rows(connection, known, wanted(known.columns), match)
             return found
@@ -96,7 +120,7 @@ def _with_rows(
     hashed = known.hashed if names == known.names else HashedRows()
     if not names:
         return known._replace(names=names, hashed=hashed, filter=None)
-    hashed = row_hashes.updated(connection, _query(known.table, names, match), hashed)
+    hashed = _updated(connection, _query(known.table, names, match), hashed)
     is_same = hashed is known.hashed
     if is_same and known.rows and not known.filter:
         return known
@@ -106,8 +130,55 @@ def _with_rows(
     return known._replace(names=names, hashed=hashed, filter=filter_, unread=None)
 
 
+def _updated(connection: sa.Connection, query: sa.Select[Any], known: HashedRows) -> HashedRows:
+    """Return the query's current rows, or `known` itself if they have not changed.
+
+    The transaction must keep to one snapshot of the database.
+    """
+    row_hash = _hash(query)
+    hashes = query.with_only_columns(row_hash.label("h")).subquery("t").c.h
+    total, checksum = connection.execute(sa.select(sa.func.count(), sa.func.sum(hashes))).one()
+    if (total, checksum or 0) == (len(known.hashes), sum(known.hashes)):
+        return known
+    whole = query.add_columns(row_hash)
+    if not known.hashes:
+        return _fetch(connection, whole)
+    current = Counter[int](connection.scalar(sa.select(sa.func.array_agg(hashes))) or ())
+    cells = dict(zip(known.hashes, known.cells, strict=True))
+    if new := current.keys() - cells.keys():
+        # The hashes go as one array, since a statement takes only so many parameters.
+        listed = connections.raw("{" + ",".join(map(str, new)) + "}")
+        fetched = _fetch(connection, whole.where(row_hash == sa.any_(listed)))
+        cells.update(zip(fetched.hashes, fetched.cells, strict=True))
+    found = tuple(each for each in cells for _ in range(current[each]))
+    if (len(found), sum(found)) != (total, checksum or 0):
+        return _fetch(connection, whole)  # a view that answers differently each time
+    return HashedRows(found, tuple(cells[each] for each in found))
+
+
 def _query(table: str, names: Sequence[str], match: Mapping[str, object]) -> sa.Select[Any]:
-    """The columns go without their table's name, which would double every question."""
+    """Select the columns, without the table's name before each, which would double the query."""
     matching = (connections.column(name) == connections.raw(value) for name, value in match.items())
     source = connections.clause(table, [])
     return sa.select(*map(connections.column, names)).select_from(source).where(*matching)
+
+
+def _fetch(connection: sa.Connection, query: sa.Select[Any]) -> HashedRows:
+    rows = connection.execute(query).all()
+    cells = tuple(tuple(map(_plain, row[:-1])) for row in rows)
+    return HashedRows(tuple(row[-1] for row in rows), cells)
+
+
+def _hash(query: sa.Select[Any]) -> sa.ColumnElement[int]:
+    digest = sa.func.md5(sa.cast(sa.func.row(*query.selected_columns), sa.Text))
+    in_hex = sa.literal_column("'x'", sa.Text).concat(digest)
+    return sa.cast(sa.cast(in_hex, postgresql.BIT(HASH_BITS)), sa.BigInteger)
+
+
+def _plain(value: object) -> object:
+    """Convert a value to one that the cache can hold. A time or a uuid works as well as text."""
+    if isinstance(value, dict):
+        return {key: _plain(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(inner) for inner in value]
+    return value if isinstance(value, str | int | float | None) else str(value)

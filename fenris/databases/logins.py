@@ -1,6 +1,7 @@
-"""Backing off from a server that refuses a login: trying on and on gets an address banned."""
+"""Backing off from a server that refuses a login, since repeated tries get an address banned."""
 
 import contextlib
+import hashlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,19 +10,35 @@ from typing import TYPE_CHECKING
 from fenris.core.problems import FenrisError, LoginRefused, Unreachable
 from fenris.core.times import HOUR, moment_at, seconds
 from fenris.core.workspace import Workspace
-from fenris.databases import refusals
-from fenris.databases.refusals import Refusal
 
 if TYPE_CHECKING:
     from fenris.databases.urls import Address
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from fenris.core.state.database import Connection, recall, remember
+from fenris.core.times import DAY
 
 FIRST_WAIT = HOUR // 4
 LONGEST_WAIT = 8 * HOUR
-# Of a password's hash: enough to notice a change, and far too few to find the password by.
+# This many digits of a password's hash show a change, and are far too few to reveal the password.
 SECRET_DIGITS = 4
+
+REFUSALS_KEY = "refused_logins"
+FORGOTTEN_AFTER = 7 * DAY
+
+
+class Refusal(NamedTuple):
+    """A server's last refusal of a login."""
+
+    cause: str
+    at: int
+    tries: int  # 0 if a command that writes nothing met it
 
 
 class Logins:
+    """The refused logins of a workspace, which all its processes share through the state."""
+
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self.unsaved: dict[str, Refusal | None] = {}  # None: accepted again
@@ -31,14 +48,17 @@ class Logins:
         if news := dict(self.unsaved):
             with contextlib.suppress(FenrisError):  # then this process still backs off
                 with self._workspace.state.writing() as db:
-                    refusals.save(db, news, seconds(self._workspace.now()))
+                    _save_refusals(db, news, seconds(self._workspace.now()))
                 for login in news:
                     del self.unsaved[login]
 
     @contextlib.contextmanager
     def attempt(self, address: "Address", *, may_retry: bool) -> Iterator[None]:
-        """Raises in place of a login that has been refused. Only a caller that will save the
-        result tries it again: a status bar can't, and would try every few seconds."""
+        """Guard a login, raising at once if it was refused and is not yet due for another try.
+
+        Only a caller that will save the result may retry. A status bar can't save, and would
+        otherwise try every few seconds.
+        """
         login, now = self._login(address), seconds(self._workspace.now())
         last = (self._saved() | self.unsaved).get(login)
         if last and (not may_retry or last.at <= now < _next_try(last)):
@@ -50,14 +70,14 @@ class Logins:
             self.unsaved[login] = refusal = Refusal(str(error), now, tries)
             raise FenrisError(_explained(refusal)) from error
         except FenrisError as error:
-            if last and not isinstance(error, Unreachable):  # which is how a ban looks
+            if last and not isinstance(error, Unreachable):  # a ban looks like an outage
                 self.unsaved[login] = None
             raise
         if last:
             self.unsaved[login] = None
 
     def _login(self, address: "Address") -> str:
-        """It changes with the settings, and with the password wherever that is."""
+        """Return a key for the login, which changes with the settings and with the password."""
         passfile = address.url.query.get("passfile") or os.environ.get("PGPASSFILE", "~/.pgpass")
         files = self._workspace.settings_file, Path(os.path.expanduser(str(passfile)))
         place = digest(address.without_secrets, *map(_saved_at, files))
@@ -67,7 +87,7 @@ class Logins:
     def _saved(self) -> dict[str, Refusal]:
         try:
             with self._workspace.state.reading(tolerant=True) as db:
-                return refusals.load(db)
+                return _load_refusals(db)
         except FenrisError:
             return {}  # the Report lists that problem
 
@@ -95,6 +115,15 @@ def _saved_at(path: Path) -> int | None:
 
 
 def digest(*parts: object) -> str:
-    import hashlib
-
     return hashlib.sha256(ascii(parts).encode()).hexdigest()
+
+
+def _load_refusals(db: Connection) -> dict[str, Refusal]:
+    return {login: Refusal(*fields) for login, fields in (recall(db, REFUSALS_KEY) or {}).items()}
+
+
+def _save_refusals(db: Connection, news: Mapping[str, Refusal | None], now: int) -> None:
+    """Store new refusals, and forget old ones. None marks a login that is accepted again."""
+    known = {**_load_refusals(db), **news}.items()
+    recent = {login: each for login, each in known if each and now - each.at < FORGOTTEN_AFTER}
+    remember(db, REFUSALS_KEY, recent)

@@ -1,12 +1,19 @@
-"""Asking other apps' databases, apart from building a Report."""
+"""Polling other apps' databases, which happens apart from building a Report.
+
+SQLAlchemy is loaded only once there is a database to ask.
+"""
 
 import contextlib
+import os
 import threading
 import time
+import zlib
 from collections.abc import Callable, Iterable
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from fenris.core import cache, files
 from fenris.core.context import DatabaseResult
 from fenris.core.problems import FenrisError, Unreachable
 from fenris.core.result import Result, T
@@ -16,36 +23,40 @@ from fenris.core.subjects import subjects
 from fenris.core.threads import all_within
 from fenris.core.workspace import Workspace
 from fenris.databases.logins import Logins, digest
-from fenris.databases.shared_value import SharedValue
-from fenris.databases.table_format import TableFormat
-from fenris.databases.table_location import Location, locate, table_key
+from fenris.databases.table_sources import Location, TableFormat, locate, table_key
+from fenris.tables.columns import Matcher
+from fenris.tables.table import Table
 
 if TYPE_CHECKING:
     from fenris.databases.connections import Database
     from fenris.databases.copies import TableCopy, TableSnapshot
 
-# Of the time allowed. A question that has waited so long behind a slow one connects by itself.
+# A question that has waited this share of its time behind a slow one opens its own connection.
 TURN_SHARE = 1 / 3
-# A monitor asks every 30 seconds, so older answers are of one that has been closed.
+# A monitor asks every 30 seconds, so older answers come from one that has been closed.
 SHARED_SECONDS = 35
 # A SQLite table is read again after this many times its reading time: big ones less often.
 REST_FACTOR = 400
 
 
 class Question(NamedTuple):
-    name: str  # of its copy in the cache, so it holds no URL
+    """Something that a subject wants to read from a database."""
+
+    name: str  # the key of its copy in the cache, so it must hold no URL
     database: str  # as the settings have it
     read: Callable[["Database", "TableCopy"], object]
 
 
 class _Connection(NamedTuple):
-    """A database's questions take turns, so that they share one connection and one login."""
+    """A database, and the lock by which its questions take turns on one connection."""
 
     database: "Database"
     turn: threading.Lock
 
 
 class Remote:
+    """Asks the subjects' questions, and keeps the latest results."""
+
     def __init__(self, workspace: Workspace, results: dict[str, DatabaseResult[Any]]) -> None:
         self.workspace = workspace
         self.logins = Logins(workspace)
@@ -54,28 +65,30 @@ class Remote:
         self._asked_at: dict[str, float] = {}
         self._parsed_from: dict[str, tuple[TableSnapshot, Result[Any]]] = {}
         self._connections: dict[str, _Connection] = {}  # by URL
-        self._copies: dict[str, TableCopy] = {}  # by the question's name, as is the next
-        self._cached: dict[str, TableSnapshot] = {}
+        self._copies: dict[str, TableCopy] = {}  # by the question's name
+        self._cached: dict[str, TableSnapshot] = {}  # by the question's name
 
     def refresh(self, settings: Settings, patience: float, *, may_retry: bool = False) -> None:
+        """Ask every question that is due, waiting up to `patience` seconds for the answers."""
         questions = self._questions(settings)
         self._forget_all_but(questions)
         due = {key: question for key, question in questions.items() if not self._is_resting(key)}
         self._ask(due, patience, may_retry)
 
     def refresh_table(self, settings: Settings, name: str, patience: float) -> None:
+        """Ask for one table at once, whether or not it is due."""
         questions = self._questions(settings).items()
         own = {key: question for key, question in questions if question.name == f"tables.{name}"}
         self._ask(own, patience, may_retry=False)
 
     def to_share(self) -> dict[str, DatabaseResult[Any]]:
-        """The answers, if a server had to be asked for them. A key may hold a password."""
+        """Return the results if a server was asked, hashing their keys to hide passwords."""
         if all(each.database.is_sqlite for each in list(self._connections.values())):
             return {}
         return {digest(key): answer for key, answer in list(self.results.items())}
 
     def borrow(self, settings: Settings) -> bool:
-        """Take the answers that a monitor has just shared. Says whether it had them all."""
+        """Reuse the database results of a running monitor. Return False if it lacks any."""
         keys = self._questions(settings)
         shared = keys and SharedValue(self.workspace.root).recent(SHARED_SECONDS)
         if not shared or any(digest(key) not in shared for key in keys):
@@ -85,7 +98,7 @@ class Remote:
         return True
 
     def take_unsaved(self) -> dict[str, object]:
-        """The copies that are worth caching. They are not offered again until they change."""
+        """Return the copies that have changed since they were last loaded or taken for caching."""
         now = {name: copy.snapshot for name, copy in list(self._copies.items())}
         due = {name: each for name, each in now.items() if each is not self._cached.get(name)}
         self._cached |= due
@@ -107,7 +120,7 @@ class Remote:
         return questions
 
     def _forget_all_but(self, questions: dict[str, Question]) -> None:
-        """A connection closes when it is dropped."""
+        """Drop whatever the questions no longer need, which also closes unused connections."""
         urls = set()
         for question in questions.values():
             with contextlib.suppress(FenrisError):  # asking it says why
@@ -120,10 +133,10 @@ class Remote:
         self._parsed_from = _only(self._parsed_from, questions)
 
     def _ask(self, questions: dict[str, Question], patience: float, may_retry: bool) -> None:
-        if questions:
-            import fenris.databases.copies  # noqa: F401  (so that the time limit is the server's alone)
+        turn_wait = patience * TURN_SHARE
+        # The copies are loaded before the clock starts, so that the time limit is the server's.
         jobs = {
-            key: partial(self._answer, question, patience * TURN_SHARE, may_retry)
+            key: partial(self._answer, question, self._copy(question.name), turn_wait, may_retry)
             for key, question in questions.items()
         }
         started = time.monotonic()
@@ -134,15 +147,13 @@ class Remote:
             if self.results.get(key) != answer:  # an unchanged answer keeps its identity
                 self.results[key] = answer
 
-    def _answer(self, question: Question, patience: float, may_retry: bool) -> object:
-        from fenris.databases.connections import Database
-
-        root = self.workspace.root
-        url = secret(question.database, root)
+    def _answer(
+        self, question: Question, copy: "TableCopy", patience: float, may_retry: bool
+    ) -> object:
+        url = secret(question.database, self.workspace.root)
         source, turn = self._connections.setdefault(
-            url, _Connection(Database(url, root), threading.Lock())
+            url, _Connection(_open(url, self.workspace.root), threading.Lock())
         )
-        copy = self._copy(question.name)
         if source.is_sqlite:
             return question.read(source, copy)
         with contextlib.ExitStack() as stack:
@@ -163,9 +174,7 @@ class Remote:
         return key in self.results and time.monotonic() < self._rest_until.get(key, 0)
 
     def _parsed(self, location: Location[T], source: "Database", copy: "TableCopy") -> Result[T]:
-        from fenris.tables.matching import Matcher
-        from fenris.tables.table import Table
-
+        """Read a table and parse its rows, reusing the last result if they have not changed."""
         started, key, table = time.thread_time(), table_key(location), location.format
         matcher = Matcher(table.columns)
         found = copy.read(
@@ -188,6 +197,45 @@ class Remote:
         return parsed
 
 
+class SharedValue:
+    """A value that an open monitor leaves for the user's other processes.
+
+    It spares a status bar a login on every run. The file is in `$XDG_RUNTIME_DIR`, which is in
+    memory and private. Without that folder, nothing is shared.
+    """
+
+    def __init__(self, workspace_root: Path) -> None:
+        folder = Path(os.environ.get("XDG_RUNTIME_DIR", ""))
+        name = f"{zlib.crc32(os.fsencode(workspace_root)):08x}"
+        self._path = folder / "fenris" / name if folder.is_absolute() else None
+        self._root = str(workspace_root)
+        self._value: object = None
+        self._data = b""
+
+    def share(self, value: object) -> None:
+        """Publish the value. Sharing the same value again marks it as still current."""
+        if self._path is None or not self._path.parents[1].is_dir():
+            return
+        if value != self._value:
+            self._value, self._data = value, cache.dumps((cache.code(), self._root, value))
+        with contextlib.suppress(FenrisError, OSError):
+            files.update(self._path, self._data, private=True)
+            os.utime(self._path)
+
+    def recent(self, seconds: float) -> Any:
+        """Return the value if it was shared within this many seconds, and otherwise None."""
+        with contextlib.suppress(Exception):
+            if self._path and 0 <= time.time() - self._path.stat().st_mtime < seconds:
+                code, root, value = cache.loads(self._path.read_bytes())
+                return value if (code, root) == (cache.code(), self._root) else None
+        return None
+
+
+def database(workspace: Workspace, setting: str) -> "Database":
+    """Return the database that a setting names, either directly or as a secret."""
+    return _open(secret(setting, workspace.root), workspace.root)
+
+
 def _only(known: dict[str, T], keys: Iterable[str]) -> dict[str, T]:
     return {key: known[key] for key in keys if key in known}
 
@@ -200,7 +248,7 @@ def _as_answer(result: object) -> DatabaseResult[object]:
     return DatabaseResult(result)
 
 
-def database(workspace: Workspace, setting: str) -> "Database":
+def _open(url: str, root: Path) -> "Database":
     from fenris.databases.connections import Database
 
-    return Database(secret(setting, workspace.root), workspace.root)
+    return Database(url, root)

@@ -1,4 +1,4 @@
-"""Row-level security, which leaves rows out of an answer without a word."""
+"""Detecting PostgreSQL's row-level security, which silently leaves rows out of a result."""
 
 from typing import NamedTuple
 
@@ -35,11 +35,11 @@ ORDER BY 3, 1 LIMIT 1
 
 
 class RowsHidden(FenrisError):
-    """Rows that the server left out may well be there."""
+    """The rows that were asked for may exist, but row-level security hides them."""
 
 
 class Filter(NamedTuple):
-    """Policies that may keep some of a table's rows from a user. Both are named as SQL would."""
+    """A table whose policies may hide rows from a user. Both names are quoted as in SQL."""
 
     table: str
     user: str
@@ -59,7 +59,10 @@ class Filter(NamedTuple):
 
 
 def filter_on(connection: sa.Connection, table: str) -> Filter | None:
-    """That of the table, or of one under the view. One that has never held a row hides none."""
+    """Return the filter on the table, or on a table under the view, if there is one.
+
+    A table that has never held a row hides nothing, and so has no filter.
+    """
     if connection.dialect.name == "sqlite":
         return None
     query = sa.text(" ".join(_FILTERED.split()))

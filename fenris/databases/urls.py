@@ -1,4 +1,4 @@
-"""A database's URL as the other app has it, made into one that Fenris's driver takes."""
+"""Converting a database URL, as another app has it, into one that Fenris's driver accepts."""
 
 import os
 import re
@@ -34,6 +34,8 @@ HOW_TO_WRITE = "write postgresql://user:password@host/name or sqlite:///path"
 
 
 class Address(NamedTuple):
+    """A database's URL for the driver, with the schema that the original URL named."""
+
     url: sa.URL
     schema: str | None = None  # where tables are, unless their name says
 
@@ -50,7 +52,7 @@ class Address(NamedTuple):
 
 
 def parse(text: str, base: Path) -> Address:
-    """`base` is the folder that a relative SQLite path starts from."""
+    """Read a database's URL. A relative SQLite path starts from the folder `base`."""
     try:
         url = sa.make_url(text)
     except (sa.exc.ArgumentError, ValueError):
@@ -67,7 +69,10 @@ def parse(text: str, base: Path) -> Address:
 
 
 def _refuse_stray_password(text: str, url: sa.URL) -> None:
-    """Errors quote the other parts of a URL, and the host's name is sent to a name server."""
+    """Refuse a URL whose password may have ended up in another of its parts.
+
+    Errors quote those parts, and the host's name is sent to a name server.
+    """
     is_file = url.get_backend_name() == "sqlite" and not url.host
     if not is_file:
         query = "".join(text.partition("@")[2].partition("?")[1:])
@@ -82,6 +87,7 @@ def _refuse_stray_password(text: str, url: sa.URL) -> None:
 
 
 def _with_libpq_tls(url: sa.URL) -> sa.URL:
+    """Translate other clients' TLS parameters into those of libpq."""
     query = dict(url.query)
     if "sslidentity" in query:
         remedy = "save it as PEM files, and name them in sslcert and sslkey"

@@ -10,7 +10,7 @@ from fenris.databases.connections import raw
 
 
 def read(connection: sa.Connection, table: str, id_column: str, key: object) -> dict[str, Any]:
-    """PostgreSQL's cells come as text, the one form in which every type goes back unchanged."""
+    """Return every cell of a row. PostgreSQL's come as text, in which any type survives."""
     target = connections.clause(table, list(connections.columns(connection, table)))
     is_sqlite = connection.dialect.name == "sqlite"
     cells = [column if is_sqlite else sa.cast(column, sa.Text) for column in target.c]
@@ -19,6 +19,7 @@ def read(connection: sa.Connection, table: str, id_column: str, key: object) -> 
 
 
 def put_back(connection: sa.Connection, table: str, row: Mapping[str, Any]) -> None:
+    """Insert a row that `read` returned, with its old id."""
     columns = connections.columns(connection, table)
     names = [name for name in row if "computed" not in columns.get(name, {})]
     preparer = connection.dialect.identifier_preparer
@@ -33,7 +34,7 @@ def put_back(connection: sa.Connection, table: str, row: Mapping[str, Any]) -> N
 
 
 def referring_table(connection: sa.Connection, table: str, row: Mapping[str, Any]) -> str | None:
-    """One of the same schema with rows that would go with this row, or be left without it."""
+    """Return a table of the same schema whose rows refer to this row, if there is one."""
     schema, _, name = table.rpartition(".")
     for (_, other), keys in sa.inspect(connection).get_multi_foreign_keys(schema or None).items():
         for key in (key for key in keys if key["referred_table"] == name):

@@ -1,1 +1,1 @@
-"""The one reader and writer of tables, as people save them."""
+"""Reading and writing tables in the forms in which people save them: CSV, JSON and workbooks."""

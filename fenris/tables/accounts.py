@@ -1,22 +1,17 @@
-"""What became of a table's columns and rows."""
+"""The account of which columns and rows of a table were used, and why the others were not."""
 
-from array import array
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from enum import StrEnum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from fenris.core.figures import count
 from fenris.core.problems import Problem
-
-if TYPE_CHECKING:
-    from fenris.tables.matching import ColumnHeading
-
-FIRST_SLOTS = 1024
+from fenris.tables.columns import ColumnHeading
 
 
 class RowReason(StrEnum):
-    """Why a row does not count. Each reads well after a number of rows."""
+    """Why a row does not count. Each value completes a phrase such as "3 rows ..."."""
 
     FAULTY = "with a problem"
     REPEATED = "repeating an earlier one"
@@ -41,14 +36,16 @@ REMEDIES = {
 
 
 class Account(NamedTuple):
+    """A table's headings, and how many of its rows were counted or passed over."""
+
     source: str
-    headings: "tuple[ColumnHeading, ...]"
+    headings: tuple[ColumnHeading, ...]
     counted: int
     passed_over: tuple[tuple[RowReason, int], ...]
 
 
 class RowTally:
-    """The rows that were passed over."""
+    """A running count of the rows that were passed over, by reason."""
 
     def __init__(self) -> None:
         self.rows: Counter[RowReason] = Counter()
@@ -59,34 +56,13 @@ class RowTally:
         self._first.setdefault(reason, line)
 
     def notices(self, source: str, others: Mapping[int, RowReason]) -> Iterator[str]:
-        """`others` are the lines that never became records."""
+        """Yield a notice for each reason that has a remedy.
+
+        `others` holds the lines that were passed over before they became records.
+        """
         rows = self.rows + Counter(others.values())
         first = {others[line]: line for line in sorted(others, reverse=True)} | self._first
         for reason, remedy in REMEDIES.items():
             if reason in first:
                 message = f"passed over {count(rows[reason], 'row')} {reason}; {remedy}"
                 yield str(Problem(source, first[reason], message))
-
-
-class Seen:
-    """A set of hashes, in a quarter of a `set`'s memory: a table can have millions of rows."""
-
-    def __init__(self) -> None:
-        self._slots = array("q", [0]) * FIRST_SLOTS
-        self._room = FIRST_SLOTS // 2
-
-    def add(self, mark: int) -> bool:
-        """Says whether it is new."""
-        slots, mark = self._slots, mark or 1
-        at = mark % len(slots)
-        while found := slots[at]:
-            if found == mark:
-                return False
-            at -= 1  # below zero, it wraps round
-        slots[at] = mark
-        self._room -= 1
-        if not self._room:
-            self._slots, self._room = array("q", [0]) * (2 * len(slots)), len(slots)
-            for old in filter(None, slots):
-                self.add(old)
-        return True

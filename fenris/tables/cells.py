@@ -1,4 +1,4 @@
-"""The kinds of value that a table's cell or a frontmatter key can hold."""
+"""Parsers for the kinds of value that a table's cell or a frontmatter key can hold."""
 
 import json
 from collections.abc import Callable, Container, Iterable, Mapping
@@ -24,10 +24,10 @@ class Hints(NamedTuple):
 
     mark: numbers.Mark = numbers.point
     order: dates.Order = dates.unsettled
-    proven_mark: numbers.Mark = numbers.point  # by other cells, and not only usual in such a file
-    survey: Callable[[Judge], Any] = lambda judge: judge(())  # its answer for this column
+    proven_mark: numbers.Mark = numbers.point  # the mark that other cells prove, with no default
+    survey: Callable[[Judge], Any] = lambda judge: judge(())  # runs a judge over the column
     note: Callable[[str], None] = lambda message: None  # tells the user how a value was read
-    columns: Container[str] = ()  # those that the table has
+    columns: Container[str] = ()  # the columns that the table has
 
 
 LONE = Hints()
@@ -79,7 +79,7 @@ def day(cell: Any, hints: Hints = LONE) -> date:
 
 
 def one_of(meanings: Mapping[str, T]) -> Callable[[Any, Hints], T]:
-    """A keyword, in any case and with any separators."""
+    """Return a parser of these keywords, which accepts any case and any separators."""
 
     def parse(cell: Any, hints: Hints) -> T:
         try:
@@ -91,6 +91,8 @@ def one_of(meanings: Mapping[str, T]) -> Callable[[Any, Hints], T]:
 
 
 def map_of(parse_value: Callable[[Any, Hints], T]) -> Callable[[Any, Hints], dict[str, T]]:
+    """Return a parser of a map, whose values are read by `parse_value`."""
+
     def parse(cell: Any, hints: Hints) -> dict[str, T]:
         found = from_python(nested(cell))
         if not isinstance(found, dict):
@@ -101,14 +103,14 @@ def map_of(parse_value: Callable[[Any, Hints], T]) -> Callable[[Any, Hints], dic
 
 
 def nested(cell: Any) -> Any:
-    """The cell, with JSON that a text column holds unpacked."""
+    """Return the cell, parsed as JSON if its text is a list or a map."""
     if isinstance(cell, str) and cell.startswith(("[", "{")):
         return from_json(cell)
     return cell
 
 
 def from_json(source: str) -> Any:
-    """JSON as cells: numbers stay as they were typed, so `010` and `1e3` can be ids."""
+    """Parse JSON into cells. Numbers stay as they were typed, so `010` and `1e3` can be ids."""
     try:
         return json.loads(source, parse_int=str, parse_float=str, parse_constant=str)
     except (ValueError, RecursionError) as error:
@@ -117,7 +119,7 @@ def from_json(source: str) -> Any:
 
 
 def from_python(value: object, depth: int = 0) -> Any:
-    """What a database driver or JSON gives, as a cell."""
+    """Convert a value from a database driver or from JSON into a cell."""
     if value is None or isinstance(value, str):
         return (value or "").strip() or None
     if depth > DEEPEST:

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 from fenris.core import zones
 from fenris.core.times import iso
 from fenris.tables.cells import is_blank
-from fenris.tables.columns import Column
-from fenris.tables.matching import CLOCK, ZONE, ColumnHeading, whole_of
+from fenris.tables.columns import CLOCK, ZONE, Column, ColumnHeading, whole_of
 
 _MIDNIGHT = re.compile(r"[T ]00:00(?::00)?$")
 _DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+")
@@ -23,7 +22,7 @@ class CellPart(NamedTuple):
 
 
 class Completion:
-    """What the headings and the other cells of a row add to a cell."""
+    """Completes a record's cells with what its headings and its other cells add to them."""
 
     def __init__(self, found: Sequence[ColumnHeading], columns: Sequence[Column]) -> None:
         named = {heading.column: heading for heading in found if heading.column}
@@ -43,8 +42,10 @@ class Completion:
         return bool(self._units or self._parts or self._clocks or self._zones)
 
     def apply(self, record: dict[str, Any]) -> None:
-        """Give cells their unit, and dates their time of day and zone. A column with several
-        parts gets the list of those that are filled."""
+        """Give cells their unit, and dates their time of day and their zone.
+
+        A column with several parts gets the list of those that are filled.
+        """
         for name, unit in self._units.items():
             if _text(record, name)[-1:].isdigit():
                 record[name] += f" {unit}"
@@ -69,6 +70,7 @@ def _text(record: Mapping[str, Any], name: str) -> str:
 
 
 def _joined(date: Any, clock: str) -> Any:
+    """Join a date with its time of day, unless one of the two already holds both."""
     if _DATE.match(clock):
         return clock
     if not isinstance(date, str) or not any(map(str.isdigit, date)):
@@ -78,8 +80,11 @@ def _joined(date: Any, clock: str) -> Any:
 
 
 def as_cells(values: Mapping[str, Any], found: Sequence[ColumnHeading]) -> dict[str, Any]:
-    """Return the cells to write for some values. A moment in UTC is split where the table keeps
-    its time apart, and a sum goes into its first part and empties the others."""
+    """Return the cells to write for some values.
+
+    A moment in UTC is split if the table keeps its time of day apart. A sum goes into its first
+    part, and empties the others.
+    """
     present = [heading.column for heading in found if heading.column]
     has_zones = ZONE in present or any(heading.zone for heading in found)
     split = dict(values) | {name: None for name in present if whole_of(name) in values}

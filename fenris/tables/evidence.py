@@ -1,20 +1,29 @@
-"""What a table's other cells say about one that could be read in two ways."""
+"""What a table's other cells show about an ambiguous number or date, and which rows are totals."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial
+from typing import Any
 
 from fenris.core import dates, numbers
-from fenris.tables import cells, totals
+from fenris.tables import cells
 from fenris.tables.grids import CellGrid
+
+_TOTAL_LABEL = re.compile(
+    r"(?:\S+ )?(?:sub-?)?totals?|(?:sub-?)?totals? \S+|sum|summe|gesamt|average", re.IGNORECASE
+)
 
 
 class CellEvidence:
-    """A cell's own column speaks first, then the others. Nothing is read until it is asked for."""
+    """Settles an ambiguous cell by its own column first, and then by the other columns.
+
+    The table is searched only when a cell needs it.
+    """
 
     def __init__(self, grid: CellGrid, names: Sequence[str], key: str | None) -> None:
         self._grid = grid
-        self._names = names  # of the columns that are not text
+        self._names = names  # the columns that are not text
         self._key = key  # the column in which a total has its label
 
     def hints(self, name: str) -> cells.Hints:
@@ -27,6 +36,7 @@ class CellEvidence:
         )
 
     def mark(self, name: str) -> str | None:
+        """Return the column's decimal mark, or None if the table does not settle it."""
         header = self._grid.header
         if header is None or (header.delimiter == "," and not self._marks_for(name)):
             return "."
@@ -54,11 +64,11 @@ class CellEvidence:
         return dates.order_of(self._cells(*self._names)) or own
 
     def _figures(self, name: str) -> Iterator[str]:
-        """Without a total's, which is not of the size of the others."""
+        """Yield the column's cells, skipping totals, which would mislead unit detection."""
         for _, record in self._grid.records():
             if isinstance(record, Mapping) and isinstance(cell := record.get(name), str):
-                is_total = self._key and totals.is_total(record, self._key)
-                if cell and not is_total:
+                is_left_out = self._key and is_total(record, self._key)
+                if cell and not is_left_out:
                     yield cell
 
     def _cells(self, *names: str) -> Iterator[str]:
@@ -70,3 +80,16 @@ class CellEvidence:
                 for name in names:
                     if isinstance(cell := record.get(name), str) and cell:
                         yield name, cell
+
+
+def is_total_label(cell: Any) -> bool:
+    return isinstance(cell, str) and bool(_TOTAL_LABEL.fullmatch(cell.strip("*: ")))
+
+
+def is_total(record: Mapping[str, Any], failed: str) -> bool:
+    """Whether a record whose cell in the column `failed` can't be read is a row of totals.
+
+    SUM is also a ticker, so that cell must be the label itself, or be empty.
+    """
+    cell = record.get(failed)
+    return is_total_label(cell) if cell else any(map(is_total_label, record.values()))

@@ -1,8 +1,10 @@
-"""The kinds of file that hold a table, and each of them as the text that the one reader takes."""
+"""The kinds of file that hold a table, each of which is turned into text for the table reader."""
 
+import gzip
 import io
 import os
 import re
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -28,11 +30,14 @@ Fits = Callable[[str], bool]
 
 
 class TableText(NamedTuple):
+    """A table file's text, with notices about how it was read."""
+
     text: str
     notices: tuple[str, ...] = ()
 
 
 def table_text(path: Path, fits: Fits) -> TableText:
+    """Read, unpack and decode a table file. In a workbook, `fits` chooses the sheet."""
     data, notices = unpacked(path, read_bytes(path, TABLE_LIMIT), fits)
     decoded = decode(data)
     placed = (f"{path}: {notice}" for notice in notices)
@@ -40,7 +45,7 @@ def table_text(path: Path, fits: Fits) -> TableText:
 
 
 def unpacked(path: Path, data: bytes, fits: Fits) -> tuple[bytes, tuple[str, ...]]:
-    """What a gzip file or a workbook holds, with notices. Any other file stays as it is."""
+    """Return the content of a gzip file or a workbook, with notices. Other data stays as it is."""
     if data.startswith(GZIP):
         data = _gunzipped(data)
     if not _is_workbook(path, data):
@@ -52,14 +57,14 @@ def unpacked(path: Path, data: bytes, fits: Fits) -> tuple[bytes, tuple[str, ...
 
 
 def is_packed(path: Path, data: bytes) -> bool:
-    """A file that is yet to be filled is what its name says."""
+    """Whether the file is a gzip file or a workbook. An empty one is judged by its name."""
     if not data:
         return path.name.lower().endswith((".gz", *WORKBOOKS))
     return data.startswith(GZIP) or _is_workbook(path, data)
 
 
 def holds_rows(path: Path) -> bool:
-    """Not so for the many JSON files that are one object, such as a model's `config.json`."""
+    """Whether the file may be a table. A JSON file of one object, like `config.json`, is not."""
     if path.suffix.lower() != ".json" or not os.path.isfile(path):
         return True
     try:
@@ -77,12 +82,9 @@ def _is_workbook(path: Path, data: bytes) -> bool:
 
 
 def _gunzipped(data: bytes) -> bytes:
-    import gzip
-    import zlib
-
     try:
         with gzip.open(io.BytesIO(data)) as file:
-            # Measured first, so that what is too large is never held in memory.
+            # It is measured first, so that a file that is too large is never held in memory.
             while file.read(MB):
                 if file.tell() > TABLE_LIMIT:
                     limit = size(TABLE_LIMIT)

@@ -1,4 +1,4 @@
-"""A file as lines of cells under a header: CSV with any delimiter, or JSON."""
+"""A file's text as records of cells under a header, from CSV with any delimiter or from JSON."""
 
 import contextlib
 import csv
@@ -10,16 +10,15 @@ from typing import Any, NamedTuple
 
 from fenris.core.problems import BadInput
 from fenris.tables.accounts import RowReason
-from fenris.tables.bodies import Body, DelimitedRow
-from fenris.tables.json_keys import JsonKeys
-from fenris.tables.json_rows import commented_rows, is_array, is_remark, json_rows
-from fenris.tables.matching import ColumnHeading, Matcher
+from fenris.tables.columns import ColumnHeading, Matcher
+from fenris.tables.delimited import Body, DelimitedRow
+from fenris.tables.json_records import JsonKeys, commented_rows, is_array, is_remark, json_rows
 
 DELIMITERS = ",;\t|"
 HEADER_WITHIN_LINES = 50
 LINES_IN_A_ROW = 50
 LINE_ENDS = ("\r", "\n")
-# Far above the csv module's own limit, but a quote that is never closed must not fill the memory.
+# This is far above the csv module's limit, but keeps an unclosed quote from filling the memory.
 LONGEST_CELL = 10_000_000
 
 csv.field_size_limit(LONGEST_CELL)
@@ -31,6 +30,8 @@ Record = tuple[int | None, Mapping[str, Any] | BadInput]
 
 
 class Header(NamedTuple):
+    """The header row of a delimited file."""
+
     columns: list[str | None]  # None under a heading that is not known
     line: int
     delimiter: str
@@ -41,6 +42,8 @@ class Header(NamedTuple):
 
 
 class CellGrid(NamedTuple):
+    """A table's records as cells of text, before they are parsed into values."""
+
     records: Callable[[], Iterable[Record]] = tuple  # run again to settle an ambiguous cell
     columns: set[str] | None = None  # None where each record names its own
     header: Header | None = None  # only a delimited file has one
@@ -50,6 +53,7 @@ class CellGrid(NamedTuple):
 
 
 def parse_grid(text: str, matcher: Matcher) -> CellGrid:
+    """Find the text's format and header, and return its records."""
     first = next((line for line in map(str.strip, _lines(text)) if not is_remark(line)), "")
     if first.startswith("{") or is_array(text):
         return _json_grid(text, matcher)
@@ -68,7 +72,7 @@ def parse_grid(text: str, matcher: Matcher) -> CellGrid:
 def _without_repeats(
     found: list[ColumnHeading], matcher: Matcher, line: int
 ) -> list[ColumnHeading]:
-    """Of a detail's headings, the first is read."""
+    """Refuse two headings for one column, unless it is a detail. Then the first is read."""
     details = {column.name for column in matcher.columns if column.is_detail}
     kept: list[ColumnHeading] = []
     for heading in found:
@@ -80,7 +84,7 @@ def _without_repeats(
 
 
 def lines_of(text: str) -> list[str]:
-    """Each line with its end, numbered as records are."""
+    """Return the lines with their endings, split in the way that records are numbered."""
     return _LINE.findall(text)
 
 
@@ -95,6 +99,7 @@ def _json_grid(text: str, matcher: Matcher) -> CellGrid:
 
 
 def split(line: str, delimiter: str) -> list[str]:
+    """Return the cells of one line, or none if it can't be read."""
     try:
         return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
     except csv.Error:
@@ -102,7 +107,7 @@ def split(line: str, delimiter: str) -> list[str]:
 
 
 def _find_header(lines: Sequence[str], matcher: Matcher) -> tuple[int, str]:
-    """The line, and the delimiter, that name the most columns."""
+    """Return the line number and the delimiter that name the most columns."""
 
     def named(place: tuple[int, str]) -> int:
         number, delimiter = place
@@ -112,7 +117,10 @@ def _find_header(lines: Sequence[str], matcher: Matcher) -> tuple[int, str]:
 
 
 def _rows(text: str, header: Header) -> Iterator[DelimitedRow]:
-    """A row with a stray quote ends with its own line, so that it swallows no good rows."""
+    """Yield the rows under the header.
+
+    A row with a stray quote ends with its own line, so that it swallows no good rows.
+    """
     unread: Iterator[str] = islice(_lines(text), header.line, None)
     number = header.line + 1
     while True:
@@ -133,6 +141,7 @@ def _rows(text: str, header: Header) -> Iterator[DelimitedRow]:
 
 
 def _alone(line: str, delimiter: str) -> list[str] | BadInput:
+    """Read a line as a whole row, whatever follows it."""
     row = split(line.rstrip("\r\n") + "\n", delimiter)
     if not row:
         return BadInput(f"a cell is over {LONGEST_CELL:,} characters long; shorten it")

@@ -10,10 +10,9 @@ from decimal import Decimal
 from itertools import islice
 
 from fenris.core.csv_output import inert, to_csv
-from fenris.tables.columns import Column
+from fenris.tables.columns import Column, ColumnHeading
 from fenris.tables.completion import as_cells
 from fenris.tables.grids import LINE_ENDS, lines_of
-from fenris.tables.matching import ColumnHeading
 from fenris.tables.table import Table, grid_of
 
 Cell = str | Decimal | None  # None empties it
@@ -22,6 +21,7 @@ Edit = tuple[int | None, Mapping[str, Cell]]
 
 
 def with_rows(text: str, columns: Sequence[Column], edits: Sequence[Edit], json_lines: bool) -> str:
+    """Return a table's text with the edits made, and with any columns that they need added."""
     newline = "\r\n" if "\r\n" in text else "\n"
     if not text.strip() and not json_lines:
         text = to_csv([column.heading for column in columns if not column.is_rare], ()).rstrip("\n")
@@ -29,7 +29,7 @@ def with_rows(text: str, columns: Sequence[Column], edits: Sequence[Edit], json_
         text += newline
     lines, grid = lines_of(text), grid_of(text, columns)
     if (header := grid.header) is None:
-        deque(grid.records(), maxlen=0)  # which meets every key
+        deque(grid.records(), maxlen=0)  # reading every record finds all the keys
         for line, values in edits:
             old = "" if line is None else lines[line - 1]
             _put(lines, line, 1, _json_line(old, values, columns, grid.headings) + newline)
@@ -60,7 +60,10 @@ def with_rows(text: str, columns: Sequence[Column], edits: Sequence[Edit], json_
 
 
 def without_rows(text: str, columns: Sequence[Column], starts: Sequence[int]) -> tuple[str, str]:
-    """The text without the rows that start on these lines; and those rows, under the header."""
+    """Remove the rows that start on these lines.
+
+    Return the remaining text, and the removed rows under a copy of the header.
+    """
     lines, header = lines_of(text), grid_of(text, columns).header
     gone = [lines[header.line - 1]] if header else []
     for line in starts:
@@ -78,8 +81,10 @@ def without_rows(text: str, columns: Sequence[Column], starts: Sequence[int]) ->
 def _still_read(
     found: Sequence[ColumnHeading], added: Sequence[Column], columns: Sequence[Column]
 ) -> list[str] | None:
-    """Return other headings, if one that only came near gains its rival: a `P&L` beside a new
-    `exit_price` could be taken for the gain so far."""
+    """Return new headings if adding columns would stop a near heading from being read.
+
+    Beside a new `exit_price`, for example, `P&L` could be taken for the gain so far.
+    """
     rivalled = {each.name for each in columns if each.near.rival in {new.name for new in added}}
     kept = [
         heading.column
@@ -91,7 +96,7 @@ def _still_read(
 
 
 def _put(lines: list[str], line: int | None, length: int, row: str) -> None:
-    """The other rows keep their places in the list."""
+    """Replace a row's lines, or append a row, without changing the index of any other line."""
     if line is None:
         lines.append(row)
     else:

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from fenris.advice.health_texts import bad_health
-from fenris.core import extras
 from fenris.core import shell as commands
+from fenris.core import system
 from fenris.core.shell import Shown, runnable, showing, with_runnable_commands
 from fenris.core.text import shell_word
 from fenris.drives.origin import Source
@@ -102,18 +102,18 @@ def test_a_command_stays_on_one_row_and_a_recs_text_stays_as_written(on_path):
 
 def test_an_extra_is_installed_into_the_environment_that_runs(tmp_path, monkeypatch):
     declared = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
-    for extra, requirements in extras.REQUIREMENTS.items():
+    for extra, requirements in system.REQUIREMENTS.items():
         assert list(requirements) == declared["optional-dependencies"][extra]
 
     def words():
-        return shlex.split(extras.install_line("postgres").split("`")[1])
+        return shlex.split(system.install_line("postgres").split("`")[1])
 
     monkeypatch.setattr(sys, "prefix", str(tmp_path))
     monkeypatch.setattr(sys, "executable", "/my env/python")
-    driver = extras.REQUIREMENTS["postgres"][0]
-    monkeypatch.setattr(extras, "find_spec", lambda name: name)
+    driver = system.REQUIREMENTS["postgres"][0]
+    monkeypatch.setattr(system, "find_spec", lambda name: name)
     assert words() == ["/my env/python", "-m", "pip", "install", driver]
-    monkeypatch.setattr(extras, "find_spec", lambda name: None)
+    monkeypatch.setattr(system, "find_spec", lambda name: None)
     assert words() == ["uv", "pip", "install", "--python", "/my env/python", driver]
     (tmp_path / "pipx_metadata.json").write_text("{}")
     assert words() == ["pipx", "inject", tmp_path.name, driver]

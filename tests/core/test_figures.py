@@ -1,7 +1,7 @@
 import pytest
 
 from fenris.core import figures
-from fenris.core.intervals import wilson
+from fenris.core.figures import wilson
 from fenris.core.text import one_line, printable, slug
 
 

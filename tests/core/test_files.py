@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from fenris.core import files
-from fenris.core.locks import Busy, locked
+from fenris.core.files import Busy, locked
 
 
 def test_the_bytes_are_synced_before_the_rename_and_the_folder_after_it(tmp_path, monkeypatch):

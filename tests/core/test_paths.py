@@ -1,7 +1,7 @@
 import pytest
 
 from fenris.core.problems import BadInput
-from fenris.core.typed_paths import typed_paths
+from fenris.core.shell import typed_paths
 
 NAMES = "a.csv", "o'hara [1].csv", "two words.csv"
 

@@ -125,7 +125,7 @@ def test_every_table_is_fetched_once_over_one_connection(space, postgres, pgboun
     assert cost(relay, monitor.ask_databases, 20) < 2500 * len(TABLES)
     postgres.sql("UPDATE all_trades SET realized_pnl = -1 WHERE id = 't5'")
     postgres.sql("DELETE FROM all_hypotheses WHERE id > 1")
-    assert cost(relay, monitor.ask_databases, 20) < 30_000
+    assert cost(relay, monitor.ask_databases, 20) < 30_000 + 20 * 2000, "a hash a row"
     report = monitor.report()
     assert (report.problems, report.notices) == ((), ())
     assert [trade.id for trade in report[TradesSection].all if trade.pnl < 0] == ["t5"]

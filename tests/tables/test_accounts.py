@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from fenris.core.figures import GB
 from fenris.drift.tables import predictions, verdicts
 from fenris.drives.store import day_files
-from fenris.tables.accounts import RowReason, Seen
+from fenris.tables.accounts import RowReason
 from fenris.tables.columns import mapped
 from fenris.tables.table import Table
 from fenris.trades.store import fills
@@ -175,12 +175,6 @@ def test_two_equal_fills_are_both_real(space):
     row = "b,X,2026-03-04,open,1,2,0,-2\n"
     path = space.write("f.csv", "broker,ticker,at,effect,qty,price,fees,cash\n" + row * 2)
     assert len(fills.load(path)) == 2
-
-
-@given(st.lists(st.integers(1, 3000), max_size=50))
-def test_seen_is_a_set_however_it_grows(more):
-    marks, seen = [*range(1024, 2**21, 1024 * 3), *more, *more], Seen()
-    assert [mark for mark in marks if seen.add(mark)] == list(dict.fromkeys(marks))
 
 
 @pytest.mark.parametrize(

@@ -12,15 +12,19 @@ import pytest
 
 from fenris.core import settings_file
 from fenris.core.problems import BadInput, FenrisError
-from fenris.databases import table_format
 from fenris.databases import urls as database_urls
 from fenris.drift.tables import vectors
+from fenris.drift.tables.predictions import PREDICTIONS
+from fenris.drift.tables.prices import PRICES
+from fenris.drift.tables.verdicts import VERDICTS
 from fenris.drives.fleet import prometheus_url, scrapes
 from fenris.drives.fleet.prometheus import Prometheus
 from fenris.drives.fleet.samples import samples_of
 from fenris.drives.store import day_files
+from fenris.recs.store.hypotheses import HYPOTHESES
 from fenris.tables.table import Table
 from fenris.trades.brokers.export import read_export
+from fenris.trades.store.table import TRADES
 from tests.support import mangled, workbook
 
 ROUNDS = 40
@@ -44,25 +48,25 @@ TABLES = {
         14/11/2026,"1,234.5",50%,21.3 TB,12%,37.5,1224,A""",
     ),
     "trades": (
-        partial(parsed, table_format.TRADES),
+        partial(parsed, TRADES),
         """id,side,qty,entry_price,exit_price,fees,Realized P&L,ccy,exit_date,exit_time
         a,buy,10,$100,"$1,210.25",(5.00),,USD,46376,09:30
         b,sell,3,20.5,21,1,-2.5,,2026-11-14,""",
     ),
     "predictions": (
-        partial(parsed, table_format.PREDICTIONS),
+        partial(parsed, PREDICTIONS),
         """ticker,horizon,model,predicted,actual,baseline,evaluated_at
         A,1,m,101.5,100,99.5,2026-11-03T10:00+02:00
         A,1,m,2%,3%,,Nov 4 2026""",
     ),
     "verdicts": (
-        partial(parsed, table_format.VERDICTS),
+        partial(parsed, VERDICTS),
         """date,asset,verdict,actual_returns,hits,contaminated
         2026-11-03,A,BUY,"{""7d"": 0.025}","{""7d"": true}",no""",
     ),
-    "hypotheses": (partial(parsed, table_format.HYPOTHESES), "id,title,status\nh1,Rates fall,open"),
+    "hypotheses": (partial(parsed, HYPOTHESES), "id,title,status\nh1,Rates fall,open"),
     "prices": (
-        partial(parsed, table_format.PRICES),
+        partial(parsed, PRICES),
         "time,symbol,close,high\n1793700000,A,$100.5,101\n1793786400,A,99,$102",
     ),
     "embeddings": (embeddings, 'at,vector\n2026-11-03,"[0.1, -2]"\n2026-11-04,"[1, 2]"'),
@@ -129,7 +133,7 @@ def test_a_mangled_table_gives_rows_or_problems(name, tmp_path):
 
 
 def test_a_mangled_frame_of_prices_gives_rows_or_problems(tmp_path):
-    survives(partial(parsed, table_format.PRICES), tmp_path / "t.csv", FRAME)
+    survives(partial(parsed, PRICES), tmp_path / "t.csv", FRAME)
 
 
 @pytest.mark.parametrize("export", BROKERS, ids=lambda path: path.stem)
