@@ -9,6 +9,7 @@ from fenris.engine.reader import Reader
 from fenris.recs.deciding import decide
 from fenris.recs.rules.decision import Decision
 from fenris.trades.section import TradesSection
+from fenris.value.section import ValueSection
 from tests.app_tables import App
 from tests.relay import Relay
 from tests.servers import PASSWORD
@@ -123,7 +124,7 @@ def test_hidden_rows_are_a_problem_whose_remedy_works_and_none_is_taken_for_dele
     [problem] = monitor.report().problems
     assert "row-level security on recommendations shows the user guest no rows" in problem.message
     assert "row-level security" in space.refused("sync")
-    row_only = [rec for rec in before.door("home").recs if rec.id == "b"]
+    row_only = [rec for rec in before[ValueSection].door("home").recs if rec.id == "b"]
     with pytest.raises(FenrisError, match="row-level security"):
         decide(space.workspace(), before, row_only, Decision(disposition="skipped"))
     space.run("rec", "skip", "a")

@@ -89,6 +89,14 @@ def test_an_insert_an_update_and_a_delete_cost_only_their_rows(space, app, relay
     assert relay.bytes - before < 20_000
 
 
+def test_a_status_bar_that_cannot_save_its_copy_does_not_fetch_a_changed_table_whole(
+    space, app, relay
+):
+    space.run("sync")
+    app.set("r7", tldr="Changed")
+    assert cost(relay, space.run, "status", "--line") < 24_000
+
+
 def test_a_status_bar_takes_an_open_monitors_answers(space, app, relay, tmp_path, monkeypatch):
     (runtime := tmp_path / "run").mkdir()
     monkeypatch.setenv("XDG_RUNTIME_DIR", str(runtime))
