@@ -1,4 +1,4 @@
-"""Commands for recs: making, listing, deciding and undoing them."""
+"""The `fenris rec` commands: making, listing and deciding recs, and undoing that."""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
@@ -31,6 +31,7 @@ from fenris.ui.reading import read_section, warn_of_problems
 
 
 def remarks(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options --fit and --note to a command."""
     fit = click.option("--fit", type=int, metavar="1-5", help="How well the advice fitted.")
     return fit(click.option("--note", type=TEXT, help="A note to keep with it.")(command))
 

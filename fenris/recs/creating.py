@@ -30,6 +30,8 @@ FILLED = {"id", "title", "status", "created_at", "tldr", "body_md", "rx_md_path"
 
 @dataclass(frozen=True)
 class CreatedRec:
+    """The result of making a rec, or of finding that one with its key exists."""
+
     id: str
     path: Path | None  # None when nothing was written
     existing: Rec | None = None  # the rec that has the key already, and whose id this is
@@ -45,8 +47,10 @@ def new_rec(
     keys: Mapping[str, Any],
     key: str | None = None,
 ) -> CreatedRec:
-    """`keys` go into the frontmatter, and into any such columns. Nothing is made if a rec of the
-    door with the same `key` is undecided, or was decided lately."""
+    """Write a new rec. Its `keys` go into the frontmatter, and into columns of those names.
+
+    Nothing is written if a rec of the door with the same `key` is undecided or was decided
+    lately."""
     check_names(door, title)
     title = " ".join(title.split())
     spec, now = door_spec(workspace, door, section.settings), workspace.now()
@@ -86,8 +90,9 @@ def new_rec(
 
 
 def columns_to_ask(section: RecsSection, door: str) -> dict[str, str]:
-    """What the door's table requires and Fenris can't fill, each with the value that all its rows
-    share, if they do."""
+    """Return the columns that the door's table requires and Fenris can't fill.
+
+    Each comes with a suggestion: the value that all the rows share, if they share one."""
     found = section.door(door)
     rows = found.pairing.rows if found and found.pairing else None
     if rows is None:
@@ -101,7 +106,7 @@ def columns_to_ask(section: RecsSection, door: str) -> dict[str, str]:
 
 
 def remove_new(workspace: Workspace, section: RecsSection, door: str, made: CreatedRec) -> None:
-    """Take back a new rec, unless something has been done with it."""
+    """Delete a new rec, unless it has been changed since it was made."""
     assert made.path is not None
     spec = door_spec(workspace, door, section.settings)
     refuse_if_read_only(section, spec)
@@ -129,7 +134,8 @@ def _checked_key(key: str | None) -> str | None:
 
 
 def _read_afresh(workspace: Workspace, name: str) -> Door | None:
-    """Under the write lock, so that of two writers with one key the second sees the first's rec."""
+    """Read the door again. The caller holds the write lock, so of two writers with one key the
+    second sees the first's rec."""
     reader = Reader(workspace)
     reader.ask_door(name, PATIENT_SECONDS)
     door = reader.report()[RecsSection].door(name)
@@ -149,7 +155,7 @@ def _free_path(folder: Path, stem: str, taken: set[str]) -> Path:
 
 
 def _checked(values: Mapping[str, Any], body: str, taken: set[str]) -> bytes:
-    """The file's bytes, if Fenris would read them back with no problem."""
+    """Return the new file's bytes. Raise if Fenris would not read them back without a problem."""
     if values["id"] in taken:
         raise FenrisError(f"the id {values['id']} is taken; choose another")
     text = patches.document(values, body)

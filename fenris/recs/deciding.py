@@ -28,7 +28,7 @@ SINGLE_PRECISION = 1e-6  # a column of type `real` gives back about this much of
 
 @dataclass(frozen=True)
 class RecChange:
-    """An action, and its effect on the door's action rate."""
+    """A finished action on some recs, with the door's action rate before and after it."""
 
     action: str
     recs: tuple[Rec, ...]  # as they are now
@@ -72,6 +72,7 @@ def decide(
 def decide_old(
     workspace: Workspace, section: RecsSection, door: Door, days: int, how: Amendment
 ) -> RecChange:
+    """Apply one decision to all the door's waiting recs that are older than `days`."""
     old = [rec for rec in door.waiting if section.now - rec.created_at > timedelta(days=days)]
     if not old:
         raise FenrisError(f"{door.name} has no open rec older than {days} days")
@@ -81,6 +82,7 @@ def decide_old(
 def record_outcome(
     workspace: Workspace, section: RecsSection, rec: Rec, outcome: Outcome, actor: str = COMMAND
 ) -> RecChange:
+    """Write the outcome figures to the rec's file and its row."""
     editor = Editor(workspace, section, rec.door, actor)
     editor.edit(rec, partial(_write_outcome, editor, outcome=outcome, now=workspace.now()))
     changed = rec._replace(
@@ -91,7 +93,7 @@ def record_outcome(
 
 
 def undo(workspace: Workspace, section: RecsSection, batch: str | None = None) -> RecChange:
-    """Take back one action: the newest that still stands, unless `batch` names one."""
+    """Undo one action: the one that `batch` names, or else the newest that still stands."""
     with workspace.state.lock():
         with workspace.state.writing() as db:
             entries = journal.of_batch(db, batch or journal.last_batch(db) or "")
@@ -99,6 +101,7 @@ def undo(workspace: Workspace, section: RecsSection, batch: str | None = None) -
 
 
 def undo_rec(workspace: Workspace, section: RecsSection, rec: Rec) -> RecChange:
+    """Undo the user's newest action on this rec."""
     with workspace.state.lock():
         with workspace.state.writing() as db:
             entries = journal.of_rec(db, rec.door, rec.id)
@@ -133,6 +136,7 @@ def _refuse_if_decided_later(workspace: Workspace, id_: str, state: State) -> No
 
 
 def _revert(editor: Editor, entry: JournalEntry, locked: LockedRec) -> State:
+    """Put back what a journal entry changed, and return the rec's state afterwards."""
     if entry.outcome:
         _revert_outcome(editor, entry, locked)
         return locked.state
@@ -174,7 +178,8 @@ def _done(
 
 
 def parse_outcome(typed: Mapping[str, str]) -> Outcome:
-    """Each as a rec's file would be read. An empty one removes the figure."""
+    """Parse typed figures as those in a rec's file are parsed. An empty one becomes None, which
+    removes the figure."""
     fields = Fields(typed)
     rec = fields.rec("", OUTCOME, "", moment_at(0))
     if fields.faults:
@@ -214,7 +219,7 @@ def _revert_outcome(editor: Editor, entry: JournalEntry, locked: LockedRec) -> N
 
 
 def _in_row(editor: Editor, locked: LockedRec, wanted: Outcome) -> Outcome:
-    """What the row holds, of the figures that it has a column for."""
+    """Return the row's values for those of the wanted figures that it has a column for."""
     if locked.row is None and editor.rows.trouble:
         # The reconciler carries only decisions, so a row that missed a figure would never get it.
         cause = f"{locked.id}'s row can't be written: {editor.rows.trouble}"
@@ -226,7 +231,7 @@ def _in_row(editor: Editor, locked: LockedRec, wanted: Outcome) -> Outcome:
 
 
 def _held(locked: LockedRec, wanted: Outcome) -> Outcome:
-    """As a Report has them: the file's, else the row's."""
+    """Return the wanted figures as a Report shows them: from the file, or else from the row."""
     recs = [holder.rec for holder in (locked.file, locked.row) if holder]
     held = {}
     for key in wanted:
@@ -242,5 +247,5 @@ def _same(one: float | None, other: float | None) -> bool:
 
 
 def _plain(number: float | None) -> float | None:
-    """120 is written as 120, not 120.0."""
+    """Return a whole number as an int, so that it is written as 120 and not 120.0."""
     return int(number) if number is not None and number == int(number) else number

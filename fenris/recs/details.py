@@ -1,4 +1,4 @@
-"""What a Report leaves on disk until someone asks for it."""
+"""A rec's text, evidence and journal, which are read only when the user opens it."""
 
 import contextlib
 from collections.abc import Mapping
@@ -17,7 +17,7 @@ from fenris.recs.store.fields import CREATED_KEYS, STATE_KEYS
 from fenris.recs.text import RecText, row_text, text_of
 from fenris.tables import cells
 
-# What says which rec it is and how it stands. Every other key or column is evidence.
+# These keys identify a rec and hold its state. Every other key or column is evidence.
 BOOKKEEPING = frozenset(
     {"id", "title", "tldr", "body_md", "rx_md_path", "owner_user_id", "phase_w_synced_at"}
     | {"linked_hypothesis_ids", "dedupe_key", *CREATED_KEYS, *OUTCOME_KEYS}
@@ -36,7 +36,7 @@ class RecDetail:
 
 
 def _evidence(own: Mapping[str, Any], row: Mapping[str, Any]) -> dict[str, Any]:
-    """The file's, and then what its row adds or says otherwise."""
+    """Return the file's evidence, followed by what the row adds or contradicts."""
     found = _evidence_in(own)
     for key, value in _evidence_in(row).items():
         if found.setdefault(key, value) != value:
@@ -58,7 +58,7 @@ def _unpacked(cell: Any) -> Any:
 
 def rec_detail(workspace: Workspace, section: RecsSection, rec: Rec) -> RecDetail:
     text, entries = text_of(section, rec), []
-    # Here and below: a state database that can't be read is among the Report's problems.
+    # The Report already lists a state database that can't be read as a problem.
     with contextlib.suppress(BadInput), workspace.state.reading(tolerant=True) as db:
         entries = journal.of_rec(db, rec.door, rec.id)
     links = hypotheses.links(rec, text.body, section.hypotheses)
@@ -69,6 +69,7 @@ def rec_detail(workspace: Workspace, section: RecsSection, rec: Rec) -> RecDetai
 
 
 def outcome_times(workspace: Workspace) -> dict[tuple[str, str], datetime]:
+    """Return when each outcome was last recorded, by door and rec."""
     with contextlib.suppress(BadInput), workspace.state.reading(tolerant=True) as db:
         return journal.outcome_times(db)
     return {}

@@ -16,6 +16,8 @@ INBOX = "inbox"
 
 
 class DoorSpec(NamedTuple):
+    """A door's name, folders and settings."""
+
     name: str
     folders: tuple[Path, ...]  # new recs go into the first
     settings: DoorSettings
@@ -27,7 +29,7 @@ class DoorSpec(NamedTuple):
 
 
 def door_specs(workspace: Workspace, settings: Settings) -> list[DoorSpec]:
-    """The configured doors, each subfolder of `recs/`, and the inbox."""
+    """Return the configured doors, one for each subfolder of `recs/`, and the inbox."""
     pointed = {resolve(d.path, workspace.root) for d in settings.doors.values() if d.path}
     folders = [e.name for e in visible_entries(workspace.recs) if _is_door(e)]
     found = {name for name in folders if workspace.recs / name not in pointed}
@@ -52,7 +54,7 @@ def door_spec(
 
 
 def input_folders(workspace: Workspace, settings: Settings) -> set[Path]:
-    """Every folder whose content a Report depends on, whether or not it exists yet."""
+    """Return every folder whose content a Report depends on, whether or not it exists yet."""
     doors = door_specs(workspace, settings)
     taken = taken_folders(workspace, settings, doors)
     deep = (folder for door in doors if door.settings.subfolders for folder in door.folders)
@@ -61,7 +63,7 @@ def input_folders(workspace: Workspace, settings: Settings) -> set[Path]:
 
 
 def taken_folders(workspace: Workspace, settings: Settings, doors: list[DoorSpec]) -> set[Path]:
-    """Those with a use of their own, which no door reads as a subfolder."""
+    """Return the folders that have a use of their own, so no door reads them as subfolders."""
     corpora = (resolve(d.corpus, workspace.root) for d in settings.doors.values() if d.corpus)
     return {*_own_folders(workspace, doors), *corpora}
 
@@ -79,7 +81,8 @@ def _own_folders(workspace: Workspace, doors: list[DoorSpec]) -> set[Path]:
 
 
 def _is_door(entry: os.DirEntry[str]) -> bool:
-    """A link that leads nowhere may be a folder on a disk that is not mounted."""
+    """Whether an entry of `recs/` is a door. A broken link counts, since it may lead to a folder on
+    a disk that is not mounted."""
     if is_conflict_copy(entry.name):
         return False
     return os.path.isdir(entry) or (leads_nowhere(entry) and not is_markdown(entry.name))

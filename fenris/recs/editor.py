@@ -54,10 +54,12 @@ class LockedRec:
 
 
 class Editor:
+    """Writes to the recs of one door. All that one Editor writes is one action to undo."""
+
     def __init__(
         self, workspace: Workspace, section: RecsSection, door: str, actor: str | None = None
     ) -> None:
-        """`actor` names who is acting for the user. With None it is Fenris's own work."""
+        """`actor` names who is acting for the user. It is None for Fenris's own work."""
         found = section.door(door)
         if found is None:
             raise FenrisError(f"the door {door} is gone; put its folder or its setting back")
@@ -70,8 +72,9 @@ class Editor:
         self.batch = os.urandom(6).hex()
 
     def edit(self, rec: Rec, work: Callable[[LockedRec], T], *, push: bool = False) -> T:
-        """Read the rec afresh, bring its file and row into step, and hand it to `work`. If an
-        editor saves the file in between, all of that starts again."""
+        """Read the rec afresh, reconcile its file and row, and pass it to `work`.
+
+        If a text editor saves the file in between, all of that starts again."""
 
         def attempt() -> T:
             return work(self._reconciled(self._read(rec), push))
@@ -90,7 +93,8 @@ class Editor:
         extra: Mapping[str, Value] | None = None,
         patch: Patch | None = None,
     ) -> None:
-        """Make file and row say `state`. If the row can't be written, it is owed."""
+        """Write the state to the file and the row. A row that can't be written is marked as owed,
+        and a later sync writes it."""
         file = locked.file
         if file and patch is None:
             patch = file.patch(state, extra or {}, self._workspace.now(), self._statuses_in_use)
@@ -121,7 +125,7 @@ class Editor:
         for_row: Outcome,
         patch: Patch | None,
     ) -> None:
-        """Both the row and the file, or neither."""
+        """Write outcome figures to both the row and the file, or to neither."""
         undoable_by = self._undoable_by(action)
         entry = self._journal(locked, locked.state, action, patch, undoable_by, change)
         with contextlib.ExitStack() as on_failure:
@@ -183,6 +187,7 @@ class Editor:
         return replace(locked, agreed=renewed)
 
     def _pull(self, locked: LockedRec, file: RecFile, state: State, overruled: bool) -> RecFile:
+        """Write the merged state to the file, and return the file as it is then."""
         now = self._workspace.now()
         patch = file.patch(state, {"phase_w_synced_at": now}, now, self._statuses_in_use)
         entry = self._journal(locked, state, "overruled" if overruled else "pulled", patch)
@@ -212,7 +217,8 @@ class Editor:
         actor: str | None = None,
         outcome: journal.OutcomeChange | None = None,
     ) -> int:
-        """Before the write, so that no change to a file is ever without its entry."""
+        """Add a journal entry and return its number. This comes before the write, so that no change
+        to a file is ever without its entry."""
         file = locked.file
         if file:
             files.check_writable(Path(file.path))
@@ -253,7 +259,7 @@ class Editor:
 
 
 def restore_file_time(locked: LockedRec, entry: journal.JournalEntry) -> None:
-    """After an undo, for a rec whose only date is its file's."""
+    """Put back the file's modification time after an undo, if nothing else dates the rec."""
     if locked.file and entry.modified_ns:
         os.utime(locked.file.path, ns=(entry.modified_ns, entry.modified_ns))
 
@@ -266,7 +272,10 @@ def refuse_if_read_only(section: RecsSection, door: DoorSpec) -> None:
 
 
 class RowAccess:
-    """For a door with no database, there is never a row and never any trouble."""
+    """One action's access to a door's rows.
+
+    A failure of the database is noted in `trouble` and not raised, so that it stops no decision.
+    For a door with no database, there is never a row and never any trouble."""
 
     def __init__(self, workspace: Workspace, door: Door) -> None:
         self._table = cache(lambda: rec_table(workspace, door.spec))
@@ -279,7 +288,7 @@ class RowAccess:
         self.trouble = DOWN if self.is_down else None  # why the last row was not read or written
 
     def read(self, id_: str) -> RecRow | None:
-        """The rec's row as it is now."""
+        """Return the rec's row as it is now, or None if it has none or it can't be read."""
         if self.is_down:
             return None  # it is not waited for a second time
         known = self._pairs[id_].row if id_ in self._pairs else None
@@ -296,7 +305,7 @@ class RowAccess:
         return for_row(state, row.rec.state, self.shared) != row.rec.state
 
     def write(self, row: RecRow, state: State) -> bool:
-        """Says whether the row holds the state now."""
+        """Write the state to the row. Return whether the row holds it now."""
         self.trouble = NO_ROW_UPDATED if self.is_writable else SEVERAL_OWNERS
         if self._rows and self.is_writable:
             with self._noting_failure():
@@ -306,7 +315,8 @@ class RowAccess:
         return self.trouble is None
 
     def write_outcome(self, row: RecRow, outcome: Outcome) -> None:
-        """Unlike a decision it can't be owed, so a failure is raised."""
+        """Write outcome figures to the row. A failure is raised, since no sync would send them
+        later."""
         if outcome and not (self.is_writable and self._table().update_outcome(row, outcome)):
             cause = NO_ROW_UPDATED if self.is_writable else SEVERAL_OWNERS
             raise FenrisError(f"{row.rec.id}: {cause}; nothing was changed")

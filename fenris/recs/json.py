@@ -1,4 +1,4 @@
-"""Recs and trades."""
+"""The JSON of `rec list` and `rec show`."""
 
 from datetime import datetime
 

@@ -19,7 +19,7 @@ open_ids = completing(
 
 
 def find_rec(section: RecsSection, typed: str) -> Rec:
-    """By id, by its file's stem, by `door/id`, or by the start of any of those."""
+    """Return the rec with this id, file stem or `door/id`, or the only one that starts so."""
 
     def names(rec: Rec) -> list[str]:
         stem = os.path.basename(rec.path or "").rpartition(".")[0]

@@ -24,6 +24,8 @@ ROW_FILLS = (
 
 
 class RecRow(NamedTuple):
+    """One row of a door's table, with the rec that it holds."""
+
     rec: Rec
     stored: Mapping[str, Any]  # by column, as the driver gave them
     body: str
@@ -32,6 +34,8 @@ class RecRow(NamedTuple):
 
 
 class Rows(NamedTuple):
+    """All the rows of a door, and what is known about their table."""
+
     rows: tuple[RecRow, ...]
     shared: frozenset[str]  # the parts of a State that the table has columns for
     owners: int
@@ -43,12 +47,14 @@ class Rows(NamedTuple):
 
 
 class DoorRows(NamedTuple):
+    """The result of asking a door's database."""
+
     rows: Rows
     agreed: dict[str, Agreement]  # as they were before the rows were read
 
 
 class Pair(NamedTuple):
-    """A rec of a database door. `merged` is set where it has both a file and a row."""
+    """The file and the row of one rec. `merged` is set if it has both."""
 
     file: Rec | None
     row: RecRow | None
@@ -57,7 +63,7 @@ class Pair(NamedTuple):
 
 
 class Pairing(NamedTuple):
-    """How a door stands with its table."""
+    """A database door's recs as pairs of file and row."""
 
     rows: Rows | None  # None while the table can't be read
     pairs: dict[str, Pair]  # by rec id
@@ -66,17 +72,20 @@ class Pairing(NamedTuple):
 
     @property
     def is_writable(self) -> bool:
-        """Rows of several owners may not all be this user's to decide."""
+        """Whether rows may be written. Rows of several owners may not all be this user's to
+        decide."""
         return self.rows is not None and self.rows.owners <= 1
 
 
 def door_key(name: str, settings: DoorSettings) -> str:
+    """Return the key of a door's database result, which changes with the door's settings."""
     return repr((name, settings))
 
 
 def pairing_of(
     files: Sequence[Rec], answer: DatabaseResult[DoorRows], agreed: Mapping[str, Agreement]
 ) -> Pairing:
+    """Pair the files with the rows, and merge the states of each pair."""
     fetched = answer.value
     if fetched is None:
         alone = {rec.id: Pair(rec, None, agreed.get(rec.id, Agreement()), None) for rec in files}
@@ -98,13 +107,15 @@ def pairing_of(
 
 
 def agreement_for(row: RecRow | None, agreed: Agreement | None) -> Agreement:
-    """What was agreed with another row says nothing about this one."""
+    """Return the agreement if it was made with this row, and otherwise an empty one."""
     if agreed is None or (row and agreed.row_id not in (None, row.rec.id)):
         return Agreement()
     return agreed
 
 
 def joined(pair: Pair) -> Rec:
+    """Return a pair as one rec: the file's, with the merged state and the row filling its
+    blanks."""
     file, row = pair.file, pair.row
     if file is None:
         rec = _either(file, row)
@@ -120,7 +131,7 @@ def joined(pair: Pair) -> Rec:
 
 
 def paired(files: Iterable[Rec], rows: Iterable[RecRow]) -> list[tuple[Rec | None, RecRow | None]]:
-    """Each row with its file: by id, else by the file name that the row gives."""
+    """Match each row with its file, by id or else by the file name that the row gives."""
     by_id = {rec.id: rec for rec in files}
     found = [(by_id.pop(row.rec.id, None), row) for row in rows]
     names = Counter(map(_file_name, by_id.values()))

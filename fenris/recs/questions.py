@@ -1,4 +1,4 @@
-"""What the recs ask of other apps' databases: each door's rows, and the hypotheses."""
+"""The queries that the recs send to other apps' databases: each door's rows, and the hypotheses."""
 
 from functools import partial
 from typing import TYPE_CHECKING

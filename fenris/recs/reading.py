@@ -1,4 +1,4 @@
-"""A door's recs: its files, and for a database door what file and row come to together."""
+"""Building the recs' section of the Report from each door's files and rows."""
 
 import contextlib
 import os
@@ -30,11 +30,13 @@ from fenris.recs.section import Door, Queue, RecsSection
 from fenris.recs.store import states
 from fenris.recs.store.folder import Files, ParsedRecFile, distinct, miscased_recs, read_folder
 
-# Windows of recs slide all the time. A snooze's end is kept to the second; the rest is this late.
+# Figures over a sliding window may be this old. The end of a snooze still shows to the second.
 SLIDE = timedelta(minutes=5)
 
 
 class DoorRecs(NamedTuple):
+    """A door's recs, before the figures that depend on the time are worked out."""
+
     spec: DoorSpec
     recs: tuple[Rec, ...]  # as of `--now`
     recorded: tuple[Rec, ...]
@@ -152,6 +154,7 @@ def _read_door(context: Context, spec: DoorSpec, taken: set[Path]) -> Result[Doo
 def _setting_faults(
     context: Context, spec: DoorSpec, answer: DatabaseResult[DoorRows]
 ) -> Iterator[Result[None]]:
+    """Yield a problem for each folder, extra or database that the door's settings need and lack."""
     own, setting = spec.settings, f"doors.{spec.name}"
     missing = Result(None, unreadable=(door_subject(spec.name),))
     for key, path in (("path", own.path), ("corpus", own.corpus)):
@@ -168,7 +171,7 @@ def _setting_faults(
 
 
 def _encoding_notices(files: Mapping[str, ParsedRecFile]) -> Iterator[str]:
-    """One, however many files are not in UTF-8."""
+    """Yield a single notice for all the files that are not in UTF-8."""
     if notices := sorted(notice for file in files.values() for notice in file.notices):
         first, *others = notices
         yield f"{first} (and {count(len(others), 'more file')} of its door)" if others else first

@@ -14,6 +14,8 @@ from fenris.ui.document import Block
 
 
 class Queue(NamedTuple):
+    """The recs that wait for a decision, the most urgent first."""
+
     recs: tuple[Rec, ...]
     folded: tuple[Rec, ...]  # open, but older than their door's window
 
@@ -24,7 +26,7 @@ class Queue(NamedTuple):
 
 @dataclass(frozen=True)
 class Door:
-    """One area of advice, with its recs."""
+    """One field of advice, such as home or finance, with its recs."""
 
     spec: DoorSpec
     recs: tuple[Rec, ...]
@@ -41,7 +43,7 @@ class Door:
 
 @dataclass(frozen=True, kw_only=True)
 class RecsSection(Section):
-    """The doors, in order of name."""
+    """The doors in order of name, the queue across them, and the hypotheses."""
 
     doors: tuple[Door, ...]
     queue: Queue

@@ -1,4 +1,4 @@
-"""The revival of ended snoozes, and the reconciler between rows and files."""
+"""The recs' steps of a sync: reopening ended snoozes, and reconciling files with rows."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -19,6 +19,7 @@ MIGRATED_DOORS = "doors_with_clean_rows"
 
 
 def revive(run: SyncRun) -> None:
+    """Write `open` to each rec whose snooze has ended."""
     section = run.report[RecsSection]
 
     def reopen(editor: Editor, locked: LockedRec) -> None:
@@ -37,6 +38,7 @@ def revive(run: SyncRun) -> None:
 
 
 def reconcile(run: SyncRun) -> None:
+    """Bring the files and rows of each database door into agreement."""
     section = run.report[RecsSection]
     for door in _writable(run):
         if door.pairing and door.pairing.trouble:
@@ -48,7 +50,8 @@ def reconcile(run: SyncRun) -> None:
 
 
 def _reconcile(run: SyncRun, editor: Editor, door: Door, pairing: Pairing) -> None:
-    """The Report says which pairs need work. The editor reads each again before it writes."""
+    """Reconcile the pairs that differ in the Report. The editor reads each again before it
+    writes."""
     in_step: dict[str, Agreement] = {}
     for rec in door.recs:
         pair = pairing.pairs[rec.id]
@@ -75,6 +78,7 @@ def _writable(run: SyncRun) -> list[Door]:
 
 
 def _changes(pair: Pair, pairing: Pairing, push: bool) -> Iterator[str]:
+    """Describe what reconciling the pair would write to its file and to its row."""
     assert pair.file and pair.row and pair.merged and pairing.rows
     state, row = pair.merged.state, pair.row.rec.state
     if state != pair.file.state:
@@ -89,13 +93,14 @@ def _difference(old: State, new: State) -> str:
 
 
 def _confirm(editor: Editor, locked: LockedRec) -> None:
-    """Reading a rec for editing has settled it, unless its row could not be written."""
+    """Raise if the row could not be written. The editor has already reconciled the rec
+    otherwise."""
     if locked.row is None and editor.rows.is_writable:
         raise FenrisError(f"{locked.id}: {editor.rows.trouble}")
 
 
 def _note_first_contacts(run: SyncRun, door: str, in_step: dict[str, Agreement]) -> None:
-    """Pairs that agree already need no reading afresh, and share one transaction."""
+    """Store, in one transaction, the first agreements of pairs that need no write."""
     with run.workspace.state.writing() as db:
         for id_, newer in states.agreements(db, door).items():
             if id_ in in_step and newer.row_id in (None, in_step[id_].row_id):

@@ -1,4 +1,4 @@
-"""A rec's body and keys, which a Report leaves in its file or row."""
+"""Reading a rec's body and keys, which a Report leaves in its file or row."""
 
 import contextlib
 from collections.abc import Mapping
@@ -16,6 +16,7 @@ class RecText(NamedTuple):
 
 
 def text_of(section: RecsSection, rec: Rec) -> RecText:
+    """Read the rec's file, or else its row. If the file can't be read, the body says why."""
     door, text = section.door(rec.door), row_text(section, rec)
     if rec.path is None:
         return text
@@ -29,7 +30,9 @@ def text_of(section: RecsSection, rec: Rec) -> RecText:
 
 
 def body_of(section: RecsSection, rec: Rec) -> str:
-    """For a preview at each key. A body that still ends its file is found without parsing that."""
+    """Return the rec's body quickly enough for a preview at each key press.
+
+    If the file still ends in the body that the Report knows, the frontmatter is not parsed."""
     if rec.path and rec.body_length:
         with contextlib.suppress(BadInput):
             ending = read_text(rec.path, REC_LIMIT).rstrip("\r\n")[-rec.body_length :]

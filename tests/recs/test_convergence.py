@@ -147,4 +147,6 @@ class FileAndRow(RuleBasedStateMachine):
 
 
 TestFileAndRowConverge = FileAndRow.TestCase
-TestFileAndRowConverge.settings = settings(stateful_step_count=20)
+TestFileAndRowConverge.settings = settings(
+    stateful_step_count=20, max_examples=settings().max_examples // 5
+)

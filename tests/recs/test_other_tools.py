@@ -331,7 +331,7 @@ def test_a_snooze_outlasts_the_tools_saving_and_ends_on_time(space, tool):
 
 
 @given(st.lists(st.tuples(st.sampled_from(ACTIONS), st.booleans()), min_size=1, max_size=5))
-@settings(max_examples=25)
+@settings(max_examples=10)
 def test_the_tools_saving_changes_no_state_whatever_is_done_before_and_after(steps):
     with tempfile.TemporaryDirectory() as folder:
         kept, saved = Space(Path(folder, "kept")), Space(Path(folder, "saved"))

@@ -1,4 +1,4 @@
-"""The keys that write a new rec, and what came of one."""
+"""The keys that write a new rec, and record a rec's outcome."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -137,7 +137,7 @@ class AuthoringKeys(RecKeys):
         self.perform(self._with_rows(draft.door, make), finished)
 
     def _with_rows(self, door: str, action: Action) -> Action:
-        """The action, after which the door's rows are read again. So they are after its undo."""
+        """Wrap an action so that the door's rows are read again after it, and after its undo."""
         session = self.runner.session
 
         def run(section: RecsSection) -> ActionResult:

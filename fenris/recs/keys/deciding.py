@@ -100,7 +100,8 @@ class DecidingKeys(RecKeys):
             )
 
     def _decide(self, rec: Rec, **fields: object) -> None:
-        """A rec that is decided or snoozed leaves the queue at once, ahead of its write."""
+        """Write a decision, snooze or note. A rec that is decided or snoozed leaves the queue at
+        once, ahead of the write."""
         runner = self.runner
         is_decision = "disposition" in fields or "days" in fields
 
@@ -131,7 +132,7 @@ class DecidingKeys(RecKeys):
 
 
 def undoable_result(workspace: Workspace, done: RecChange) -> ActionResult:
-    """How a write to recs ended, with the undo that the journal gives it."""
+    """Return the message for a change to recs, with an undo that uses the journal."""
 
     def take_back(section: RecsSection) -> ActionResult:
         undone = undo(workspace, section, done.batch)
@@ -146,7 +147,7 @@ def _scale(question: str, choices: range, low: str = "", high: str = "") -> Line
 
 
 def _run_editor(editor: str, path: str) -> str | None:
-    """Gives the cause if it can't be run."""
+    """Run the user's editor on the file. Return the cause if it can't be run."""
     try:
         subprocess.run([*shlex.split(editor), path], check=False)
     except (OSError, ValueError) as error:

@@ -14,15 +14,17 @@ from fenris.ui.selection import Keys
 
 
 class RecKeys(Keys[RecsSection]):
+    """The base of the keys that act on a rec."""
+
     reads = RecsSection
 
     def noted_rec(self) -> Rec | None:
-        """The rec just decided or, once the user has moved on, the selected one."""
+        """Return the rec just decided or, once the user has moved on, the selected one."""
         decided = self.runner.just_decided
         return (current(self.section, decided) if decided else None) or self.selected_rec()
 
     def selected_rec(self) -> Rec | None:
-        """If there is none, the user has been told."""
+        """Return the selected rec. If there is none, tell the user and return None."""
         item = self.selected
         if not isinstance(item, RecItem):
             self.runner.toast("select a rec first", severity="warning")
@@ -34,13 +36,15 @@ class RecKeys(Keys[RecsSection]):
 
 
 def still_there(section: RecsSection, rec: Rec) -> Rec:
+    """Return the rec as this Report has it. Raise if it is gone."""
     if (found := current(section, rec)) is None:
         raise FenrisError(f"{rec.id} is gone or can't be read; nothing was written")
     return found
 
 
 def as_seen(section: RecsSection, rec: Rec) -> Rec:
-    """The rec as this Report has it, if it still gives the same advice. It reads the file."""
+    """Return the rec as this Report has it. Raise if its advice has changed, there or in its
+    file."""
     found, door = still_there(section, rec), section.door(rec.door)
     is_same = _advice(found) == _advice(rec)
     if is_same and door and found.path:
@@ -54,7 +58,9 @@ def as_seen(section: RecsSection, rec: Rec) -> Rec:
 
 
 def form_check(rec: Rec) -> Callable[[RecsSection], None]:
-    """For a form's answer. It refuses each change once, and the form keeps what was typed."""
+    """Return a check for a form's answer, which raises if the rec has changed meanwhile.
+
+    It raises once for each change, so the user can submit what was typed again."""
 
     def check(section: RecsSection) -> None:
         nonlocal rec

@@ -59,7 +59,8 @@ _LESSON = re.compile(r"(?i)\b(?:format|like (?:this|so)|how)\b")
 
 @dataclass(frozen=True)
 class FrontmatterBlock:
-    """The frontmatter without its fences. The offsets count characters."""
+    """The place of the frontmatter without its fences, and the body. The offsets count
+    characters."""
 
     start: int
     end: int
@@ -68,7 +69,7 @@ class FrontmatterBlock:
 
 
 def at_top(text: str, position: int = 0) -> FrontmatterBlock | None:
-    """Frontmatter as every tool knows it."""
+    """Find ordinary frontmatter, between fences at the top of the text or at `position`."""
     opening = past(_BLANK, text, position)
     start = next_line(text, opening)
     handler = detect_format(text[opening:start], HANDLERS)
@@ -99,12 +100,15 @@ def at_top(text: str, position: int = 0) -> FrontmatterBlock | None:
 
 
 def has_rec_key(source: str) -> bool:
+    """Whether the text has an `id` or a `status` key."""
     return any(key.lower() != "title" for key, _ in _REC_KEY.findall(as_seen(source)))
 
 
 def is_rec(source: str) -> bool:
-    """Much that is no rec has an `id` or a `status`. Little has a `status` and a name, and a
-    note that does, as a heading of `Title:` and `Status:`, has capitals and no open status."""
+    """Whether the text has the keys of a rec: a `status`, and an `id` or a `title`.
+
+    Many notes have only an `id` or a `status`. A note headed by `Title:` and `Status:` in capitals
+    counts only if its status is open."""
     keys = {key.lower(): (key, value) for key, value in _REC_KEY.findall(as_seen(source))}
     if "status" not in keys or len(keys) == 1:
         return False
@@ -113,6 +117,7 @@ def is_rec(source: str) -> bool:
 
 
 def past(pattern: re.Pattern[str], text: str, start: int) -> int:
+    """Return the position after the pattern if it matches at `start`, and otherwise `start`."""
     found = pattern.match(text, start)
     return found.end() if found else start
 
@@ -130,7 +135,7 @@ def line_at(text: str, position: int) -> int:
 
 
 class _Lead(Enum):
-    """What a reader sees before the frontmatter."""
+    """The kind of text that comes before the frontmatter."""
 
     NOTHING = "nothing"
     CHAT = "an assistant's words"
@@ -139,7 +144,9 @@ class _Lead(Enum):
 
 
 def wrapped(text: str) -> FrontmatterBlock | None:
-    """Raises BadInput for what may as well be a rec as not. A guide's example is None."""
+    """Find the frontmatter of a pasted rec, after a comment or chat, or in a code fence.
+
+    Return None for an example in a guide. Raise BadInput if the text may or may not be a rec."""
     top = past_blank_lines(text, past(_COMMENTS, text, 0))
     opening = _opening(text, top)
     said = text[top : top + LEAD_LIMIT if opening is None else opening]
@@ -171,7 +178,7 @@ def wrapped(text: str) -> FrontmatterBlock | None:
 
 
 def _opening(text: str, top: int) -> int | None:
-    """The first fence. Chat is often set off by a rule of its own, which is none."""
+    """Return the position of the first fence, passing over a rule that only sets off the chat."""
     if detect_format(text[top : next_line(text, top)].lstrip(), HANDLERS):
         return top  # perhaps on the line where a comment ends
     found = _OPENING.search(text, top, top + LEAD_LIMIT)
@@ -184,7 +191,7 @@ def _opening(text: str, top: int) -> int | None:
 
 
 def _in_code_fence(text: str, fence: re.Match[str]) -> FrontmatterBlock | None:
-    """The fence holds the whole rec, or only its frontmatter."""
+    """Find the frontmatter in a code fence, which holds either the whole rec or only its keys."""
     start = past_blank_lines(text, fence.end())
     others = [each for each in _CODE_FENCE.finditer(text, start) if _may_close(fence, each)]
     first = others[0].start() if others else len(text)
@@ -205,13 +212,16 @@ def _in_code_fence(text: str, fence: re.Match[str]) -> FrontmatterBlock | None:
 
 
 def _may_close(fence: re.Match[str], other: re.Match[str]) -> bool:
-    """One that is indented further is part of a value, or of a list in the body."""
+    """Whether `other` could close `fence`. A fence that is indented further is part of a value, or
+    of a list in the body."""
     is_outermost = len(as_seen(other["indent"])) <= len(fence["indent"])
     return is_outermost and fence["marks"] in other["marks"]
 
 
 def _without_closing(text: str, fences: list[re.Match[str]]) -> str:
-    """The body's own code blocks come in pairs. After the odd fence may come a word of chat."""
+    """Return the text up to the fence that closes the whole rec, dropping any chat after it.
+
+    The body's own code blocks come in pairs, so the closing fence is the odd one."""
     if len(fences) % 2 == 0:
         return text
     closing = fences[-1]

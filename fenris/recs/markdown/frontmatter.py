@@ -1,7 +1,6 @@
-"""A markdown file's frontmatter: every value as the text that was typed, and its place.
+"""Parsing frontmatter into the text that was typed for each value, and its place in the file.
 
-YAML's own types are never applied. They turn `010` into 8, `no` into false and `12:30` into 750.
-"""
+YAML's own types are never applied. They turn `010` into 8, `no` into false and `12:30` into 750."""
 
 import json
 import re
@@ -46,7 +45,7 @@ class FrontmatterEntry(NamedTuple):
 
 class Frontmatter(NamedTuple):
     entries: dict[str, FrontmatterEntry]  # by `word(key)`
-    values: dict[str, Any]  # likewise, with what `<<` merges in
+    values: dict[str, Any]  # also by `word(key)`, with what `<<` merges in
     end: int  # where one more key goes
     inline: bool  # written as {key: value}
     is_json: bool
@@ -61,7 +60,7 @@ class _Anchor(NamedTuple):
 
 
 def parse(text: str, *, unwrap: bool = True) -> Frontmatter | None:
-    """None if the text has no frontmatter."""
+    """Return the text's frontmatter, or None. With `unwrap`, a pasted rec is recognised too."""
     block = fences.at_top(text) or (fences.wrapped(text) if unwrap else None)
     if block is None:
         return None
@@ -153,7 +152,7 @@ class _Reader:
         return entries
 
     def _whole_text(self, entry: FrontmatterEntry) -> FrontmatterEntry:
-        """`Buy fund #2`, of which YAML gives two words."""
+        """Extend a free-text value over a `#` that YAML took for a comment, as in `Buy fund #2`."""
         start, end = entry.value_start - self._offset, entry.value_end - self._offset
         rest = _REST_OF_TEXT.match(self._source, end)
         if rest is None or _COMMENT.match(self._source, end):

@@ -1,4 +1,4 @@
-"""What a chat window or a word processor puts in place of YAML's spaces, dashes and quotes."""
+"""Undoing what a chat window or a word processor does to YAML's spaces, dashes and quotes."""
 
 import re
 
@@ -24,12 +24,13 @@ _QUOTED = {
 
 
 def as_seen(text: str) -> str:
-    """With plain spaces and dashes, and without what has no width."""
+    """Return the text with plain spaces and dashes, and without zero-width characters."""
     return text if text.isascii() else text.translate(_AS_SEEN)
 
 
 def straightened(source: str) -> str:
-    """YAML with plain punctuation around its values, each of which keeps its text and its place."""
+    """Return the YAML with plain punctuation around its values, which keep their text and
+    offsets."""
     if source.isascii() or not _ANY.search(source):
         return source
     lines = []

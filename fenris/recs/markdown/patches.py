@@ -50,6 +50,8 @@ class _Dumper(yaml.SafeDumper):
 def patch(
     text: str, changes: Mapping[str, Change], encoding: str = "utf-8"
 ) -> tuple[str, Replaced]:
+    """Return the text with the values changed, and the source text that `revert` needs to undo
+    it."""
     original = current = _parsed(text)
     replaced: Replaced = {}
     for key, value in changes.items():
@@ -91,7 +93,7 @@ def revert(text: str, replaced: Replaced) -> str:
 
 
 def document(values: Mapping[str, Any], body: str) -> str:
-    """A new file."""
+    """Return the text of a new file with this frontmatter and body."""
     post = Post(body.strip())
     post.metadata.update(values)  # as arguments, `content` and `handler` would not be keys
     return dumps(post, Dumper=_Dumper, sort_keys=False, width=math.inf) + "\n"
@@ -105,7 +107,7 @@ def _json_scalar(value: Value, encoding: str, quote: str) -> str:
 
 
 def _yaml_scalar(value: Value, encoding: str, quote: str) -> str:
-    """YAML that any reader takes for this value."""
+    """Return YAML that any reader takes for this value."""
     if (text := _as_cell(value)) is None:
         return "null"
     if not isinstance(value, str):
@@ -120,7 +122,8 @@ def _yaml_scalar(value: Value, encoding: str, quote: str) -> str:
 
 
 def _needs_escapes(text: str, encoding: str) -> bool:
-    """A file's code page is only a guess, so a file in one gets nothing but ASCII."""
+    """Whether the text must be written as ASCII escapes. That is always so for a file in a code
+    page, since the code page is only a guess."""
     return encoding in CODE_PAGES or not text.isprintable()
 
 
@@ -186,6 +189,8 @@ def _parsed(text: str) -> Frontmatter:
 
 
 def _check(before: Frontmatter, after: Frontmatter, meant: Mapping[str, Any]) -> None:
+    """Raise if the body has changed, or any value but those that were meant to."""
+
     def filled(values: Mapping[str, Any]) -> dict[str, Any]:
         return {key: value for key, value in values.items() if value is not None}
 

@@ -1,4 +1,4 @@
-"""Whether a door's advice is followed."""
+"""The action rate, which measures how often a door's advice is followed."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -28,6 +28,8 @@ class RateBand(StrEnum):
 
 
 class ActionRate(NamedTuple):
+    """The counts of decisions within a window, and the rate that follows from them."""
+
     acted: int = 0
     skipped: int = 0
     dismissed: int = 0
@@ -61,7 +63,7 @@ class ActionRate(NamedTuple):
 
 
 class Unlock(NamedTuple):
-    """What stands between the user and advice that crosses doors."""
+    """The user's progress towards unlocking advice that crosses doors."""
 
     doors: int
     rated: int
@@ -112,7 +114,7 @@ class Week(NamedTuple):
 
 
 def weeks(recs: Iterable[Rec], now: datetime, window_days: int, most: int) -> list[Week]:
-    """The newest weeks, oldest first, from the first that has a decision."""
+    """Return up to `most` of the newest weeks, oldest first, from the first that has a decision."""
     monday = (now - timedelta(days=now.weekday())).replace(hour=0, minute=0, second=0)
     decided = decided_within(recs, now, WEEK_DAYS * most + window_days)
     found: list[Week] = []

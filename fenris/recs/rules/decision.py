@@ -17,7 +17,7 @@ REMEDIES = {
 
 
 class Amendment(BaseModel):
-    """A note or a fit. An empty note removes the one that was there."""
+    """A change to a rec's note or fit. An empty note removes the one that was there."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -34,6 +34,8 @@ class Amendment(BaseModel):
 
 
 class Decision(Amendment):
+    """An amendment that also gives the rec its disposition."""
+
     disposition: Disposition
 
     @model_validator(mode="after")
@@ -53,6 +55,8 @@ class Decision(Amendment):
 
 
 class Snooze(Amendment):
+    """An amendment that also takes the rec off the queue for some days."""
+
     days: Annotated[int, Field(ge=min(SNOOZE_DAYS), le=max(SNOOZE_DAYS))]
 
     @property
@@ -70,7 +74,8 @@ class Snooze(Amendment):
 
 
 def checked(**fields: Any) -> Amendment:
-    """The action that the fields describe: a disposition decides, and days snooze."""
+    """Validate the fields as a Decision if they have a disposition, a Snooze if they have days, and
+    otherwise an Amendment."""
     try:
         if "disposition" in fields:
             return Decision(**fields)

@@ -1,4 +1,4 @@
-"""Which hypotheses a rec speaks of."""
+"""Matching a rec with the hypotheses that it refers to."""
 
 from collections.abc import Mapping
 from enum import StrEnum, auto
@@ -27,6 +27,7 @@ class HypothesisMatch(NamedTuple):
 
 
 def links(rec: Rec, body: str, known: Mapping[str, Hypothesis]) -> list[HypothesisMatch]:
+    """Return the hypotheses that the rec links to, then those whose title occurs in its text."""
     text = f"{rec.title}\n{body}".casefold()
     suggested = [
         id_

@@ -1,4 +1,4 @@
-"""What a rec's file and its row should both say, given what they last agreed on."""
+"""The three-way merge of a rec's state in its file and its row, from what they last agreed on."""
 
 from collections.abc import Collection, Iterable
 from datetime import datetime
@@ -14,12 +14,15 @@ Signature = tuple[Disposition | None, datetime | None]
 
 
 class Agreement(NamedTuple):
+    """The state that a rec's file and row last had in common."""
+
     state: State | None = None  # None before first contact
     row_id: str | None = None
     owed: bool = False  # the user acted on the file while the row could not be written
     retired: tuple[Signature, ...] = ()  # decisions since withdrawn, as old copies still hold them
 
     def renewed(self, state: State, row_id: str, *dropped: State) -> "Agreement":
+        """Return an agreement on `state`, which remembers the decisions that it replaces."""
         gone = [_signature(old) for old in (self.state, *dropped) if old and old.disposition]
         timed = [(decision, at) for decision, at in (*self.retired, *gone) if at is not None]
         retired = dict.fromkeys(old for old in timed if old != _signature(state))
@@ -33,7 +36,7 @@ class MergedState(NamedTuple):
 
 
 def as_if_stored(state: State, file: State, shared: Collection[str]) -> State:
-    """`state`, with the file's values for the keys that the table has no column for."""
+    """Return `state` with the file's values for the keys that the table has no column for."""
     state = _with_keys(state, file, (key for key in State._fields if key not in shared))
     differ_by_a_snooze = {state.status, file.status} == {Status.OPEN, Status.SNOOZED}
     if differ_by_a_snooze and "snoozed_until" not in shared:
@@ -42,24 +45,28 @@ def as_if_stored(state: State, file: State, shared: Collection[str]) -> State:
 
 
 def for_row(state: State, row: State, shared: Collection[str]) -> State:
-    """What the row should hold. It is never given a snooze's time, since apps take a row with an
-    `acted_at` for decided. One that its own app gave it stays, until a newer snooze."""
+    """Return what the row should hold for this state.
+
+    Fenris never writes a snooze's time to a row, since apps take a row with an `acted_at` for
+    decided. A time that the app itself wrote stays until a newer snooze."""
     keeps_its_own = row.is_pending and row.acted_at == state.acted_at
     return as_if_stored(state if keeps_its_own else unstamped(state), row, shared)
 
 
 def unstamped(state: State) -> State:
+    """Return the state without the time of its last snooze."""
     return state._replace(acted_at=None) if state.is_pending else state
 
 
 def restamped(row: State, agreed: Agreement) -> State:
-    """The row's state with the time of its last snooze, which the agreement keeps for it."""
+    """Return the row's state with the time of its last snooze, which the agreement keeps for it."""
     if row.is_pending and row.acted_at is None and agreed.state and agreed.state.is_pending:
         return row._replace(acted_at=agreed.state.acted_at)
     return row
 
 
 def merge(file: State, row: State, agreed: Agreement, shared: Collection[str]) -> MergedState:
+    """Return the state that both should have. `shared` names the parts that the table stores."""
     row = restamped(row, agreed)
     filled_row = as_if_stored(row, file, shared)
     if file == filled_row:
@@ -95,7 +102,8 @@ def merge(file: State, row: State, agreed: Agreement, shared: Collection[str]) -
 def dated(
     merged: MergedState, file: State, agreed: Agreement, shared: Collection[str], now: datetime
 ) -> State:
-    """Where the table keeps no time, a decision that is seen arriving in it dates from now."""
+    """Return the merged state. A decision that has just arrived in a table with no `acted_at` is
+    dated now."""
     was_undecided = agreed.state is not None and agreed.state.disposition is None
     arrived = was_undecided and merged.state.disposition not in (None, file.disposition)
     if arrived and "acted_at" not in shared:
@@ -104,7 +112,8 @@ def dated(
 
 
 def _beats(decided: State, undecided: State, base: State) -> State:
-    """The decision, with any note, fit or snooze that the other side gained meanwhile."""
+    """Return the decided state, with any note, fit or snooze that the other side gained
+    meanwhile."""
     if base.disposition is not None:
         return decided
     mixed = _key_by_key(base, decided, undecided)
@@ -112,14 +121,14 @@ def _beats(decided: State, undecided: State, base: State) -> State:
 
 
 def _key_by_key(base: State, winner: State, other: State) -> State:
-    """Each side's changes, and the winner's where both changed a key."""
+    """Combine the changes of both sides. Where both changed a key, the winner's value counts."""
     changed = set(base.differences(winner))
     kept = (key for group in KEY_GROUPS if changed.isdisjoint(group) for key in group)
     return _with_keys(winner, other, kept)
 
 
 def _first_contact(file: State, row: State) -> MergedState:
-    """With nothing remembered, a value beats a blank, and the row beats the file."""
+    """Merge without an earlier agreement: a value beats a blank, and the row beats the file."""
     if file.disposition and row.disposition and file.disposition != row.disposition:
         return MergedState(row, overruled=True)
     only_file_is_snoozed = file.status is not Status.OPEN and row.status is Status.OPEN

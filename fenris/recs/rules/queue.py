@@ -15,7 +15,7 @@ QUIET_AFTER_DECISION = timedelta(days=30)
 
 
 class Precedence(Enum):
-    """What puts one rec before another, the weightiest first."""
+    """A reason why one rec comes before another. The strongest reason is listed first."""
 
     SNOOZED_TWICE = auto()
     OVERDUE = auto()
@@ -32,7 +32,7 @@ def is_overdue(rec: Rec, now: datetime) -> bool:
 
 
 def is_folded(rec: Rec, now: datetime, window_days: int) -> bool:
-    """Older than the window. A snooze is a sign of life, so it counts from the last one."""
+    """Whether the rec is older than the window, counting from its last snooze if it has one."""
     return now - rec.moment > timedelta(days=window_days)
 
 
@@ -46,31 +46,35 @@ def in_order(recs: Iterable[Rec], now: datetime) -> list[Rec]:
 
 
 def precedence(rec: Rec, following: Rec, now: datetime) -> Precedence | None:
-    """Why it stands before the following one. None if only their names decide."""
+    """Return why the rec comes before the following one, or None if only their names decide."""
     ranks = zip(Precedence, _ranks(rec, now), _ranks(following, now), strict=True)
     return next((cause for cause, own, other in ranks if own != other), None)
 
 
 def _ranks(rec: Rec, now: datetime) -> tuple[bool, bool, float, timedelta]:
-    """One for each Precedence. The lower comes first."""
+    """Return the rec's sort key, with one rank for each Precedence."""
     score = math.inf if rec.drift_score is None else -rec.drift_score
     return not must_decide(rec), not is_overdue(rec, now), score, now - rec.created_at
 
 
 def revived(state: State, now: datetime) -> State:
-    """The state with an ended snooze written down as open."""
+    """Return the state as open if its snooze has ended, and otherwise unchanged."""
     if state.status is Status.SNOOZED and not state.is_snoozed(now):
         return state._replace(status=Status.OPEN, snoozed_until=None)
     return state
 
 
 def holder(recs: Iterable[Rec], key: str, now: datetime) -> Rec | None:
-    """The rec that a new one with this key would repeat: undecided first, then the newest."""
+    """Return the rec that a new one with this key would repeat.
+
+    A rec holds its key while it is undecided, and for a while after. An undecided rec is preferred,
+    and then the newest."""
     holding = [rec for rec in recs if rec.dedupe_key == key and _holds_its_key(rec, now)]
     return max(holding, key=lambda rec: (rec.state.disposition is None, rec.moment), default=None)
 
 
 def free_from(decided: Rec) -> datetime:
+    """Return when a decided rec's key may be used again."""
     return decided.moment + QUIET_AFTER_DECISION
 
 

@@ -41,7 +41,8 @@ ACTED = frozenset({Disposition.ACTED_AS_PRESCRIBED, Disposition.ACTED_MODIFIED})
 
 
 class State(NamedTuple):
-    """What Fenris writes, in one spelling: with a disposition, the status follows from it."""
+    """The part of a rec that Fenris writes. If it has a disposition, the status follows from
+    that."""
 
     status: Status = Status.OPEN
     disposition: Disposition | None = None
@@ -53,7 +54,7 @@ class State(NamedTuple):
 
     @property
     def is_pending(self) -> bool:
-        """Open or snoozed. Its `acted_at`, if it has one, is the time of its last snooze."""
+        """Whether it is open or snoozed. Any `acted_at` is then the time of its last snooze."""
         return self.status in (Status.OPEN, Status.SNOOZED)
 
     def is_snoozed(self, now: datetime) -> bool:
@@ -67,6 +68,8 @@ class State(NamedTuple):
 
 
 class Rec(NamedTuple):
+    """A recommendation, without its text."""
+
     door: str
     id: str
     title: str
@@ -81,12 +84,12 @@ class Rec(NamedTuple):
     confidence: str | None = None
     hypothesis_ids: tuple[str, ...] = ()
     drive: str | None = None  # the drive that a storage rec is about
-    habit_since: date | None = None  # and the change of habit
-    program: str | None = None  # and the writer
-    watched_rate: float | None = None  # its pace when the rec was made, in bytes a day
+    habit_since: date | None = None  # the day on which that drive's writing changed
+    program: str | None = None  # the writer that it is about
+    watched_rate: float | None = None  # the writer's pace when the rec was made, in bytes a day
     dedupe_key: str | None = None  # its writer's name for the advice, so that it is given once
     path: str | None = None
-    subfolder: str = ""  # between its door's folder and its file
+    subfolder: str = ""  # the path from its door's folder to its file's
     row_id: str | None = None
     checksum: int = 0  # of its text, which is loaded only when wanted: an edit must still show
     body_checksum: int = 0  # of the advice alone, which no decision or note changes
@@ -99,7 +102,8 @@ class Rec(NamedTuple):
 
     @property
     def is_untimed(self) -> bool:
-        """Another tool closed it, and nothing says when: a fresh checkout makes every file new."""
+        """Whether another tool closed it and nothing says when. The file's time is no guide, since
+        a fresh checkout makes every file new."""
         return bool(self.stands_for) and self.undated and self.state.acted_at is None
 
     @property
@@ -115,7 +119,8 @@ def body_checksum(body: str) -> int:
 def settled_status(
     typed: Status | Disposition | None, disposition: Disposition | None, until: datetime | None
 ) -> tuple[Status, Disposition | None]:
-    """Apps and people spell one state in several ways. The disposition decides."""
+    """Return the status and disposition in Fenris's spelling. If they conflict, the disposition
+    wins."""
     if disposition is None and typed is not None and typed in tuple(Disposition):
         disposition = Disposition(typed)
     if disposition is not None:
@@ -126,7 +131,7 @@ def settled_status(
 
 
 def recs_as_of(recs: Iterable[Rec], moment: datetime) -> tuple[Rec, ...]:
-    """Without later recs, and with later decisions and snoozes not yet made."""
+    """Return the recs that existed at the moment, without their later decisions and snoozes."""
     return tuple(_rec_as_of(rec, moment) for rec in recs if _existed(rec, moment))
 
 
@@ -135,7 +140,8 @@ def is_decided_after(state: State, moment: datetime) -> bool:
 
 
 def _existed(rec: Rec, moment: datetime) -> bool:
-    """A file's modification time does not say when it was first written."""
+    """Whether the rec existed at the moment. An undated rec always did, since a file's modification
+    time does not say when it was first written."""
     return rec.undated or min(rec.created_at, rec.moment) <= moment
 
 

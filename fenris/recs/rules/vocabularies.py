@@ -82,7 +82,7 @@ NEAREST = {
 
 
 class Vocabulary(NamedTuple):
-    """One file's statuses."""
+    """The statuses that apply to one file: its own, its tool's and its door's."""
 
     status: str  # as the file has it
     words: Words
@@ -158,24 +158,28 @@ def commonest_first(statuses: Iterable[str]) -> list[str]:
 
 
 def _plain(status: str) -> str:
-    """`Superseded by ADR-7` is `superseded`."""
+    """Return the status as a lower-case word. `Superseded by ADR-7` becomes `superseded`."""
     plain = word(status)
     return "superseded" if plain.startswith("superseded_") else plain
 
 
 def _is_same(one: str, other: str) -> bool:
-    """A status may be an emoji alone, which has no word."""
+    """Whether two statuses are the same word, or the same text if one is only an emoji."""
     return (word(one) or one) == (word(other) or other)
 
 
 class LastWrite(NamedTuple):
+    """The state that Fenris last wrote to a rec, according to the journal."""
+
     at: datetime
     state: State
     written_as: StatusMeaning | None = None  # what the status that was written means to the tool
 
 
 def remembered(rec: Rec, last: LastWrite | None) -> Rec:
-    """Return the rec with the state that Fenris last wrote, as long as its status fits that."""
+    """Return the rec with the state that Fenris last wrote, as long as its status fits that.
+
+    Tools such as Backlog.md and Beans drop the keys that they don't know when they save a file."""
     if last is None or rec.tool_status is None:
         return rec
     if not rec.undated and rec.created_at > last.at:

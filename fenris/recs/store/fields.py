@@ -64,7 +64,7 @@ KEY_NAMES = (
     ("linked_hypothesis_ids",),
     ("dedupe_key",),
 )
-SHORTEST_CHECKED_KEY = 5  # `data` is no slip for `date`
+SHORTEST_CHECKED_KEY = 5  # `data` is no typo for `date`
 OTHER_WORDS = frozenset({"tile", "titles", "create", "creates", "created_as", "acted_as"})
 
 
@@ -76,6 +76,7 @@ class Fields:
         self.faults: dict[str, str] = {}
 
     def get(self, parse: cells.Parser, *keys: str) -> Any:
+        """Return the parsed value of the first of the keys that has a valid one, or None."""
         for key in keys:
             cell = self._values.get(key)
             if cell := cell.strip() if isinstance(cell, str) else cell:
@@ -86,7 +87,8 @@ class Fields:
         return None
 
     def rec(self, door: str, default_id: str, body: str, default_date: datetime) -> Rec | None:
-        """None if its status can't be read: it might be decided, and it might not."""
+        """Return the rec, or None if its status can't be read and so it may or may not be
+        decided."""
         state = self._state()
         if any(key in self.faults for key in ("status", *STATE_KEYS["disposition"])):
             return None
@@ -151,12 +153,12 @@ def _as_it_is(cell: Any, hints: cells.Hints) -> str:
 
 
 def _whole_second(cell: Any, hints: cells.Hints) -> datetime:
-    """Databases keep microseconds and files don't, which must not read as a difference."""
+    """Parse a time without its microseconds, which databases keep and files don't."""
     return cells.time(cell, hints).replace(microsecond=0)
 
 
 def _created(cell: Any, hints: cells.Hints) -> datetime:
-    """In Obsidian it may be a link to that day's note."""
+    """Parse a creation time, which in Obsidian may be a link to that day's note."""
     return _whole_second(cells.text(cell).removeprefix("[[").removesuffix("]]"), hints)
 
 
@@ -181,7 +183,7 @@ def _triggered(cell: Any, hints: cells.Hints) -> tuple[str, ...]:
 
 
 def _names(cell: Any, hints: cells.Hints) -> tuple[str, ...]:
-    """A list of names, a map keyed by name, or one name."""
+    """Parse a list of names, a map keyed by name, or a single name."""
     names = (item.get("name") if isinstance(item, dict) else item for item in listed(cell))
     return tuple(dict.fromkeys(cells.text(name).strip() for name in names if name))
 
@@ -192,7 +194,8 @@ def _first_line(body: str) -> str:
 
 
 def listed(cell: Any) -> list[Any] | dict[str, Any]:
-    """A list or a map, which a text column may hold. One value is a list of one."""
+    """Return the list or map that a cell holds, perhaps as text. One value becomes a list of
+    one."""
     if isinstance(cell, str) and (array := re.fullmatch(r"\{([^:]*)\}", cell)):
         return [name.strip('" ') for name in array[1].split(",")]  # PostgreSQL's array, as text
     found = cells.nested(cell)
@@ -200,6 +203,7 @@ def listed(cell: Any) -> list[Any] | dict[str, Any]:
 
 
 def fired(cell: Any, hints: cells.Hints = cells.LONE) -> tuple[str, ...]:
+    """Return the names of the signals that fired, from any of the shapes that programs write."""
     names = (
         cells.text(name).strip() for name, said in _signal_entries(listed(cell)) if _is_on(said)
     )
@@ -207,7 +211,7 @@ def fired(cell: Any, hints: cells.Hints = cells.LONE) -> tuple[str, ...]:
 
 
 def _signal_entries(signals: list[Any] | dict[str, Any]) -> Iterator[tuple[Any, Any]]:
-    """Each name, with what is said of it."""
+    """Yield each signal's name, with the value that says whether it fired."""
     for item in signals if isinstance(signals, list) else [signals]:
         if not isinstance(item, dict):
             yield item or "", True
@@ -226,7 +230,7 @@ def _is_on(said: Any) -> bool:
 
 
 def misspelled(values: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    """Each key that is one slip from a key that the file lacks, with that key."""
+    """Yield each key that looks like a typo for a key that the file lacks, with the key meant."""
     for key, meant in _near_misses(tuple(values)):
         value = values[key]
         # `stats` is a word too, so it must hold a status.

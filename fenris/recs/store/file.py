@@ -31,13 +31,15 @@ _DATE_IN_NAME = re.compile(r"(?<![0-9a-f])((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(
 
 @dataclass(frozen=True)
 class Patch:
+    """A file's new content, and what is needed to undo the change."""
+
     data: bytes
     replaced: patches.Replaced
     written_as: StatusMeaning | None = None  # what another tool takes the new status for
 
 
 class RecFile:
-    """The file as it was at one moment."""
+    """A markdown file as it was when it was read. `found` is its rec, if it holds one."""
 
     def __init__(
         self,
@@ -66,7 +68,7 @@ class RecFile:
 
     @classmethod
     def of(cls, rec: Rec, statuses: Mapping[str, str] | None = None) -> "RecFile":
-        """The rec's file, read afresh."""
+        """Read the rec's file afresh. Raise if it no longer holds that rec."""
         assert rec.path is not None
         with _named(rec.path):
             file = cls(rec.path, rec.door, None, statuses, rec.subfolder)
@@ -127,26 +129,29 @@ class RecFile:
             return Patch(self.decoded.encode(text), replaced, self._status.written_as(changes))
 
     def revert(self, replaced: patches.Replaced) -> "RecFile":
-        """The file as it would be without a patch."""
+        """Return the file as it would be with a patch undone."""
         with _named(self.path):
             text = patches.revert(self.decoded.text, replaced)
             return self.holding(self.decoded.encode(text))
 
     def holding(self, data: bytes) -> "RecFile":
+        """Return the file as it would be with this content."""
         return RecFile(self.path, self._door, data, self._statuses, self._subfolder)
 
     def save(self, data: bytes) -> None:
         files.replace(Path(self.path), data, expected=self.data)
 
     def _needs_its_date(self, now: datetime) -> bool:
-        """A patch changes the modification time, which may be all that dates the rec."""
+        """Whether a patch must add `created_at`, because it changes the modification time and
+        nothing else dates the rec."""
         rec = self.rec
         if not rec.undated or rec.is_untimed or "created_at" in self._fields.faults:
             return False
         return rec.created_at <= now  # under --now, a later date would hide the rec
 
     def _key_for(self, part: str) -> str:
-        """The name that this file already uses, else the standard one."""
+        """Return the key that this file already uses for a part of the state, or the standard
+        one."""
         keys = STATE_KEYS[part]
         filled = [key for key in keys if self.values.get(key)]
         present = [key for key in keys if key in self.values]

@@ -40,6 +40,7 @@ Files = dict[str, ParsedRecFile]  # by path
 def read_folder(
     context: Context, spec: DoorSpec, folder: Path, taken: Collection[Path]
 ) -> Result[Files]:
+    """Read one of a door's folders, with a notice if its unread subfolders seem to hold recs."""
     own, top = spec.settings, listing(str(folder))
     scanner = Scanner(top, spec.name, own.statuses, taken)
     key = f"{spec.name} in {folder} with {own.statuses}"
@@ -54,7 +55,7 @@ def read_folder(
 
 
 def miscased_recs(context: Context, taken: Collection[Path]) -> dict[Path, Result[None]]:
-    """A `Recs` folder, which worked on a Mac and is another folder here."""
+    """Return a problem for a `Recs` folder, which works on a Mac but is not read here."""
     workspace, inbox = context.workspace, context.settings.doors.get(INBOX)
     if inbox and inbox.subfolders is not None:
         return {}
@@ -75,6 +76,8 @@ def miscased_recs(context: Context, taken: Collection[Path]) -> dict[Path, Resul
 def _updated(
     context: Context, key: str, read: Callable[[Mapping[str, ParsedRecFile]], Files]
 ) -> Files:
+    """Run `read` on the cached files, and cache its result if enough of them have changed."""
+
     def advance(old: Files | None) -> tuple[Files, int]:
         known = old or {}
         new = read(known)
@@ -99,7 +102,7 @@ class Scanner(NamedTuple):
     taken: Collection[Path]  # folders under it that have another use
 
     def scan(self, known: Mapping[str, ParsedRecFile], *, deep: bool) -> Files:
-        """Every markdown file by its path."""
+        """Read every markdown file in the folder and, if `deep` is set, in its subfolders."""
         found = {}
         for each in walk(self.top, self.taken, deep=deep):
             if each.error:
@@ -110,7 +113,8 @@ class Scanner(NamedTuple):
         return found
 
     def sample(self, known: Mapping[str, ParsedRecFile]) -> Files:
-        """A few files of the subfolders, up to the first rec. The folder may be a whole home."""
+        """Read a few files of the subfolders, up to the first rec. The search is limited because
+        the folder may be a whole home directory."""
         folders = islice(below(self.top, self.taken, SAMPLED_ENTRIES), SAMPLED_FOLDERS)
         paths = (path for each in folders for path in sorted(each.files)[:SAMPLED_IN_A_FOLDER])
         found = {}
@@ -144,7 +148,7 @@ def _problem(path: str, error: BadInput) -> Problem:
 
 
 def distinct(files: Mapping[str, ParsedRecFile]) -> tuple[list[Rec], list[Problem]]:
-    """One rec for each id. Of a sync tool's two copies, one that holds a decision counts."""
+    """Return one rec for each id, and the files' problems. Of two copies, a decided one counts."""
     by_id: dict[str, Rec] = {}
     problems: list[Problem] = []
     for path, file in files.items():

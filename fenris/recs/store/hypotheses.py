@@ -1,4 +1,4 @@
-"""The table of hypotheses."""
+"""The columns of the table of hypotheses, and how its rows are read."""
 
 from fenris.databases.table_format import TableFormat
 from fenris.recs.rules.hypotheses import Hypothesis

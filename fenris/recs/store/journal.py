@@ -71,7 +71,7 @@ def add(db: Connection, entry: JournalEntry) -> int:
 
 
 def remove(db: Connection, number: int) -> None:
-    """For an entry whose write then failed."""
+    """Delete an entry whose write then failed."""
     db.execute("DELETE FROM journal WHERE number = ?", (number,))
 
 
@@ -84,7 +84,7 @@ def of_rec(db: Connection, door: str, rec: str) -> list[JournalEntry]:
 
 
 def outcome_times(db: Connection) -> dict[tuple[str, str], datetime]:
-    """By door and rec, when its outcome was last recorded."""
+    """Return when each outcome was last recorded, by door and rec."""
     entries = _select(db, "action = 'outcome' AND NOT undone")
     return {(entry.door, entry.rec): entry.at for entry in entries}
 
@@ -94,7 +94,7 @@ def of_batch(db: Connection, batch: str) -> list[JournalEntry]:
 
 
 def last_batch(db: Connection) -> str | None:
-    """The user's newest action that still stands."""
+    """Return the batch of the user's newest action that has not been undone."""
     newest = "WHERE actor IS NOT NULL AND NOT undone ORDER BY number DESC LIMIT 1"
     return next((row["batch"] for row in select(db, "journal", newest)), None)
 

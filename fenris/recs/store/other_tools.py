@@ -33,7 +33,7 @@ _ID_COMMENT = re.compile(r"---\r?\n# (\S+)\r?\n")
 
 
 class FileStatus:
-    """Raises BadInput for a status that nobody has explained."""
+    """A file's status, which may be another tool's. An unknown status raises BadInput."""
 
     def __init__(
         self, values: Mapping[str, Any], door: str, custom: Mapping[str, str], is_bean: bool

@@ -59,7 +59,8 @@ class RecTable:
         self._exclude = {c: [p] if isinstance(p, str) else p for c, p in exclude.items()}
 
     def fetch(self, copy: TableCopy, known: Sequence[RecRow] = ()) -> Rows:
-        """All the door's rows. Sound ones that `known` has unchanged are not parsed again."""
+        """Return all the door's rows. Valid ones that `known` has unchanged are not parsed
+        again."""
         before = {row.rec.id: row for row in known}
         rows, problems, owners = [], list[Problem](), set()
         snapshot = self._read_with_evidence(copy)
@@ -88,7 +89,7 @@ class RecTable:
         return self._row(stored, []) if stored else None
 
     def update(self, row: RecRow, state: State, others: Sequence[RecRow]) -> bool:
-        """Write the state, if the row still holds what was read. Says whether it did."""
+        """Write the state if the row still holds what was read. Return whether it was written."""
         changed = [part for part in row.rec.state.differences(state) if part in self._parts]
         values = {self._parts[part]: self._stored(getattr(state, part)) for part in changed}
         if "disposition" not in changed or state.disposition not in SPELLINGS:
@@ -100,16 +101,17 @@ class RecTable:
             return self._update(row, values | other)
 
     def update_outcome(self, row: RecRow, outcome: Outcome) -> bool:
-        """Says whether the row was updated."""
+        """Write the figures if the row still holds the state that was read. Return whether it
+        did."""
         values = {self._named[key]: number for key, number in outcome.items()}
         for name, number in values.items():
-            # PostgreSQL would round it without a word.
+            # PostgreSQL would round it silently.
             if number and number % 1 and self._columns[name].is_integer:
                 raise FenrisError(f"{self._name} keeps {name} as a whole number; round it")
         return self._update(row, values)
 
     def remove_new(self, id_: str) -> bool:
-        """Delete a row that nobody has decided, snoozed or noted on. Says whether it is gone."""
+        """Delete a row that nobody has decided, snoozed or noted on. Return whether it is gone."""
         stored = self._select_one(id_)
         if stored is None:
             return True
@@ -120,6 +122,7 @@ class RecTable:
         return self._run(lambda rows: rows.delete(key, expected), write=True)
 
     def new_id(self, suggested: str) -> str:
+        """Return an id for a new row: a UUID if the table uses those, or else the suggested one."""
         column = self._columns[self._id]
         if column.is_integer:
             raise FenrisError(f"{self._name} numbers its own rows; add the rec in its app")
@@ -194,8 +197,10 @@ class RecTable:
         )
 
     def _read_with_evidence(self, copy: TableCopy) -> TableSnapshot:
-        """A column that only a page would show, and that can't be read, must not stop the door.
-        It is tried again when the table changes, since each try may fetch every row."""
+        """Read the rows with their evidence columns or, if that fails, without them.
+
+        A column that only the detail page shows must not stop the door. It is tried again only when
+        the table changes, since each try may fetch every row."""
         reached_rows = False
 
         def read(evidence: bool) -> TableSnapshot:
@@ -228,7 +233,7 @@ class RecTable:
         ]
 
     def _select_one(self, id_: object) -> dict[str, Any] | None:
-        """None only if the row is known to be gone."""
+        """Return the row with this id, or None if it is known to be gone and not merely hidden."""
 
         def job(rows: RowWriter) -> dict[str, Any] | None:
             if found := self._select(rows, {self._id: id_}, self._wanted()):
@@ -276,7 +281,7 @@ class RecTable:
     def _spellings(
         self, disposition: Disposition | None, others: Sequence[RecRow]
     ) -> list[dict[str, str | None]]:
-        """Both spellings by column, the one that the app's own rows use first."""
+        """Return both ways to store the disposition, first the one that the app's own rows use."""
         keys = self._parts["status"], self._parts["disposition"]
         spellings = [dict(zip(keys, each, strict=True)) for each in SPELLINGS[disposition]]
         # With no rows to go by: tables that say `disposition` leave it null for a dismissal.
@@ -304,5 +309,5 @@ def _shortened(id_: str, limit: int | None) -> str:
 
 
 def _is_bulk(name: str, column: ColumnFacts) -> bool:
-    """Bytes and embeddings: they are large, and nobody reads them."""
+    """Whether the column holds bytes or embeddings, which are large and which nobody reads."""
     return column.is_bytes or bool(_VECTOR.search(word(name)))

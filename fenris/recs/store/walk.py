@@ -23,7 +23,7 @@ TEMPLATE = re.compile(r"(?:adr-template.*|(?:\d+-|_)?template)\.(?:md|markdown)"
 
 
 class FileReason(Enum):
-    """Those that may hide a rec come first."""
+    """Why a file in a door's folder is not a rec. Reasons that may hide a rec come first."""
 
     PROBLEM = "problem"
     MISNAMED = "misnamed"
@@ -38,6 +38,8 @@ class FileReason(Enum):
 
 
 class FolderListing(NamedTuple):
+    """The paths in one folder, sorted into groups by their names."""
+
     folder: str
     files: list[str]  # the markdown files, which may be recs
     subfolders: list[str]  # the folders that may hold recs
@@ -65,7 +67,7 @@ def leads_nowhere(path: str | os.PathLike[str]) -> bool:
 
 
 def listing(folder: str, most_entries: int | None = None) -> FolderListing:
-    """Links to folders are not followed: one may lead back, or to a whole disk."""
+    """List a folder. Links to folders are not followed: one may lead back, or to a whole disk."""
     found = FolderListing(folder, [], [], {})
     try:
         with os.scandir(folder) as entries:
@@ -81,7 +83,8 @@ def listing(folder: str, most_entries: int | None = None) -> FolderListing:
 def below(
     top: FolderListing, taken: Collection[Path], most_entries: int | None = None
 ) -> Iterator[FolderListing]:
-    """The nearest first. `taken` are folders that have another use."""
+    """Yield the folders below `top`, the nearest first, except those that are `taken` for other
+    uses."""
     passed_over = set(map(str, taken))
     waiting = deque(top.subfolders)
     while waiting:

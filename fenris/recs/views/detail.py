@@ -128,7 +128,7 @@ def outcome_text(outcome: Outcome) -> str:
 
 
 def figure(number: float | None) -> str:
-    """In full, so that it can be typed back."""
+    """Return the number in full, so that it can be typed back."""
     return "" if number is None else str(number).removesuffix(".0")
 
 

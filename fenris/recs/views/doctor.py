@@ -52,7 +52,8 @@ def _first(names: Sequence[str]) -> str:
 
 
 def _folders(door: Door) -> str:
-    """The inbox has several, of which most may not exist."""
+    """Name the door's folders that hold recs. The inbox has several, of which most may not
+    exist."""
     used = {os.path.dirname(rec.path) for rec in door.recs if rec.path}
     folders = [str(folder) for folder in door.spec.folders]
     return ", ".join(folder for folder in folders if folder in used) or folders[0]

@@ -41,7 +41,7 @@ DOOR_WIDTH = 10
 NARROW, ROOMY = 60, 80
 BRIEF_MARKS = {BACK: BACK._replace(text="was snoozed")}
 AGE_WIDTH = len("16d old")
-LONGEST_CONFIDENCE = len("very high")  # on a row; it is any text, and the preview has all of it
+LONGEST_CONFIDENCE = len("very high")  # a row cuts a longer one, which the preview shows whole
 BESIDE_TITLE = 31  # the cells of a row that the door, the mark and the age may take
 SHORT_PREVIEW = 3
 DECIDING = ("act", "modified", "skip", "dismiss", "snooze")
@@ -60,7 +60,7 @@ class RecItem(Item):
 
     @classmethod
     def alone(cls, rec: Rec, section: RecsSection) -> "RecItem":
-        """For opening a rec from elsewhere than the queue."""
+        """Return an item for opening a rec from somewhere other than the queue."""
         return cls(rec, mark(rec, section.now), section.now.date(), DOOR_WIDTH)
 
     @property
@@ -190,7 +190,7 @@ def _cut(text: str, width: int) -> str:
 
 
 def current(section: RecsSection, rec: Rec) -> Rec | None:
-    """The rec as this Report has it."""
+    """Return the rec as this Report has it, or None if it is gone."""
     door = section.door(rec.door)
     return next((each for each in door.recs if each.id == rec.id), None) if door else None
 

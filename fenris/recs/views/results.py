@@ -20,7 +20,7 @@ MEANINGS = {
 
 
 def done_text(done: RecChange) -> str:
-    """What the action means, and what it did to the action rate."""
+    """Say what the action means, and what it did to the action rate."""
     rec = done.recs[0]
     if done.action == "snoozed":
         said = f"snoozed until {rec.state.snoozed_until:%a %b %d}; it counts in no rate"
@@ -38,6 +38,7 @@ def done_text(done: RecChange) -> str:
 
 
 def why_not_repeated(earlier: Rec, now: datetime) -> str:
+    """Say why no rec was written, given the earlier one that has the same key."""
     state = earlier.state
     if state.disposition:
         why = f"was decided on {earlier.moment:%Y-%m-%d} ({MEANINGS[state.disposition]})"

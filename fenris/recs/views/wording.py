@@ -42,6 +42,7 @@ def rec_key(rec: Rec) -> str:
 
 
 def mark(rec: Rec, now: datetime) -> Span | None:
+    """Return the rec's state in a few words, or None if it is simply open."""
     state = rec.state
     if state.disposition:
         fit = f" {state.fit}/5" if state.fit else ""
@@ -59,14 +60,14 @@ def mark(rec: Rec, now: datetime) -> Span | None:
 
 
 def age(rec: Rec, today: date) -> str:
-    """Of its decision, once it has one."""
+    """Say how long ago the rec was decided or, if it is undecided, created."""
     since, word = (rec.moment, "ago") if rec.state.disposition else (rec.created_at, "old")
     days = (today - since.date()).days
     return f"{days}d {word}" if days > 0 else "today"
 
 
 def why_first(queue: Sequence[Rec], now: datetime) -> str | None:
-    """What puts the first before the second. One alone needs no reason."""
+    """Say why the first rec comes before the second, or return None if there is no second."""
     if len(queue) < 2:
         return None
     rec = queue[0]
@@ -127,7 +128,7 @@ def _snoozes(rec: Rec) -> str:
 
 
 def rate_text(rate: Fraction) -> str:
-    """Never rounded up into a band that it has not reached: 29.6% is 29%."""
+    """Format a rate without rounding it up into a band that it has not reached: 29.6% is 29%."""
     points = round(100 * rate)
     reached = Fraction(points, 100)
     if reached in (YELLOW_FROM, GREEN_FROM) and rate < reached:
@@ -136,6 +137,7 @@ def rate_text(rate: Fraction) -> str:
 
 
 def insufficient(rate: ActionRate, *, short: bool = False) -> str:
+    """Say why there is no action rate yet."""
     cause = f"{rate.dispositioned} decided, needs {DISPOSITIONS_NEEDED}"
     if rate.dispositioned >= DISPOSITIONS_NEEDED:
         cause = "only dismissals"
