@@ -87,8 +87,7 @@ class Drive(NamedTuple):
 
     @property
     def is_healthy(self) -> bool:
-        """Whether the drive is present, gave its own verdict in its last day, and has no
-        symptom."""
+        """Whether it is present, gave its own verdict in its last day, and has no symptom."""
         recent = [entry.health for entry in self.history.health[-1:]]
         if self.is_read_last:
             oldest = self.readings[-1].at - DAY

@@ -202,8 +202,7 @@ def _impossible_figures(drive: Drive) -> Iterator[str]:
 
 
 def _urgency(drive: Drive) -> tuple[bool, bool, float, float, str]:
-    """Return the sort key: present drives first, then those with symptoms, then the shortest
-    life."""
+    """Sort present drives first, then those with symptoms, then by the shortest life."""
     lifespan = drive.projection.lifespan_days
     days = float("inf") if lifespan is None else float(lifespan)
     return drive.retired, not drive.symptoms, days, -(drive.history.percent_used or 0), drive.title
@@ -212,8 +211,7 @@ def _urgency(drive: Drive) -> tuple[bool, bool, float, float, str]:
 def _kind(
     model: str | None, capacity: int | None, history: History, path: str | None = None
 ) -> Kind:
-    """Return the drive's kind, taking its interface from the field data if nothing else tells
-    it."""
+    """Return the drive's kind. The field data gives its interface if nothing else does."""
     kind = kind_of(model, history.health[-1].health if history.health else UNREPORTED, path)
     if kind.interface is Interface.UNKNOWN:
         return kind._replace(interface=endurance.interface(model, capacity))

@@ -8,7 +8,7 @@ from fenris.core import notices
 from fenris.core.figures import count
 from fenris.core.problems import Unreachable
 from fenris.core.settings import resolve
-from fenris.core.state.database import recall
+from fenris.core.state.database import Connection, recall
 from fenris.core.times import day_of, seconds
 from fenris.drives.drive import Drive
 from fenris.drives.exporting import export
@@ -55,31 +55,34 @@ def _read_prometheus(run: SyncRun) -> None:
 
 
 def _correct(run: SyncRun) -> None:
-    """Bring stored data into line with this release and with the `drives.units` setting."""
+    """Migrate old alerts, and bring stored history into line with the `drives.units` setting."""
     loaded = run.reader.settings()
-    if not run.dry_run and not loaded.broken:
-        _review_units(run, loaded.settings.drives.unit_sizes)
-
-
-def _review_units(run: SyncRun, sizes: dict[str, int]) -> None:
+    if run.dry_run or loaded.broken:
+        return
     with run.workspace.state.writing() as db:
         split_whole_drive_alerts(db)
-        with recording(db, seconds(run.workspace.now())) as recorder:
-            pins, drives = recorder.pins, [r for r in recorder.records.values() if r.counter_rules]
-            pins.units = Units(sizes)
-            for record in drives:
-                pins.review(record)
-        unused = {
-            name: f"drives.units: no SATA SSD here has the serial or model {name}; correct it"
-            for name, size in sizes.items()
-            if not any(map(Units({name: size}).setting_for, drives))
-        }
-        # A wrong --unit was answered when it was given; a wrong setting stands until it is changed.
-        with_setting = filter(pins.units.setting_for, drives)
-        refused = {record.id: text for record in with_setting if (text := pins.objection(record))}
-        notices.put_all(db, "unit", unused | refused)
-    for text in filter(None, map(pins.correction, drives)):
+        corrections = _apply_units(db, loaded.settings.drives.unit_sizes, run.workspace.now())
+    for text in corrections:
         run.note_change(text)
+
+
+def _apply_units(db: Connection, sizes: dict[str, int], now: datetime) -> list[str]:
+    """Apply the units to SATA drives' history, and return a sentence for each correction."""
+    with recording(db, seconds(now)) as recorder:
+        pins, drives = recorder.pins, [r for r in recorder.records.values() if r.counter_rules]
+        pins.units = Units(sizes)
+        for record in drives:
+            pins.review(record)
+    unused = {
+        name: f"drives.units: no SATA SSD here has the serial or model {name}; correct it"
+        for name, size in sizes.items()
+        if not any(map(Units({name: size}).setting_for, drives))
+    }
+    # A wrong --unit was answered when it was given; a wrong setting stands until it is changed.
+    with_setting = filter(pins.units.setting_for, drives)
+    refused = {record.id: text for record in with_setting if (text := pins.objection(record))}
+    notices.put_all(db, "unit", unused | refused)
+    return list(filter(None, map(pins.correction, drives)))
 
 
 def _export_own(run: SyncRun) -> None:
@@ -99,8 +102,7 @@ def _export_own(run: SyncRun) -> None:
 
 
 def _reaches_past(folder: Path, drive: Drive, now: datetime) -> bool:
-    """Return whether the drive's exported file has rows from `now` on, or rows that can't be
-    read."""
+    """Return whether the drive's exported file has rows from `now` on, or unreadable ones."""
     path = folder / f"{drive.id}.csv"
     if not os.path.exists(path):
         return False

@@ -142,8 +142,7 @@ class Kernel:
         return sum(_sectors_written(f"{blocks}/{path}") for path in paths) * SECTOR
 
     def _identity(self, block: Path, number: str) -> tuple[str, str]:
-        """Return the model and serial as smartctl would. sysfs cuts a SATA model to 16
-        characters."""
+        """Return the model and serial as smartctl would, though sysfs cuts SATA models short."""
         device = block / "device"
         model, serial = _text(device / "model") or _text(device / "name"), _text(device / "serial")
         if not block.name.startswith("sd"):

@@ -13,8 +13,7 @@ from fenris.linux.records import Space
 
 
 def space(root: Path, disks: Mapping[str, Disk]) -> dict[str, Space]:
-    """Return each SSD's space, by path. A loop device counts only in the file system of its
-    file."""
+    """Return each SSD's space, by path. A loop device counts only as its backing file."""
     devices = Devices(root, disks)
     mounts = Mounts(root, devices)
     by_drive: dict[str, dict[str, Space]] = defaultdict(dict)

@@ -272,8 +272,7 @@ class _Unprivileged:
 
     @cached_property
     def _from_udisks(self) -> list[Sample]:
-        """The samples that udisks has. It is not started if its polling could wake or harm a
-        disk."""
+        """The samples from udisks, which is not started if its polls could wake or harm a disk."""
         real = (disk for disk in self._disks.values() if disk.bus is not Bus.VIRTUAL)
         is_harmful = any(disk.rotates or is_unsafe(disk.model) for disk in real)
         return udisks.samples(may_start=not is_harmful)

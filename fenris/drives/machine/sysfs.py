@@ -33,8 +33,7 @@ class Sensors:
         self._last: dict[tuple[str, str | None], Heat] = {}
 
     def heat(self, disk: Disk, at: int) -> Heat:
-        """Return an SSD's temperature. A disk that may spin is not asked, as that keeps it
-        awake."""
+        """Return an SSD's temperature. Asking a disk that may spin would keep it awake."""
         if disk.rotates or is_unsafe(disk.model):
             return Heat(at)
         key = disk.path, disk.serial

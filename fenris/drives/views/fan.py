@@ -64,8 +64,7 @@ def _used_ahead(days: NDArray[np.floating], used: float, lifespan: float | None)
 
 
 def _past(drive: Drive) -> list[FanPoint]:
-    """Return the drive's wear up to today, measured as its baseline is: by its own figure or
-    bytes."""
+    """Return the drive's wear so far, by its own figure or by bytes, as its baseline goes."""
     evidence, history = drive.projection.evidence, drive.history
     today, points = evidence.now / DAY, []
     if evidence.baseline and evidence.baseline.kind is BaselineKind.IMPLIED:

@@ -166,8 +166,7 @@ def first_line(
 
 
 def whereabouts(drive: Drive) -> list[str]:
-    """Return the drive's device and mount points. An import's path is only a file, so it has
-    none."""
+    """Return the drive's device and mount points, or nothing if its path is only a file."""
     if not drive.path or drive.retired or drive.source in (Source.IMPORT, Source.DAY_FILE):
         return []
     return [drive.path, *drive.mount_points]
