@@ -10,7 +10,7 @@ from fenris.core.decoding import stamp
 from fenris.core.file_names import is_secondary
 from fenris.core.result import Result, combined
 from fenris.core.times import day_of
-from fenris.databases.table_reader import passed_over
+from fenris.databases.table_sources import passed_over
 from fenris.drives.origin import Source
 from fenris.drives.rules.days import current_rows, have_other_totals
 from fenris.drives.rules.identity import identity_key, is_unnamed, letters

@@ -13,7 +13,7 @@ from fenris.drives.origin import host_name
 from fenris.drives.rules.history import Reading
 from fenris.drives.rules.identity import identity_key, letters
 from fenris.drives.sample import Sample
-from fenris.drives.sata.recorder import Pins
+from fenris.drives.sata.recorder import SataRecorder
 from fenris.drives.section import DrivesSection
 from fenris.drives.store import drive_records
 from fenris.drives.store.drive_records import DriveRecord
@@ -33,7 +33,7 @@ class Recorder:
 
     def __init__(self, db: Connection, now: int | None = None) -> None:
         self._db = db
-        self.pins = Pins(db, now)
+        self.pins = SataRecorder(db, now)
         self._stored = {record.id: record for record in drive_records.load(db)}
         self.records = dict(self._stored)
         self._by_key = {record.key: record.id for record in self.records.values() if record.key}

@@ -69,20 +69,20 @@ def _correct(run: SyncRun) -> None:
 def _apply_units(db: Connection, sizes: dict[str, int], now: datetime) -> list[str]:
     """Apply the units to SATA drives' history, and return a sentence for each correction."""
     with recording(db, seconds(now)) as recorder:
-        pins, drives = recorder.pins, [r for r in recorder.records.values() if r.counter_rules]
-        pins.units = Units(sizes)
+        sata, drives = recorder.pins, [r for r in recorder.records.values() if r.counter_rules]
+        sata.units = Units(sizes)
         for record in drives:
-            pins.review(record)
+            sata.review(record)
     unused = {
         name: f"drives.units: no SATA SSD here has the serial or model {name}; correct it"
         for name, size in sizes.items()
         if not any(map(Units({name: size}).setting_for, drives))
     }
     # A wrong --unit was answered when it was given; a wrong setting stands until it is changed.
-    with_setting = filter(pins.units.setting_for, drives)
-    refused = {record.id: text for record in with_setting if (text := pins.objection(record))}
+    with_setting = filter(sata.units.setting_for, drives)
+    refused = {record.id: text for record in with_setting if (text := sata.objection(record))}
     notices.put_all(db, "unit", unused | refused)
-    return list(filter(None, map(pins.correction, drives)))
+    return list(filter(None, map(sata.correction, drives)))
 
 
 def _export_own(run: SyncRun) -> None:

@@ -13,8 +13,7 @@ from fenris.core.figures import GB, GIB
 from fenris.drives.machine.current import platform_of
 from fenris.drives.section import DrivesSection
 from fenris.drives.smart.excluded_models import UNSAFE_MODELS
-from fenris.service.install import TEMPLATES
-from fenris.service.units import SCRIPT
+from fenris.service.units import SCRIPT, TEMPLATES
 from tests.hardware import DENIED, ata_report
 
 ROOTS_SMARTCTL = """#!/bin/sh

@@ -9,8 +9,7 @@ import tempfile
 import pytest
 
 from fenris.core.figures import MB
-from fenris.service.install import TEMPLATES
-from fenris.service.units import SCRIPT
+from fenris.service.units import SCRIPT, TEMPLATES
 from tests.support import AS_NOBODY, CHECKOUT, FENRIS, program, shared
 
 pytestmark = pytest.mark.slow

@@ -18,8 +18,7 @@ from fenris.drives.smart import smartctl
 from fenris.drives.smart.excluded_models import HIDES_WEAR, Unsafe, is_unsafe
 from fenris.linux import space
 from fenris.linux.disks import Bus, Disk, Kernel, is_passed_through
-from fenris.service.timers import has_systemd, timers
-from fenris.service.units import TIMER
+from fenris.service.units import TIMER, has_systemd, timers
 
 # The service runs every 15 minutes and udisks polls every 10. Older than this, either has stopped.
 FRESH_SECONDS = 35 * 60
