@@ -57,7 +57,7 @@ def test_the_window_goes_by_acted_at_else_created_at(space):
         ({"a": "aaaaa", "b": "aaas"}, False, "locked: 9 decided, needs 10"),
         ({"a": "aaaaaa", "b": "ssss"}, True, "unlocked"),
         ({"a": "aaaaa", "b": "assss"}, False, "locked: b under 30%"),
-        ({"a": "aaaa", "b": "aaaa", "c": "aa"}, False, "locked: no area has a rate yet"),
+        ({"a": "aaaa", "b": "aaaa", "c": "aa"}, False, "locked: no door has a rate yet"),
         ({"a": "a" * 10, "storage": "sssss"}, True, None),
     ],
 )
