@@ -8,7 +8,7 @@ def outcome_document(found: AdviceOutcome) -> Json:
     fix = found.fix
     return {
         "rec": found.rec.id,
-        "drive": found.drive.id,
+        "drive": found.drive.id if found.drive else None,
         "saved_bytes_per_day": float(found.saving.saved) if found.saving else None,
         "left_alone_bytes_per_day": [float(saving.saved) for saving in found.left_alone],
         "days_gained": float(found.lifespans.gained) if found.lifespans else None,

@@ -44,17 +44,11 @@ class Lifespans(NamedTuple):
         return self.after - self.before
 
 
-class NoDrive(NamedTuple):
-    """Stands in for the drive in a rec about a program whose drive is not known."""
-
-    id: None = None
-
-
 class AdviceOutcome(NamedTuple):
     """What acting on one storage rec saved."""
 
     rec: Rec
-    drive: Drive | NoDrive
+    drive: Drive | None  # None for a program whose drive is not known
     saving: Saving | None  # the drive's for a rise, else the program's; None until it is final
     left_alone: tuple[Saving, ...]
     fix: Fix | None = None  # where the rec names a program
@@ -109,7 +103,7 @@ def _outcomes(
         elif found and not rec.habit_since:
             final = found.saving if found.is_final else None
             lifespans = _lifespans(drive, _on_the_drive(drive, found)) if drive else None
-            yield AdviceOutcome(rec, drive or NoDrive(), final, (), found, lifespans)
+            yield AdviceOutcome(rec, drive, final, (), found, lifespans)
 
 
 def _recorded(context: Context, recs: Sequence[Rec], today: int) -> Recorded:

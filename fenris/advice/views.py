@@ -43,7 +43,7 @@ class DriveSavings(DriveAnnex):
             yield PageSection(f"After “{outcome.rec.title}”", list(full(outcome)))
 
     def _outcomes(self, drive: Drive) -> list[AdviceOutcome]:
-        return [outcome for outcome in self.section.outcomes if outcome.drive.id == drive.id]
+        return [each for each in self.section.outcomes if each.drive and each.drive.id == drive.id]
 
 
 @dataclass(frozen=True)
@@ -193,6 +193,6 @@ def _left_alone(outcome: AdviceOutcome) -> str:
 def _waiting(outcome: AdviceOutcome) -> str:
     due = day_of(outcome.rec.moment) + OUTCOME_DAYS + 1
     drive = outcome.drive
-    if isinstance(drive, Drive) and drive.projection.evidence.now // DAY > due + 2:
+    if drive and drive.projection.evidence.now // DAY > due + 2:
         return "your fix can't be measured: a week of data on each side of it is missing"
     return f"your fix will be measured on {date_of(due)}"

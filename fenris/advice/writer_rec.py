@@ -9,8 +9,9 @@ from fenris.core.times import DAY
 from fenris.core.workspace import Workspace
 from fenris.drives.drive import Drive
 from fenris.drives.lookup import drive_at
-from fenris.recs.creating import Made, new_rec
+from fenris.recs.creating import Made, new_rec, remove_new
 from fenris.recs.rules.rec import STORAGE_DOOR, WATCHED_WRITER
+from fenris.ui.runner import ActionResult
 from fenris.writers.rules.next_steps import fits_in_code, next_step
 from fenris.writers.rules.pace import WriterPace
 from fenris.writers.rules.shares import is_program
@@ -21,6 +22,18 @@ MEASURE = (
     "Once you mark this as acted on, Fenris compares what it wrote before and after: first after "
     "one whole day of samples, and finally after seven."
 )
+
+
+def make_rec(workspace: Workspace, writer: WriterPace, section: AdviceSection) -> ActionResult:
+    """Make the rec for the monitor's key, and return a result that can undo that."""
+    made = rec_about_writer(workspace, section, writer)
+
+    def remove(section: AdviceSection) -> ActionResult:
+        remove_new(workspace, section.recs, STORAGE_DOOR, made)
+        return ActionResult("removed the new rec", writer.name)
+
+    text = "made a rec: act on it, and Fenris measures what the fix saves"
+    return ActionResult(text, writer.name, f"{STORAGE_DOOR}/{made.id}", remove)
 
 
 def rec_about_writer(workspace: Workspace, section: AdviceSection, writer: WriterPace) -> Made:

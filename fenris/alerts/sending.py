@@ -4,11 +4,10 @@ A try is recorded under the write lock before it is made, so no two processes ma
 and a crash can't hide it.
 """
 
-import threading
 from collections.abc import Callable, Collection
 from concurrent.futures import Future
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from fenris.alerts import rules, store
 from fenris.alerts.receivers import CAUSES, Receiver, digest, receivers_of
@@ -18,10 +17,9 @@ from fenris.core.problems import FenrisError
 from fenris.core.secret_settings import secret
 from fenris.core.settings import Settings
 from fenris.core.state.database import Connection
+from fenris.core.threads import in_background
 from fenris.core.times import seconds
 from fenris.core.workspace import Workspace
-
-T = TypeVar("T")
 
 TEST_MESSAGE = "This is a test. Fenris's alerts will arrive here."
 
@@ -156,21 +154,9 @@ def send_tests(workspace: Workspace, settings: Settings) -> dict[int, Future[Sen
     def test(receiver: Receiver) -> Sent:
         return Sender(workspace, receiver).test()
 
-    return {each.number: in_background(partial(test, each)) for each in receivers.values()}
-
-
-def in_background(work: Callable[[], T]) -> Future[T]:
-    """Run the work on a daemon thread. An executor's threads would keep a monitor from quitting."""
-    future = Future[T]()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except Exception as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, name="fenris alerts", daemon=True).start()
-    return future
+    return {
+        each.number: in_background(partial(test, each), "alerts") for each in receivers.values()
+    }
 
 
 def _text(alert: StoredAlert, delivery: Delivery) -> str:

@@ -6,9 +6,10 @@ from fenris.alerts import store
 from fenris.alerts.actions import start
 from fenris.alerts.receivers import receiver_problems, receivers_of
 from fenris.alerts.section import AlertsSection
-from fenris.alerts.sending import Sender, in_background
+from fenris.alerts.sending import Sender
 from fenris.core import notices
 from fenris.core.problems import FenrisError
+from fenris.core.threads import in_background
 from fenris.core.times import seconds
 from fenris.engine.sync import SyncRun, SyncStep
 
@@ -58,7 +59,7 @@ def notify(run: SyncRun) -> None:
         notices.put_all(db, "notify", unreadable)
         due = [sender for sender in senders if sender.due(db)]
     run.outages += unreadable.values()
-    run.sendings += [in_background(sender.send_due) for sender in due]
+    run.sendings += [in_background(sender.send_due, "alerts") for sender in due]
 
 
 def finish_sending(run: SyncRun) -> None:

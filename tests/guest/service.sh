@@ -31,7 +31,7 @@ cd $venv/lib/*/site-packages
 tar -xf /tmp/fenris.tar
 echo $packages >dependencies.pth
 mkdir $home/.local/bin
-printf '#!$venv/bin/python\nfrom fenris.cli import main\nmain()\n' >$venv/bin/fenris
+printf '#!$venv/bin/python\nfrom fenris.app.main import main\nmain()\n' >$venv/bin/fenris
 chmod +x $venv/bin/fenris
 ln -s $venv/bin/fenris $home/.local/bin
 END

@@ -8,6 +8,7 @@ from fenris.linux.devices import Devices
 from fenris.linux.disks import Kernel
 from fenris.linux.mounts import Mounts
 from fenris.linux.pseudo_files import names_in, read
+from fenris.linux.records import Place
 from fenris.writers.linux.cgroups import SYSTEM_SLICE, Cgroups, Journal, hierarchy
 from fenris.writers.linux.names import Names
 from fenris.writers.linux.open_files import Maps, OpenFile, OpenFiles, ProcessView
@@ -15,7 +16,6 @@ from fenris.writers.linux.processes import Backoff, Processes, swap_places, swap
 from fenris.writers.rules.counters import (
     ROOT,
     Group,
-    Place,
     Process,
     ProcessGrowth,
     Snapshot,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from fenris.linux.mounts import Mount, Mounts, Table, local_mount, table_of
 from fenris.linux.pseudo_files import link, names_in, read, read_bytes
-from fenris.writers.rules.counters import UNKNOWN, Place
+from fenris.linux.records import UNKNOWN, Place
 from fenris.writers.rules.tick import DELETED
 
 MOST_DESCRIPTORS = 2048

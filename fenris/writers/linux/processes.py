@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from fenris.linux.mounts import Mounts, unescaped
 from fenris.linux.pseudo_files import names_in, read, read_bytes
+from fenris.linux.records import Place
 from fenris.writers.linux.names import Command, Names, program_name, script_descriptor
-from fenris.writers.rules.counters import ROOT, Place, Process
+from fenris.writers.rules.counters import ROOT, Process
 from fenris.writers.rules.tick import DELETED, ProcessTreeRow
 
 IO = re.compile(

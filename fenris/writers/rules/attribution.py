@@ -7,12 +7,11 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from fenris.linux.records import UNKNOWN, Place
 from fenris.writers.rules.counters import (
     INIT,
     NO_DRIVE,
     ROOT,
-    UNKNOWN,
-    Place,
     Run,
     Snapshot,
     drive_growth,

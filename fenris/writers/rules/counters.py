@@ -5,15 +5,13 @@ from collections.abc import Iterator, Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
+from fenris.linux.records import Place
+
 ROOT = "/"
 INIT = 1
 NO_DRIVE = ""  # in place of a drive, for bytes whose drive is not known
 PAGE = 4096
 LARGEST_FOLIO = 2 * 1024 * 1024
-
-# The drives that each take all that is written somewhere: one, or those of a mirror.
-Place = tuple[str, ...]
-UNKNOWN: Place = ()
 
 
 class Group(NamedTuple):

@@ -9,7 +9,6 @@ from fenris.core.figures import count, daily, duration, lifespan, per_second, si
 from fenris.core.text import one_line
 from fenris.core.times import DAY, date_of
 from fenris.core.workspace import Workspace
-from fenris.drives.details import writers_by_day
 from fenris.drives.lookup import drive_at
 from fenris.drives.machine.current import platform_of
 from fenris.drives.section import DrivesSection
@@ -173,6 +172,8 @@ def _processes(workspace: Workspace, writer: WriterPace) -> Iterator[PageSection
 
 
 def _days(workspace: Workspace, section: DrivesSection, writer: WriterPace) -> PageSection:
+    from fenris.drives.views.detail import writers_by_day  # keeps numpy off the first screen
+
     by_day = writers_by_day(workspace, section, drive_at(section, writer.drive))
     days = {
         day: w.bytes for day, writers in by_day.items() for w in writers if w.name == writer.name
