@@ -23,10 +23,9 @@ from fenris.core.dates import parse_date
 from fenris.core.settings import DriftSettings
 from fenris.core.times import day_of
 from fenris.drift.corpus_text import embed, split
-from fenris.drift.rules.lift import Candidate, lift
+from fenris.drift.rules.lift import Candidate, Verdict, measure_lift
 from fenris.drift.rules.market import Bar, Market
 from fenris.drift.rules.preference import PERIODS, preference
-from fenris.drift.rules.verdicts import Verdict
 
 START = datetime(2020, 1, 1, tzinfo=UTC)
 SIZES = (range(3, 10), range(10, 20), range(20, 50), range(50, 10_000))
@@ -97,7 +96,9 @@ def random_holds(index: str, advisers: int) -> list[Candidate]:
         days = (bar.day for bar in bars[start : start + length : random.choice((1, 2, 5))])
         verdicts = [Verdict(day, index, random.choice(("HOLD", "BUY", "SELL"))) for day in days]
         groups += (
-            c for c in lift(verdicts, markets, bars[-1].day).candidates if c.verdict == "HOLD"
+            c
+            for c in measure_lift(verdicts, markets, bars[-1].day).candidates
+            if c.verdict == "HOLD"
         )
     return groups
 

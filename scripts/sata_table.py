@@ -18,7 +18,7 @@ from panel import CREDIT, is_held_out, sata_reports
 
 from fenris.core.figures import GIB
 from fenris.drives.sata import report as ata
-from fenris.drives.sata.choice import SECTORS_WRITTEN, AtaEvidence, Basis, Counter
+from fenris.drives.sata.choice import SECTORS_WRITTEN, AtaEvidence, ChoiceBasis, Counter
 from fenris.drives.sata.models import Likeness, Table, UnitEntry, UnitKey, keys
 
 # Makers change the controller under one model's name, so a model takes more reports, all of one
@@ -54,18 +54,18 @@ def derive(reports: Iterable[AtaEvidence]) -> Table:
             layouts[key].add(layout)
         choice = ata.interpret(evidence, table={}).ata.choice
         if choice.counters and choice.counters[0].name != SECTORS_WRITTEN:
-            votes = agreed if choice.basis == Basis.AGREEMENT else lone
+            votes = agreed if choice.basis == ChoiceBasis.AGREEMENT else lone
             for key in keys(evidence):
                 votes[key].append(choice.counters[0])
     table = {}
     for key, seen in agreed.items():
         is_mixed = len(set(seen)) > 1 or (key.kind == Likeness.MODEL and len(layouts[key]) > 1)
         if not is_mixed and len(seen) >= AGREEMENTS_NEEDED[key.kind]:
-            table[key] = UnitEntry(seen[0], Basis.MODEL)
+            table[key] = UnitEntry(seen[0], ChoiceBasis.MODEL)
     for key, seen in lone.items():
         is_new_layout = key.kind == Likeness.LAYOUT and key not in agreed
         if is_new_layout and len(set(seen)) == 1 and len(seen) >= LONE_WITNESSES_NEEDED:
-            table[key] = UnitEntry(seen[0], Basis.ONE_WITNESS)
+            table[key] = UnitEntry(seen[0], ChoiceBasis.ONE_WITNESS)
     return {key: entry for key, entry in table.items() if not _is_implied(key, table)}
 
 
@@ -114,8 +114,8 @@ def settled(reports: Mapping[str, AtaEvidence]) -> dict[str, Figures]:
     for name, evidence in reports.items():
         choice, (total, used) = ata.interpret(evidence, {}).ata.choice, figures(evidence, {})
         found[name] = Figures(
-            total if choice.basis == Basis.AGREEMENT else None,
-            used if choice.wear_basis == Basis.AGREEMENT else None,
+            total if choice.basis == ChoiceBasis.AGREEMENT else None,
+            used if choice.wear_basis == ChoiceBasis.AGREEMENT else None,
         )
     return found
 

@@ -8,5 +8,5 @@ SUBJECT = Subject(
     annexes=("views:DriveSavings", "views:RecSavings"),
     steps="sync:STEPS",
     status="json:status",
-    keys=("keys:WriterKeys",),
+    keys={"keys:WriterKeys": ("make_rec",)},
 )

@@ -3,7 +3,8 @@
 from functools import partial
 
 from fenris.advice.section import AdviceSection
-from fenris.ui.selection import Keys
+from fenris.advice.writer_rec import make_rec
+from fenris.ui.screens.items import Keys
 from fenris.writers.views.panel import WriterItem
 
 
@@ -11,9 +12,6 @@ class WriterKeys(Keys[AdviceSection]):
     reads = AdviceSection
 
     def action_make_rec(self) -> None:
-        # Writing a rec needs YAML and pydantic, which the first screen does without.
-        from fenris.advice.writer_rec import make_rec
-
         item = self.selected
         if isinstance(item, WriterItem) and "make_rec" in item.actions(self.section.drives):
             self.perform(partial(make_rec, self.runner.workspace, item.writer))

@@ -17,12 +17,11 @@ from fenris.advice.rules import (
     saving,
 )
 from fenris.core.context import Context
-from fenris.core.problems import BadInput
+from fenris.core.problems import BadInput, Result
 from fenris.core.report import Section
-from fenris.core.result import Result
 from fenris.core.times import day_of
 from fenris.drives.drive import Drive
-from fenris.drives.rules.history import rate
+from fenris.drives.rules.regime import rate
 from fenris.drives.section import DrivesSection
 from fenris.recs.rules.rec import ACTED, STORAGE_DOOR, Rec
 from fenris.recs.section import Door, RecsSection

@@ -16,10 +16,9 @@ from fenris.core.times import DAY, date_of, day_of
 from fenris.core.workspace import Workspace
 from fenris.drives.drive import Drive
 from fenris.drives.rules.confidence import Fact
-from fenris.drives.rules.health import Symptom
 from fenris.drives.rules.peers import wears_fast
 from fenris.drives.rules.regime import RECENT_DAYS, last_whole_day
-from fenris.drives.rules.symptoms import SymptomCause
+from fenris.drives.rules.symptoms import Symptom, SymptomCause
 from fenris.drives.sata.corrections import MISREAD
 from fenris.engine.sync import SyncRun, SyncStep
 from fenris.recs.creating import new_rec

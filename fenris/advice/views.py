@@ -13,7 +13,7 @@ from fenris.drives.views.panel import DriveAnnex
 from fenris.recs.rules.rec import STORAGE_DOOR, Rec
 from fenris.recs.section import RecAnnex
 from fenris.recs.text import body_of
-from fenris.recs.views.marks import rec_key
+from fenris.recs.views.wording import rec_key
 from fenris.ui.document import (
     Block,
     Heading,

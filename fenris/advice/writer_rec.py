@@ -9,7 +9,7 @@ from fenris.core.times import DAY
 from fenris.core.workspace import Workspace
 from fenris.drives.drive import Drive
 from fenris.drives.lookup import drive_at
-from fenris.recs.creating import Made, new_rec, remove_new
+from fenris.recs.creating import CreatedRec, new_rec, remove_new
 from fenris.recs.rules.rec import STORAGE_DOOR, WATCHED_WRITER
 from fenris.ui.runner import ActionResult
 from fenris.writers.rules.next_steps import fits_in_code, next_step
@@ -36,7 +36,9 @@ def make_rec(workspace: Workspace, writer: WriterPace, section: AdviceSection) -
     return ActionResult(text, writer.name, f"{STORAGE_DOOR}/{made.id}", remove)
 
 
-def rec_about_writer(workspace: Workspace, section: AdviceSection, writer: WriterPace) -> Made:
+def rec_about_writer(
+    workspace: Workspace, section: AdviceSection, writer: WriterPace
+) -> CreatedRec:
     """Write a storage rec with the writer's pace, cost, files and next step."""
     _refuse_without_cause(section, writer)
     drive, step = drive_at(section.drives, writer.drive), next_step(writer.name, writer.files)

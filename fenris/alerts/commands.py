@@ -13,11 +13,10 @@ from fenris.core import settings_file
 from fenris.core.problems import FenrisError
 from fenris.core.times import iso, moment_at
 from fenris.core.workspace import Workspace
+from fenris.ui.command_line import json_option, read_section
 from fenris.ui.document import Block, Grid, bullet
 from fenris.ui.json import Json
-from fenris.ui.options import json_option
 from fenris.ui.output import fail, say, show, show_json, warn
-from fenris.ui.reading import read_section
 
 
 @click.group(invoke_without_command=True)

@@ -9,9 +9,8 @@ from fenris.alerts.receivers import Unsent, receiver_problems, unsent_of
 from fenris.alerts.store import OpenAlerts, StoredAlert, StoredAlerts
 from fenris.core.conditions import DOOR_SUBJECTS, MODEL_SUBJECTS, AlertKind, Condition
 from fenris.core.context import Context, Loading
-from fenris.core.problems import BadInput
+from fenris.core.problems import BadInput, Result, combined
 from fenris.core.report import Section
-from fenris.core.result import Result, combined
 from fenris.core.state.damage import or_else
 from fenris.core.state.database import Connection
 from fenris.core.workspace import Workspace

@@ -14,7 +14,7 @@ from fenris.alerts.receivers import CAUSES, Receiver, digest, receivers_of
 from fenris.alerts.rules import Deliveries, Delivery, DeliveryFailure
 from fenris.alerts.store import StoredAlert
 from fenris.core.problems import FenrisError
-from fenris.core.secret_settings import secret
+from fenris.core.secrets import secret
 from fenris.core.settings import Settings
 from fenris.core.state.database import Connection
 from fenris.core.threads import in_background

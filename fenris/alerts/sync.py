@@ -7,8 +7,8 @@ from fenris.alerts.actions import start
 from fenris.alerts.receivers import receiver_problems, receivers_of
 from fenris.alerts.section import AlertsSection
 from fenris.alerts.sending import Sender
-from fenris.core import notices
 from fenris.core.problems import FenrisError
+from fenris.core.state import notices
 from fenris.core.threads import in_background
 from fenris.core.times import seconds
 from fenris.engine.sync import SyncRun, SyncStep

@@ -6,14 +6,12 @@ SUBJECT = Subject(
     __name__,
     read="unused_files:read",
     commands={
-        "status": "status_commands:status",
-        "top": "status_commands:top",
-        "demo": "status_commands:demo",
-        "analyze": "analyze_command:analyze",
+        "status": "status:status",
+        "demo": "status:demo",
         "init": "workspace_commands:init",
         "sync": "workspace_commands:sync",
-        "doctor": "workspace_commands:doctor",
         "completion": "workspace_commands:completion",
+        "doctor": "doctor:doctor",
     },
-    read_only_commands=("status", "top", "demo", "analyze", "sync", "doctor", "completion"),
+    read_only_commands=("status", "demo", "sync", "doctor", "completion"),
 )

@@ -1,22 +1,49 @@
-"""The root `fenris` command, with the options that all commands share."""
+"""The root `fenris` command: the options that all commands share, and the table of commands."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 
 import click
 
 from fenris import __version__
-from fenris.app.command_table import Commands, only_looks
 from fenris.core.problems import FenrisError
 from fenris.core.shell import showing
+from fenris.core.subjects import subjects
 from fenris.core.workspace import Workspace
-from fenris.ui.options import TIME
+from fenris.ui.command_line import TIME, as_shown, default_folder
 from fenris.ui.output import fail, warn, warn_unless_shown
-from fenris.ui.reading import as_shown, default_folder
+
+OWNERS = {name: subject for subject in subjects() for name in subject.commands}
+LOOKING = {name for subject in subjects() for name in subject.read_only_commands}
+STORING_FLAGS = frozenset({"--make-rec", "--repair"})
 
 SHOW_ALL_PROBLEMS = (None, "status", "sync", "doctor")  # None is the monitor
 MAY_STORE = "fenris.may_store"  # a key of click's `meta`
 AT_PRESENT = "--now is in the future, and this command stores things, so it runs as of the present"
+
+
+def only_looks(name: str, command: click.Command, arguments: Sequence[str]) -> bool:
+    """Return whether the command, given these arguments, may run as of a future moment."""
+    if isinstance(command, click.Group):
+        subcommand = next((each for each in arguments if each in command.commands), "")
+        name = f"{name} {subcommand}".strip()
+    return name in LOOKING and STORING_FLAGS.isdisjoint(arguments)
+
+
+class Commands(Mapping[str, click.Command]):
+    """The commands by name. Each is imported when it is asked for, so that none pays for the
+    others."""
+
+    def __getitem__(self, name: str) -> click.Command:
+        command: click.Command = OWNERS[name].part(OWNERS[name].commands[name])
+        return command
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(OWNERS)
+
+    def __len__(self) -> int:
+        return len(OWNERS)
 
 
 class Fenris(click.Group):
@@ -79,6 +106,6 @@ def fenris(ctx: click.Context, folder: Path | None, now: datetime | None) -> Non
         ctx.obj.as_of = ctx.obj.latest_past()
     ctx.with_resource(showing(as_shown(ctx.obj)))
     if ctx.invoked_subcommand is None:
-        from fenris.app.status_commands import open_monitor
+        from fenris.app.status import open_monitor
 
         open_monitor(ctx)

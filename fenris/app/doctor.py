@@ -1,34 +1,105 @@
-"""What `fenris doctor` and `fenris collect` print."""
+"""`fenris doctor`: it asks the drives and systemd, stores nothing, and says what it finds."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import NamedTuple
+
+import click
 
 from fenris.app import overview
-from fenris.app.table_accounts import table_blocks
-from fenris.core.extras import install_command
+from fenris.app.repair import repair_lines, repair_state
+from fenris.app.unused_files import other_files
+from fenris.core import system
+from fenris.core.figures import count
 from fenris.core.report import Report
 from fenris.core.shell import runnable
 from fenris.core.state.damage import DAMAGED
-from fenris.core.text import some
+from fenris.core.state.salvage import is_sound
+from fenris.core.system import install_command
+from fenris.core.text import quoted, some
+from fenris.core.times import seconds
+from fenris.core.workspace import Workspace
 from fenris.drives.drive import Drive
-from fenris.drives.machine.platform import Timer, TimerState
+from fenris.drives.machine.current import platform_of
+from fenris.drives.machine.platform import Scan, Timer, TimerState
+from fenris.drives.machine.sampling import known_models
 from fenris.drives.section import PAUSED, DrivesSection
+from fenris.drives.store import drive_records
 from fenris.drives.views.doctor import sample_lines
+from fenris.recs.section import RecsSection
+from fenris.recs.unread_files import PassedOver, passed_over
 from fenris.recs.views.doctor import door_lines
+from fenris.service.faults import Fault, faults
+from fenris.tables import columns
+from fenris.tables.accounts import Account
+from fenris.ui.command_line import read_report
 from fenris.ui.document import Block, Heading, Line, Prose, Span, Tone, bullet, line, muted, strong
+from fenris.ui.output import say, show
 from fenris.value.section import ValueSection
 from fenris.writers.rules.shares import BlindSpot
-
-if TYPE_CHECKING:
-    from fenris.app.diagnosis import Diagnosis
-    from fenris.service.faults import Fault
 
 NO_TIMER = "not installed, so history grows only while a monitor is open: `fenris service install`"
 EXTRAS = {"postgres": "doors and tables in PostgreSQL", "embed": "embedding a corpus"}
 
 
-def doctor_blocks(report: Report, found: "Diagnosis") -> Iterator[Block]:
+class Diagnosis(NamedTuple):
+    """What `fenris doctor` finds out beyond the Report, by asking the drives and systemd."""
+
+    scan: Scan | None  # None where nothing may be sampled
+    blind_spot: BlindSpot
+    timers: dict[Timer, TimerState]
+    faults: list[Fault]
+    state_is_sound: bool
+    missing_extras: list[str]
+    passed_over: dict[str, PassedOver]  # by door
+    other_files: dict[str, list[str]]  # that nothing reads, by reason
+
+
+@click.command()
+@click.option(
+    "--repair", is_flag=True, help="Replace a damaged state.db with what can be read of it."
+)
+@click.pass_obj
+def doctor(workspace: Workspace, repair: bool) -> None:
+    """Check the drives' sources, the service, doors and files."""
+    if repair and (repaired := repair_state(workspace)):
+        for text in (*repair_lines(repaired), ""):
+            say(text)
+    elif repair:
+        say("state.db is sound, and was left as it is\n")
+    report = read_report(workspace)
+    show(doctor_blocks(report, diagnose(workspace, report)))
+
+
+def diagnose(workspace: Workspace, report: Report) -> Diagnosis:
+    may_sample = workspace.is_real(report.settings) and report.settings.drives.sample
+    platform = platform_of(workspace)
+    timers = {timer: platform.timer_state(timer) for timer in platform.timers()}
+    state_is_sound = is_sound(workspace.state.path)
+    return Diagnosis(
+        scan=_scan(workspace, seconds(report.now), state_is_sound) if may_sample else None,
+        blind_spot=platform.blind_spot(),
+        timers=timers,
+        faults=faults(timers, report[DrivesSection]),
+        passed_over=passed_over(workspace, report[RecsSection]),
+        state_is_sound=state_is_sound,
+        other_files=other_files(workspace, report),
+        missing_extras=[name for name in system.MODULES if not system.is_installed(name)],
+    )
+
+
+def _scan(workspace: Workspace, now: int, state_is_sound: bool) -> Scan:
+    records = []
+    if state_is_sound:
+        with workspace.state.reading() as db:
+            records = drive_records.load(db)
+    return platform_of(workspace).scan(
+        now, known_models=known_models(records, platform_of(workspace), now)
+    )
+
+
+def doctor_blocks(report: Report, found: Diagnosis) -> Iterator[Block]:
     yield Heading("Workspace")
     yield line(report.root)
     if not found.state_is_sound:
@@ -55,7 +126,7 @@ def doctor_blocks(report: Report, found: "Diagnosis") -> Iterator[Block]:
     yield from _problems(report, found)
 
 
-def _problems(report: Report, found: "Diagnosis") -> Iterator[Block]:
+def _problems(report: Report, found: Diagnosis) -> Iterator[Block]:
     if found.faults:
         yield Heading("Problems with the service")
         yield from (block for fault in found.faults for block in _fault(fault))
@@ -68,7 +139,7 @@ def _problems(report: Report, found: "Diagnosis") -> Iterator[Block]:
         yield from overview.problems(report).blocks
 
 
-def _fault(fault: "Fault") -> Iterator[Block]:
+def _fault(fault: Fault) -> Iterator[Block]:
     yield bullet(fault.cause, mark="!", tone=Tone.WARN)
     yield from (line(muted(f"  > {text}"), hang=4) for text in fault.log)
     yield line(f"  {fault.remedy}:", hang=2)
@@ -79,7 +150,7 @@ def _command(text: str) -> Block:
     return Prose(f"    {runnable(text)}")  # never wrapped, so that it can be pasted
 
 
-def _this_machine(found: "Diagnosis") -> Iterator[Block]:
+def _this_machine(found: Diagnosis) -> Iterator[Block]:
     if (scan := found.scan) is None:
         yield line(muted("this machine's drives are not sampled: drives.sample, --now or the demo"))
         return
@@ -120,3 +191,38 @@ def _timer(timer: Timer, state: TimerState, root: str) -> Line:
         Span("; its last run failed", Tone.BAD) if state.failure else None,
         hang=2,
     )
+
+
+def table_blocks(report: Report) -> Iterator[Block]:
+    """Yield what became of each table's columns and rows. Files with the same headings, as in a
+    folder of prices, share one list of them."""
+    alike: dict[tuple[columns.ColumnHeading, ...], list[Account]] = {}
+    for account in report.accounts:
+        alike.setdefault(account.headings, []).append(account)
+    if alike:
+        yield Heading("Tables")
+    for headings, accounts in alike.items():
+        yield from (_rows(account, report.root) for account in accounts)
+        if taken := [_taken(heading) for heading in headings if heading.column]:
+            yield line(muted("  read: "), ", ".join(taken), hang=4)
+        if unused := [_unused(heading) for heading in headings if not heading.column]:
+            yield line(muted("  not read: "), ", ".join(unused), hang=4)
+
+
+def _rows(account: Account, root: str) -> Line:
+    name = strong(account.source.removeprefix(root + os.sep))
+    others = ", ".join(f"{rows:,} {reason}" for reason, rows in account.passed_over)
+    passed_over = f"; passed over {others}" if others else None
+    return line(name, f": {count(account.counted, 'row')} counted", passed_over, hang=2)
+
+
+def _taken(heading: columns.ColumnHeading) -> str:
+    if heading.text == heading.column:
+        return heading.text
+    return f"{quoted(heading.text)} as {heading.column}"
+
+
+def _unused(heading: columns.ColumnHeading) -> str:
+    if not heading.text:
+        return "a column with no heading"
+    return quoted(heading.text) + (f" (is it {heading.may_mean}?)" if heading.may_mean else "")

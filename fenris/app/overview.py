@@ -9,11 +9,8 @@ from fenris.core.figures import count
 from fenris.core.problems import Problem
 from fenris.core.report import Report
 from fenris.core.times import iso
-from fenris.drift.detectors.caution import CAUTION
-from fenris.drift.detectors.corpus import CORPUS
-from fenris.drift.detectors.model import MODEL
-from fenris.drift.section import DriftSection
-from fenris.drift.views.panel import drift_panel
+from fenris.drift.panel import drift_panel
+from fenris.drift.section import CAUTION, CORPUS, MODEL, DriftSection
 from fenris.drives.section import DrivesSection
 from fenris.drives.views.outlook import first_look_years, likely_years
 from fenris.drives.views.panel import drives_panel

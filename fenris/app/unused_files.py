@@ -15,19 +15,18 @@ from fenris.core.file_names import (
     UNREAD,
     about_conflict_copy,
     is_conflict_copy,
-    is_slip_for,
+    is_typo_for,
     original_name,
     split_name,
     stem_of,
 )
-from fenris.core.problems import Problem
+from fenris.core.problems import Problem, Result, combined
 from fenris.core.report import Report, Section
-from fenris.core.result import Result, combined
 from fenris.core.settings import TABLES, Settings, resolve
 from fenris.core.text import some
 from fenris.core.workspace import Workspace, tables_in, visible_entries
 from fenris.drives.section import DrivesSection
-from fenris.recs.store.subfolders import is_markdown
+from fenris.recs.store.walk import is_markdown
 from fenris.tables.files import holds_rows
 
 SETTINGS_ENDINGS = (".toml", ".txt", ".tml", ".yaml", ".yml", ".ini", ".conf", ".cfg")
@@ -172,7 +171,7 @@ def _at_top(
     if is_markdown(path.name):
         return None  # It is a rec in the inbox.
     stem, endings = split_name(path.name)
-    if is_slip_for(stem, "fenris") and endings.endswith(SETTINGS_ENDINGS):
+    if is_typo_for(stem, "fenris") and endings.endswith(SETTINGS_ENDINGS):
         if os.path.lexists(workspace.settings_file):
             level = Severity.NOTICE if endings == ".toml.txt" else Severity.ASIDE
             return Unused(path, "the settings are those in fenris.toml", level)
@@ -190,14 +189,14 @@ def _at_top(
 
 def _as_folder(workspace: Workspace, path: Path, stem: str) -> Unused | None:
     """Return the remedy for a folder whose name and contents are nearly right, if they are."""
-    if is_slip_for(stem, workspace.recs.name) and tables_in(path, (".md",)):
+    if is_typo_for(stem, workspace.recs.name) and tables_in(path, (".md",)):
         return Unused(path, "recs are read from recs/; rename it, or move them", Severity.NOTICE)
     for folder in _table_folders(workspace):
-        if is_slip_for(stem, folder.name) and tables_in(path):
+        if is_typo_for(stem, folder.name) and tables_in(path):
             reason = f"such files are read from {folder.name}/; rename it, or move them"
             return Unused(path, reason, Severity.NOTICE)
     for name in TABLES:
-        if is_slip_for(stem, name) and tables_in(path):
+        if is_typo_for(stem, name) and tables_in(path):
             level = Severity.ASIDE if name in workspace.tables() else Severity.NOTICE
             return Unused(path, f"{name} are read from one file, such as {name}.csv", level)
     return None
@@ -210,7 +209,7 @@ def _as_table(
     stem, endings = split_name(path.name)
     is_readable = endings.endswith(SUFFIXES)
     for name in TABLES:
-        is_slip = is_slip_for(stem, name)
+        is_slip = is_typo_for(stem, name)
         if not is_slip and not (is_readable and name in stem.split("_")):
             continue
         if name in settings.tables or name in tables:
@@ -225,7 +224,7 @@ def _as_table(
             return Unused(path, f"not read under this name; {remedy}", Severity.PROBLEM)
         return Unused(path, remedy, Severity.NOTICE)
     for folder in (workspace.days, workspace.embeddings):
-        if is_readable and is_slip_for(stem, folder.name):
+        if is_readable and is_typo_for(stem, folder.name):
             reason = f"such a file is read from the folder {folder.name}/; move it there"
             return Unused(path, reason, Severity.NOTICE)
     return None

@@ -1,19 +1,22 @@
-"""Commands that keep a workspace going: init, sync, doctor and completion."""
+"""The commands that set a workspace up and keep it current: init, sync and completion."""
+
+from pathlib import Path
 
 import click
+from click.shell_completion import get_completion_class
 
+from fenris.app import sync as steps
+from fenris.core import files
 from fenris.core.workspace import Workspace
 from fenris.engine.reader import Reader
-from fenris.ui.output import fail, progress, say, show, warn
-from fenris.ui.reading import read_report
+from fenris.engine.sync import SyncRun
+from fenris.ui.output import fail, progress, say, warn
 
 
 @click.command()
 @click.pass_obj
 def init(workspace: Workspace) -> None:
     """Lay out the workspace, with a settings file to start from."""
-    from fenris.app.maintenance import initialise
-
     for path in initialise(workspace):
         say(f"made {path}")
     say(f"the workspace is {workspace.root}; `fenris` opens the monitor on it")
@@ -25,9 +28,6 @@ def init(workspace: Workspace) -> None:
 @click.pass_obj
 def sync(workspace: Workspace, dry_run: bool, push: bool) -> None:
     """Do once what the monitor does all the time."""
-    from fenris.app import sync as steps
-    from fenris.engine.sync import SyncRun
-
     run = SyncRun(Reader(workspace), dry_run, push, progress=progress)
     steps.sync(run)
     failures = (*run.failures, *run.outages)
@@ -44,33 +44,21 @@ def sync(workspace: Workspace, dry_run: bool, push: bool) -> None:
 
 
 @click.command()
-@click.option(
-    "--repair", is_flag=True, help="Replace a damaged state.db with what can be read of it."
-)
-@click.pass_obj
-def doctor(workspace: Workspace, repair: bool) -> None:
-    """Check the drives' sources, the service, doors and files."""
-    from fenris.app import maintenance
-    from fenris.app.diagnosis import diagnose
-    from fenris.app.doctor import doctor_blocks
-    from fenris.app.repair import repair_lines
-
-    if repair and (repaired := maintenance.repair(workspace)):
-        for text in (*repair_lines(repaired), ""):
-            say(text)
-    elif repair:
-        say("state.db is sound, and was left as it is\n")
-    report = read_report(workspace)
-    show(doctor_blocks(report, diagnose(workspace, report)))
-
-
-@click.command()
 @click.argument("shell", type=click.Choice(("bash", "zsh", "fish")))
 @click.pass_context
 def completion(ctx: click.Context, shell: str) -> None:
     """Print the completion script: eval "$(fenris completion bash)"."""
-    from click.shell_completion import get_completion_class
-
     completer = get_completion_class(shell)
     assert completer is not None
     click.echo(completer(ctx.find_root().command, {}, "fenris", "_FENRIS_COMPLETE").source())
+
+
+def initialise(workspace: Workspace) -> list[Path]:
+    """Make the folders and the settings file that are missing, and return their paths."""
+    made = [folder for folder in (workspace.recs, workspace.days) if not folder.exists()]
+    for folder in made:
+        files.make_folder(folder)
+    if not workspace.settings_file.exists():
+        files.create(workspace.settings_file, Path(__file__).with_name("fenris.toml").read_bytes())
+        made.append(workspace.settings_file)
+    return made

@@ -1,6 +1,7 @@
-"""`cache.db`: parsed inputs, so that a start need not parse them again. Safe to delete.
+"""Doing work once. The Memo keeps built values in memory, and parsed inputs in `cache.db` too.
 
-Reading it can only ever miss: a damaged, foreign or outdated entry is no entry.
+That file is safe to delete. Reading it can only ever miss: a damaged, foreign or outdated entry is
+no entry.
 """
 
 import contextlib
@@ -9,17 +10,20 @@ import os
 import pickle
 import sqlite3
 import zlib
-from collections.abc import Mapping
-from dataclasses import is_dataclass
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, is_dataclass
+from datetime import datetime
 from enum import Enum
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 from fenris.core import files
 from fenris.core.figures import MB
+from fenris.core.problems import T
 from fenris.core.state import damage
 from fenris.core.state.database import insert
+from fenris.core.times import NEVER
 
 # Inputs that change all day must not make the cache a heavy writer itself.
 REWRITES_A_DAY = 3 * MB
@@ -154,3 +158,110 @@ def code(package: Path = PACKAGE) -> int:
                 found = os.stat(f"{folder}/{name}")
                 marks.append(f"{name} {found.st_size} {found.st_mtime_ns}")
     return zlib.crc32(repr(sorted(marks)).encode())
+
+
+class _Built(NamedTuple):
+    inputs: object
+    value: object
+    built_at: datetime
+    valid_until: datetime
+
+
+@dataclass
+class _Input:
+    value: Any
+    unsaved_changes: int = 0
+    is_worth_caching: bool = False
+
+
+class _Parsed(NamedTuple):
+    fingerprint: object
+    content: object
+
+
+class Memo:
+    """What a Reader remembers from one Report to the next."""
+
+    def __init__(self, cache: CacheFile) -> None:
+        self._cache = cache
+        self._sections: dict[Hashable, _Built] = {}
+        self._inputs: dict[str, _Input] = {}
+        self._used: set[Hashable] = set()
+
+    def section(
+        self,
+        key: Hashable,
+        inputs: object,
+        now: datetime,
+        build: Callable[[], T],
+        valid_until: Callable[[T], datetime] | None = None,
+    ) -> T:
+        """Return the value last built for this key, unless its inputs have changed or its time has
+        passed. A rebuilt value that equals the old one keeps the old one's identity."""
+        self._used.add(key)
+        old = self._sections.get(key)
+        if old and old.inputs == inputs:
+            # So that the next comparison is one of identity.
+            self._sections[key] = old._replace(inputs=inputs)
+            if valid_until is None or old.built_at <= now < old.valid_until:
+                return cast(T, old.value)
+        value = build()
+        if old and old.value == value:
+            value = old.value
+        expiry = valid_until(value) if valid_until else NEVER
+        self._sections[key] = _Built(inputs, value, now, expiry)
+        return value
+
+    def incremental(
+        self, key: str, advance: Callable[[T | None], tuple[T, int]], changes_worth_caching: int
+    ) -> T:
+        """Return an input that `advance` brings up to date from its last value. `advance` also
+        counts the changes, and enough of them make the input worth caching again."""
+        known = self._input(key)
+        value, changes = advance(known.value)
+        known.unsaved_changes += changes
+        needed = 1 if known.value is None else changes_worth_caching
+        known.is_worth_caching |= known.unsaved_changes >= needed
+        known.value = value
+        return value
+
+    def parsed(
+        self,
+        key: str,
+        fingerprint: object,
+        parse: Callable[[], T],
+        is_secret: Callable[[T], bool] = lambda _: False,
+    ) -> T:
+        """Return an input, which is parsed again only when its fingerprint changes. A secret is
+        never cached on disk."""
+        known = self._input(key)
+        if known.value is None or known.value.fingerprint != fingerprint:
+            content = parse()
+            known.value = _Parsed(fingerprint, content)
+            known.is_worth_caching = not is_secret(content)
+        return cast(T, known.value.content)
+
+    def keep(self, key: str) -> None:
+        """Hold on to an input that this Report may not need to ask for."""
+        self._used.add(key)
+
+    def finish(self) -> datetime:
+        """Forget what this Report did not use, and return when time alone will change the
+        Report."""
+        self._sections = {k: v for k, v in self._sections.items() if k in self._used}
+        self._inputs = {k: v for k, v in self._inputs.items() if k in self._used}
+        self._used = set()
+        return min((section.valid_until for section in self._sections.values()), default=NEVER)
+
+    def take_unsaved(self) -> dict[str, object]:
+        """Return the inputs that are worth caching. They are not returned again until they
+        change."""
+        due = {key: known.value for key, known in self._inputs.items() if known.is_worth_caching}
+        self._inputs |= {key: _Input(value) for key, value in due.items()}
+        return due
+
+    def _input(self, key: str) -> _Input:
+        self.keep(key)
+        if key not in self._inputs:
+            self._inputs[key] = _Input(self._cache.load(key))
+        return self._inputs[key]

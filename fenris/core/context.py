@@ -6,9 +6,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, cast
 
-from fenris.core.memo import Memo
+from fenris.core.cache import Memo
+from fenris.core.problems import Result, T, T_co, problem_in
 from fenris.core.report import Basis, Section
-from fenris.core.result import Result, T, T_co, problem_in
 from fenris.core.settings import Settings
 from fenris.core.workspace import Workspace
 

@@ -78,6 +78,3 @@ def is_typo_for(stem: str, wanted: str) -> bool:
     if len(stem) == len(wanted) < SHORTEST_WITH_A_WRONG_LETTER:
         return sorted(stem) == sorted(wanted)
     return is_typo(stem, wanted) or sorted(stem) == sorted(wanted)
-
-
-is_slip_for = is_typo_for  # RENAMED

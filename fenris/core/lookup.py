@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from fenris.core.problems import FenrisError
-from fenris.core.result import T
+from fenris.core.problems import FenrisError, T
 from fenris.core.text import quoted
 
 CANDIDATES_NAMED = 6

@@ -32,7 +32,7 @@ class Subject(NamedTuple):
     questions: str | None = None  # (Remote, Settings) -> what to ask other apps' databases
     steps: str | None = None  # its SyncSteps
     status: str | None = None  # (Section) -> its keys of `status --json`
-    keys: tuple[str, ...] = ()  # classes with the monitor's keys that act on its items
+    keys: Mapping[str, tuple[str, ...]] = {}  # its Keys classes, each with the actions it handles
     commands: Mapping[str, str] = {}  # click commands, by name
     read_only_commands: tuple[str, ...] = ()  # these alone may run as of a future moment
 

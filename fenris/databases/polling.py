@@ -15,9 +15,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fenris.core import cache, files
 from fenris.core.context import DatabaseResult
-from fenris.core.problems import FenrisError, Unreachable
-from fenris.core.result import Result, T
-from fenris.core.secret_settings import secret
+from fenris.core.problems import FenrisError, Result, T, Unreachable
+from fenris.core.secrets import secret
 from fenris.core.settings import Settings
 from fenris.core.subjects import subjects
 from fenris.core.threads import all_within

@@ -8,8 +8,7 @@ from typing import Generic, NamedTuple
 from fenris.core.context import Context, DatabaseResult
 from fenris.core.decoding import stamp
 from fenris.core.file_names import is_secondary
-from fenris.core.problems import BadInput, FenrisError
-from fenris.core.result import Result, T, T_co, combined, problem_in
+from fenris.core.problems import BadInput, FenrisError, Result, T, T_co, combined, problem_in
 from fenris.core.settings import Settings, resolve
 from fenris.core.workspace import Workspace
 from fenris.tables.columns import Column, mapped

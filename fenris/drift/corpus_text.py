@@ -13,10 +13,10 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from fenris.core import notices
 from fenris.core.decoding import read_text, stamp, unreadable
 from fenris.core.figures import count
 from fenris.core.problems import BadInput, FenrisError
+from fenris.core.state import notices
 from fenris.core.state.database import recall, remember
 from fenris.core.text import printable
 from fenris.core.times import seconds

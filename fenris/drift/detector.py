@@ -8,7 +8,7 @@ from fenris.alerts.store import OpenAlerts
 from fenris.core.conditions import AlertKind, Condition
 from fenris.core.context import Context
 from fenris.core.figures import count
-from fenris.core.result import Result, T
+from fenris.core.problems import Result, T
 from fenris.core.times import DAY, day_in_words
 from fenris.drift import SUBJECT
 from fenris.drift.rules.states import Drift
@@ -104,6 +104,3 @@ def quiet_summary(states: Sequence[Drift], noun: str, steady: str, needs: str) -
         yield Summary(count(stable, noun), Span("stable", Tone.GOOD), more)
     elif lacking:
         yield Summary(count(lacking, noun), CANT_TELL, f"needs {needs}")
-
-
-Wording = DetectorLogic  # RENAMED

@@ -8,13 +8,10 @@ from typing import NamedTuple
 from fenris.core.context import Context
 from fenris.core.decoding import stamp, unreadable
 from fenris.core.file_names import SUFFIXES, stem_of
-from fenris.core.problems import FenrisError
-from fenris.core.result import Result, combined, problem_in
+from fenris.core.problems import FenrisError, Result, combined, problem_in
 from fenris.core.text import some, word
 from fenris.core.workspace import tables_in
-from fenris.databases.table_format import TableFormat
-from fenris.databases.table_location import locate
-from fenris.databases.table_reader import read_file, read_table
+from fenris.databases.table_sources import TableFormat, locate, read_file, read_table
 from fenris.drift.rules.listings import EXACT, AssetMatch, Assets, listing
 from fenris.drift.rules.market import Bar
 from fenris.drift.tables.prices import PRICES, Prices, names_tickers

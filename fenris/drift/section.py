@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, cast
 from fenris.alerts.store import StoredAlerts
 from fenris.core.conditions import Condition
 from fenris.core.context import Context, Loading
+from fenris.core.problems import Result, T, combined
 from fenris.core.report import Section
-from fenris.core.result import Result, T, combined
 from fenris.core.state.damage import or_else
 from fenris.core.state.database import Connection, recall
 from fenris.core.times import seconds
@@ -67,7 +67,6 @@ CAUTION: "Detector[Lift | None]" = Detector(
     no_findings=None,
 )
 DETECTORS: tuple[Detector[Any], ...] = (MODEL, PREFERENCE, CORPUS, CAUTION)
-VIEWS = DETECTORS  # RENAMED
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,7 +1,7 @@
 """The step of a sync that embeds the new text of each door's corpus."""
 
-from fenris.core.extras import is_installed
 from fenris.core.settings import resolve
+from fenris.core.system import is_installed
 from fenris.engine.sync import SAMPLE_EVERY, SyncRun, SyncStep
 
 

@@ -8,7 +8,7 @@ SUBJECT = Subject(
     read="section:read",
     steps="sync:STEPS",
     status="json:status",
-    keys=("keys:DriveKeys",),
+    keys={"keys:DriveKeys": ("baseline", "read")},
     commands={
         "collect": "commands:collect",
         "baseline": "commands:baseline",

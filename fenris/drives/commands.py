@@ -28,9 +28,16 @@ from fenris.drives.views.doctor import sample_lines
 from fenris.drives.views.facts import missing
 from fenris.drives.views.summary import headline
 from fenris.tables.files import TABLE_LIMIT
-from fenris.ui.options import TEXT, TIME, ParsedOption, completing, json_option
+from fenris.ui.command_line import (
+    TEXT,
+    TIME,
+    ParsedOption,
+    completing,
+    json_option,
+    read_section,
+    warn_of_problems,
+)
 from fenris.ui.output import fail, progress, say, show, show_json, warn, width
-from fenris.ui.reading import read_section, warn_of_problems
 
 drive_ids = completing(DrivesSection, lambda section: (drive.id for drive in section.ssds))
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from fenris.core.context import Context
 from fenris.core.decoding import stamp
 from fenris.core.file_names import is_secondary
-from fenris.core.result import Result, combined
+from fenris.core.problems import Result, combined
 from fenris.core.times import day_of
 from fenris.databases.table_sources import passed_over
 from fenris.drives.origin import Source

@@ -11,7 +11,7 @@ from fenris.drives.origin import Source
 from fenris.drives.rules.confidence import Fact
 from fenris.drives.rules.days import DayRow
 from fenris.drives.rules.first_look import FirstLook
-from fenris.drives.rules.health_figures import RECENT_SECONDS
+from fenris.drives.rules.health import RECENT_SECONDS
 from fenris.drives.rules.history import History, Reading
 from fenris.drives.rules.identity import Kind
 from fenris.drives.rules.peers import Peers

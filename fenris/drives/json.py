@@ -2,7 +2,7 @@
 
 from fenris.core.times import date_of, iso, moment_at
 from fenris.drives.drive import Drive
-from fenris.drives.rules.health_figures import ERROR_COUNTS
+from fenris.drives.rules.health import ERROR_COUNTS
 from fenris.drives.rules.peers import Peers
 from fenris.drives.rules.ranges import Range
 from fenris.drives.section import DrivesSection

@@ -11,8 +11,8 @@ from fenris.drives.ratings import parse_rating, rate_drive, undo_rating
 from fenris.drives.section import DrivesSection
 from fenris.drives.views.panel import DriveItem
 from fenris.ui.runner import ActionResult
+from fenris.ui.screens.items import Keys
 from fenris.ui.screens.prompts import Field, Form
-from fenris.ui.selection import Keys
 
 
 class DriveKeys(Keys[DrivesSection]):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from fenris.core.problems import BadInput
 from fenris.drives.origin import Source
-from fenris.drives.rules.health_figures import UNREPORTED
+from fenris.drives.rules.health import UNREPORTED
 from fenris.drives.rules.history import Reading
 from fenris.drives.rules.identity import identity_key
 from fenris.drives.rules.power import Uptime

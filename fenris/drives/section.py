@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 from fenris.core.context import Context
 from fenris.core.figures import size
-from fenris.core.problems import Problem
+from fenris.core.problems import Problem, Result, combined
 from fenris.core.report import Section
-from fenris.core.result import Result, combined
 from fenris.core.times import DAY, moment_at, seconds
 from fenris.core.workspace import tables_in
 from fenris.drives.conditions import drive_conditions
@@ -21,7 +20,7 @@ from fenris.drives.origin import Source
 from fenris.drives.rules.baseline import Rating
 from fenris.drives.rules.confidence import STALE_AFTER
 from fenris.drives.rules.first_look import FirstLook, first_look
-from fenris.drives.rules.health_figures import UNREPORTED
+from fenris.drives.rules.health import UNREPORTED
 from fenris.drives.rules.history import History
 from fenris.drives.rules.identity import Interface, Kind, kind_of, letters
 from fenris.drives.rules.peers import Peers, peers

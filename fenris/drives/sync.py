@@ -4,10 +4,10 @@ import os
 from datetime import datetime
 from pathlib import Path
 
-from fenris.core import notices
 from fenris.core.figures import count
 from fenris.core.problems import Unreachable
 from fenris.core.settings import resolve
+from fenris.core.state import notices
 from fenris.core.state.database import Connection, recall
 from fenris.core.times import day_of, seconds
 from fenris.drives.drive import Drive

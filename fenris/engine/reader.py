@@ -8,19 +8,17 @@ from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from fenris.core import notices
+from fenris.core.cache import Memo
 from fenris.core.conditions import Unreadable
 from fenris.core.context import PATIENT_SECONDS, Context, DatabaseResult, Loading
 from fenris.core.decoding import stamp
-from fenris.core.memo import Memo
-from fenris.core.notices import Notice
-from fenris.core.problems import BadInput
+from fenris.core.problems import BadInput, Result, combined
 from fenris.core.report import Basis, Report, Section
-from fenris.core.result import Result, combined
 from fenris.core.settings import Loaded, Settings
-from fenris.core.state import database
+from fenris.core.state import database, notices
 from fenris.core.state.damage import met_by, or_else
 from fenris.core.state.database import Connection, connect
+from fenris.core.state.notices import Notice
 from fenris.core.subjects import subjects
 from fenris.core.times import NEVER, day_of, moment_at, next_midnight, seconds
 from fenris.core.workspace import Workspace

@@ -8,7 +8,18 @@ SUBJECT = Subject(
     read="reading:read",
     questions="questions:questions",
     steps="sync:STEPS",
-    keys=("keys.deciding:DecidingKeys", "keys.authoring:AuthoringKeys"),
+    keys={
+        "keys.deciding:DecidingKeys": (
+            "act",
+            "modified",
+            "skip",
+            "dismiss",
+            "snooze",
+            "note",
+            "edit",
+        ),
+        "keys.authoring:AuthoringKeys": ("new_rec", "outcome"),
+    },
     commands={"rec": "commands:rec"},
     read_only_commands=("rec list", "rec show"),
 )

@@ -15,8 +15,7 @@ from fenris.recs.creating import new_rec
 from fenris.recs.deciding import RecChange, decide, decide_old, parse_outcome, record_outcome
 from fenris.recs.details import rec_detail
 from fenris.recs.json import rec_detail_document, rec_document
-from fenris.recs.lookup import door_names as door_names  # MOVED
-from fenris.recs.lookup import find_door, find_rec, open_ids, rec_ids
+from fenris.recs.lookup import door_names, find_door, find_rec, open_ids, rec_ids
 from fenris.recs.rules.decision import checked
 from fenris.recs.rules.rec import REC_LIMIT, Rec
 from fenris.recs.section import RecsSection
@@ -24,10 +23,9 @@ from fenris.recs.views import queue
 from fenris.recs.views.detail import rec_page
 from fenris.recs.views.results import done_subject, done_text, why_not_repeated
 from fenris.recs.views.wording import mark
+from fenris.ui.command_line import TEXT, json_option, read_section, warn_of_problems
 from fenris.ui.document import Grid, Heading
-from fenris.ui.options import TEXT, json_option
 from fenris.ui.output import fail, say, show, show_json, warn
-from fenris.ui.reading import read_section, warn_of_problems
 
 
 def remarks(command: Callable[..., None]) -> Callable[..., None]:

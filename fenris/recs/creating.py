@@ -168,6 +168,3 @@ def _checked(values: Mapping[str, Any], body: str, taken: set[str]) -> bytes:
     if fields.faults:
         raise FenrisError(next(iter(fields.faults.values())))
     return data
-
-
-Made = CreatedRec  # RENAMED

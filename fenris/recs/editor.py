@@ -8,8 +8,9 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from fenris.core import files, notices
+from fenris.core import files
 from fenris.core.problems import FenrisError, Unreachable
+from fenris.core.state import notices
 from fenris.core.times import DAY, seconds
 from fenris.core.workspace import Workspace
 from fenris.recs.doors import DoorSpec

@@ -7,7 +7,7 @@ from fenris.core.lookup import known_names, only
 from fenris.recs.rules.rec import Rec
 from fenris.recs.section import Door, RecsSection
 from fenris.recs.store.walk import is_markdown
-from fenris.ui.options import completing
+from fenris.ui.command_line import completing
 
 rec_ids = completing(RecsSection, lambda section: (rec.id for rec in section.all))
 

@@ -10,13 +10,12 @@ from typing import NamedTuple
 from fenris.core.conditions import door_subject
 from fenris.core.context import Context, DatabaseResult, Loading
 from fenris.core.decoding import stamp
-from fenris.core.extras import install_line, is_installed
 from fenris.core.figures import count
-from fenris.core.problems import FenrisError
-from fenris.core.result import Result, combined
+from fenris.core.problems import FenrisError, Result, combined
 from fenris.core.settings import resolve
 from fenris.core.state.damage import or_else
 from fenris.core.state.database import Connection
+from fenris.core.system import install_line, is_installed
 from fenris.core.workspace import tables_in
 from fenris.recs.doors import INBOX, DoorSpec, door_specs, taken_folders
 from fenris.recs.pairing import DoorRows, Pairing, door_key, joined, pairing_of
@@ -75,7 +74,7 @@ def _is_used(context: Context, inbox: DoorRecs) -> bool:
 def _read_hypotheses(context: Context) -> Result[dict[str, Hypothesis] | None]:
     if not context.has_table("hypotheses"):
         return Result(None)
-    from fenris.databases.table_reader import read_table
+    from fenris.databases.table_sources import read_table
     from fenris.recs.store.hypotheses import HYPOTHESES
 
     return read_table(context, HYPOTHESES)

@@ -6,7 +6,7 @@ SUBJECT = Subject(
     __name__,
     read="section:read",
     status="section:status",
-    keys=("keys:AdviceKeys",),
+    keys={"keys:AdviceKeys": ("make_rec",)},
     commands={"review": "commands:review"},
     read_only_commands=("review",),
 )

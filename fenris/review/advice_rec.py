@@ -4,11 +4,11 @@ import contextlib
 from collections.abc import Iterator
 from itertools import count
 
-from fenris.advice.markdown import paragraphs, plain
+from fenris.advice.texts import paragraphs, plain
 from fenris.core import figures
 from fenris.core.problems import FenrisError
 from fenris.core.workspace import Workspace
-from fenris.recs.creating import Made, new_rec, remove_new
+from fenris.recs.creating import CreatedRec, new_rec, remove_new
 from fenris.recs.rules.rec import Rec
 from fenris.recs.store.file import RecFile
 from fenris.review.rules.cross_door import (
@@ -21,7 +21,7 @@ from fenris.review.section import CrossDoor, ReviewSection, made_rec
 from fenris.value.section import ValuedDoor, amount
 
 
-def rec_of_advice(workspace: Workspace, section: ReviewSection) -> tuple[Rec, Made | None]:
+def rec_of_advice(workspace: Workspace, section: ReviewSection) -> tuple[Rec, CreatedRec | None]:
     """Return the advice's rec and what was written, which is None if the rec already existed."""
     if not section.unlock.unlocked:
         raise FenrisError("overall advice is locked; the review says what is missing")
@@ -38,7 +38,7 @@ def rec_of_advice(workspace: Workspace, section: ReviewSection) -> tuple[Rec, Ma
     return RecFile(str(made.path), door).rec, made
 
 
-def take_back(workspace: Workspace, section: ReviewSection, door: str, made: Made) -> None:
+def take_back(workspace: Workspace, section: ReviewSection, door: str, made: CreatedRec) -> None:
     """Remove the rec, and its door if that is left empty and would pass for the user's own."""
     remove_new(workspace, section.recs, door, made)
     with contextlib.suppress(OSError):

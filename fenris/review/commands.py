@@ -10,11 +10,10 @@ from fenris.review.advice_rec import rec_of_advice
 from fenris.review.json import review_document
 from fenris.review.section import ReviewSection
 from fenris.review.views.page import review_page
+from fenris.ui.command_line import LAST_REPORT, json_option, warn_of_problems
 from fenris.ui.document import line, strong
 from fenris.ui.json import notices_and_problems
-from fenris.ui.options import json_option
 from fenris.ui.output import show, show_json, warn
-from fenris.ui.reading import LAST_REPORT, warn_of_problems
 
 
 @click.command()

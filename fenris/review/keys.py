@@ -1,30 +1,28 @@
 """The key that makes a rec of the cross-door advice."""
 
-from collections.abc import Callable
 from functools import partial
 
 from fenris.core.problems import FenrisError
 from fenris.core.workspace import Workspace
-from fenris.recs.views.marks import rec_key
+from fenris.recs.views.wording import rec_key
+from fenris.review.advice_rec import rec_of_advice, take_back
 from fenris.review.section import ReviewSection
 from fenris.review.views.advice import AdviceItem
 from fenris.ui.runner import ActionResult
-from fenris.ui.selection import Keys
+from fenris.ui.screens.items import Keys
 
 
 class AdviceKeys(Keys[ReviewSection]):
     reads = ReviewSection
 
-    def handler_for(self, action: str) -> Callable[[], object] | None:
-        return super().handler_for(action) if isinstance(self.selected, AdviceItem) else None
+    def handles(self, action: str) -> bool:
+        return isinstance(self.selected, AdviceItem)
 
     def action_make_rec(self) -> None:
         self.perform(partial(_make_rec, self.runner.workspace, self.section))
 
 
 def _make_rec(workspace: Workspace, seen: ReviewSection, section: ReviewSection) -> ActionResult:
-    from fenris.review.advice_rec import rec_of_advice, take_back
-
     if seen.advice and section.advice and seen.advice.advice.key != section.advice.advice.key:
         raise FenrisError("the overall advice has just changed; read it, and try again")
     rec, made = rec_of_advice(workspace, section)

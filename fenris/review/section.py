@@ -10,14 +10,13 @@ from fenris.alerts.section import AlertsSection
 from fenris.core.conditions import AlertKind, Condition, door_subject
 from fenris.core.context import Context
 from fenris.core.figures import count
+from fenris.core.problems import Result
 from fenris.core.report import Section
-from fenris.core.result import Result
 from fenris.drift.section import DriftSection
 from fenris.recs.reading import SLIDE
 from fenris.recs.rules.action_rate import Unlock, action_rate, unlock
-from fenris.recs.rules.queue import OVERDUE_AFTER
+from fenris.recs.rules.queue import OVERDUE_AFTER, holder
 from fenris.recs.rules.rec import Rec
-from fenris.recs.rules.repeats import holder
 from fenris.recs.section import Door, Queue, RecsSection
 from fenris.review.rules.cross_door import (
     Concern,

@@ -15,7 +15,7 @@ from fenris.drift.rules.lift import Caution
 from fenris.drift.rules.states import Drift
 from fenris.drift.section import DETECTORS
 from fenris.drives.drive import Drive
-from fenris.drives.rules.history import rate
+from fenris.drives.rules.regime import rate
 from fenris.engine.reader import PastReader
 from fenris.recs import details
 from fenris.recs.rules.action_rate import WEEK_DAYS, ActionRate, action_rate, decided_within

@@ -18,7 +18,6 @@ from fenris.core.workspace import Workspace
 from fenris.drives.machine.current import platform_of
 from fenris.service import units
 from fenris.service.units import SCRIPT, SERVICE, SYSTEM_UNITS, TIMER, user_units
-from fenris.service.units import TEMPLATES as TEMPLATES  # MOVED
 
 SPOOL = "/run/fenris"
 # These run before the unit files are deleted. The timer's state is the stamp of its last run.

@@ -7,7 +7,7 @@ SUBJECT = Subject(
     read="section:read",
     annexes=("views.trade:RecTrades",),
     questions="questions:questions",
-    keys=("screens.keys:TradeKeys",),
+    keys={"screens.dialogs:TradeDialogs": ("log_trade", "close_trade", "link_trade", "edit")},
     commands={"trade": "commands:trade"},
     read_only_commands=("trade list",),
 )

@@ -12,8 +12,7 @@ from fenris.core.numbers import parse_decimal
 from fenris.core.problems import FenrisError
 from fenris.core.text import word
 from fenris.core.workspace import Workspace
-from fenris.recs.lookup import find_rec
-from fenris.recs.options import rec_ids
+from fenris.recs.lookup import find_rec, rec_ids
 from fenris.trades.brokers import ANY_BROKER
 from fenris.trades.editing import add_trade, close_trade, edit_trade, link_trade, remove_trade
 from fenris.trades.importing import import_trades, one_import_at_a_time
@@ -23,10 +22,17 @@ from fenris.trades.store.changes import ColumnsNeeded
 from fenris.trades.store.table import parse_currency, parse_money
 from fenris.trades.views.imported import import_blocks
 from fenris.trades.views.trade import CAUSES, listing
+from fenris.ui.command_line import (
+    TEXT,
+    TIME,
+    ParsedOption,
+    completing,
+    json_option,
+    read_section,
+    warn_of_problems,
+)
 from fenris.ui.json import Json, float_or_none, iso_or_none
-from fenris.ui.options import TEXT, TIME, ParsedOption, completing, json_option
 from fenris.ui.output import say, show, show_json
-from fenris.ui.reading import read_section, warn_of_problems
 
 INFLUENCES = [kind.value for kind in Influence]
 NOT_SAID = "unknown"

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from fenris.core import files
-from fenris.core.locks import locked
+from fenris.core.files import locked
 from fenris.core.problems import FenrisError
 from fenris.core.workspace import Workspace
 from fenris.recs.rules.rec import Rec

@@ -7,8 +7,8 @@ from fenris.core.conditions import DOOR_SUBJECTS
 from fenris.core.context import Context
 from fenris.core.figures import count
 from fenris.core.lookup import listed_names, only
+from fenris.core.problems import Result, combined, problem_in
 from fenris.core.report import Section
-from fenris.core.result import Result, combined, problem_in
 from fenris.core.text import NAMED, quoted
 from fenris.recs.rules.rec import STORAGE_DOOR, Rec
 from fenris.recs.section import RecsSection

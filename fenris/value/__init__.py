@@ -8,7 +8,7 @@ SUBJECT = Subject(
     read="section:read",
     annexes=("views.gauge:DoorAlerts",),
     status="json:status",
-    keys=("keys:WeightKeys",),
+    keys={"keys:WeightKeys": ("approve", "reject", "revert")},
     commands={
         "analyze": "commands:analyze",
         "history": "commands:history",

@@ -4,14 +4,18 @@ import click
 
 from fenris.core.figures import significant
 from fenris.core.workspace import Workspace
-from fenris.recs.commands import door_names
-from fenris.recs.lookup import find_door
+from fenris.recs.lookup import door_names, find_door
 from fenris.recs.views import queue
+from fenris.ui.command_line import (
+    completing,
+    json_option,
+    read_report,
+    read_section,
+    warn_of_problems,
+)
 from fenris.ui.document import Grid
 from fenris.ui.json import notices_and_problems
-from fenris.ui.options import completing, json_option
 from fenris.ui.output import say, show, show_json
-from fenris.ui.reading import read_report, read_section, warn_of_problems
 from fenris.value import approvals
 from fenris.value.json import analysis_document, weight_history_document
 from fenris.value.rules.proposals import DEFAULT_WEIGHT

@@ -6,8 +6,8 @@ from typing import TypeVar
 from fenris.core.workspace import Workspace
 from fenris.ui.document import Line, Span, Tone, line, muted, strong
 from fenris.ui.runner import ActionResult
+from fenris.ui.screens.items import Keys
 from fenris.ui.screens.prompts import MOST_CHOICES, ChoicePrompt
-from fenris.ui.selection import Keys
 from fenris.value.approvals import approve, reject, revert, undo
 from fenris.value.rules.proposals import Proposal, ProposalAnswer, Revert
 from fenris.value.section import ValuedDoor, ValueSection

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from fenris.core import figures
 from fenris.core.conditions import AlertKind, Condition, door_condition
 from fenris.core.context import Context, Loading
+from fenris.core.problems import Result
 from fenris.core.report import Section
-from fenris.core.result import Result
 from fenris.core.state.damage import or_else
 from fenris.core.state.database import Connection
 from fenris.drift.section import MODEL, DriftSection

@@ -5,7 +5,7 @@ import re
 from datetime import datetime
 from typing import Any
 
-from fenris.core.intervals import decimal
+from fenris.core.figures import decimal
 from fenris.core.state.database import Connection, insert, select
 from fenris.core.times import moment_at, seconds
 from fenris.value.rules.proposals import AnswerKind, Counted, Grounds, ProposalAnswer, WeightMove

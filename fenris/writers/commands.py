@@ -12,9 +12,9 @@ from fenris.drives.machine.current import platform_of
 from fenris.drives.recording import drive_ids
 from fenris.drives.section import DrivesSection
 from fenris.engine.reader import Reader
+from fenris.ui.command_line import json_option
 from fenris.ui.document import Block, Heading, line, muted
 from fenris.ui.json import Json
-from fenris.ui.options import json_option
 from fenris.ui.output import show, show_json, width
 from fenris.writers import demo
 from fenris.writers.rules.pace import Pace

@@ -6,8 +6,8 @@ from functools import partial
 from typing import NamedTuple
 
 from fenris.core.context import Context, Loading
+from fenris.core.problems import Result
 from fenris.core.report import Section
-from fenris.core.result import Result
 from fenris.core.state.damage import or_else
 from fenris.core.state.database import Connection
 from fenris.core.system import IS_LINUX

@@ -12,7 +12,7 @@ from fenris.core.times import DAY, HOUR, day_of
 from fenris.drives.origin import Source
 from fenris.drives.recording import recording
 from fenris.drives.rules.baseline import Rating
-from fenris.drives.rules.readings import Reading
+from fenris.drives.rules.history import Reading
 from fenris.drives.sample import Sample
 from fenris.drives.store import drive_records
 from fenris.writers import store as writers

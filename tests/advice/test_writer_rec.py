@@ -11,7 +11,7 @@ from fenris.core.times import seconds
 from fenris.drives.origin import Source
 from fenris.drives.recording import recording
 from fenris.drives.rules.baseline import Rating
-from fenris.drives.rules.readings import Reading
+from fenris.drives.rules.history import Reading
 from fenris.drives.sample import Sample
 from fenris.drives.section import DrivesSection
 from fenris.drives.store import drive_records

@@ -13,7 +13,6 @@ from fenris.alerts import store as alerts
 from fenris.alerts.section import AlertsSection
 from fenris.alerts.views import alerts_panel
 from fenris.app import sync as steps
-from fenris.app.monitor import worker
 from fenris.app.monitor.session import Session
 from fenris.core.workspace import Workspace, real_time
 from fenris.engine.reader import Reader
@@ -197,7 +196,7 @@ def test_a_silent_receiver_holds_up_no_other_and_no_sync(home, receiver, other):
 
 
 def test_an_open_monitor_tries_again_when_the_wait_is_over(home, receiver, monkeypatch):
-    monkeypatch.setattr(worker, "LOOK_SECONDS", 0.05)
+    monkeypatch.setattr("fenris.app.monitor.session.LOOK_SECONDS", 0.05)
     home.notify(receiver.url)
     receiver.refused, reports = {None}, []
     session = Session(home.workspace, reports.append, Ticker(feed=None, post=None))

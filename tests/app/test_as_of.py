@@ -2,8 +2,7 @@
 
 import pytest
 
-from fenris.trades.rules.history import trades_as_of
-from fenris.trades.rules.trade import Trade
+from fenris.trades.rules.trade import Trade, trades_as_of
 from fenris.value.section import ValueSection
 from tests.support import NOW, ago, tree
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from fenris import __version__
-from fenris.app.command_table import OWNERS, Commands
+from fenris.app.cli import OWNERS, Commands
 from fenris.app.demo import generating
 from fenris.core import decoding
 from fenris.value.section import ValueSection
@@ -57,7 +57,7 @@ def test_status_imports_neither_textual_nor_what_its_input_does_not_need(space):
     space.rec("a")
     space.days([50] * 20)
     loaded = imported_by_status(space)
-    assert "fenris.app.status_commands" in loaded
+    assert "fenris.app.status" in loaded
     assert loaded.isdisjoint({"textual", "numpy", "sqlalchemy", "apprise", "watchfiles"})
     assert loaded.isdisjoint({"fenris.drives.machine.linux", "fenris.engine.sync"})
     assert loaded.isdisjoint({"fenris.recs.commands", "fenris.databases.polling"})

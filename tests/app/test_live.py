@@ -8,7 +8,7 @@ from datetime import timedelta
 import pytest
 import watchfiles
 
-from fenris.app.monitor import session, worker
+from fenris.app.monitor import session
 from fenris.core.workspace import Workspace
 from fenris.engine.reader import Reader
 from tests.app_tables import App
@@ -84,7 +84,7 @@ async def test_its_own_reads_and_writes_set_off_no_loop(space, events_only, monk
 async def test_a_suspend_of_three_days_and_a_clock_stepped_back_both_show(
     space, events_only, monkeypatch
 ):
-    monkeypatch.setattr(worker, "LOOK_SECONDS", 0.05)
+    monkeypatch.setattr(session, "LOOK_SECONDS", 0.05)
     space.settings(NO_SAMPLING)
     space.days([50] * 100)
     path = space.rec("a", status="snoozed", snoozed_until=ago(-2))
@@ -99,7 +99,7 @@ async def test_a_suspend_of_three_days_and_a_clock_stepped_back_both_show(
 
 @on_screen
 async def test_it_samples_at_its_start_and_after_a_suspend(machine, monkeypatch):
-    monkeypatch.setattr(worker, "LOOK_SECONDS", 0.05)
+    monkeypatch.setattr(session, "LOOK_SECONDS", 0.05)
     machine.nvme(0, "A", 1000)
     async with monitor(machine.space, workspace=machine.workspace()) as screen:
         await screen.shows("512 MB written", "sampled 12:00")
@@ -142,7 +142,7 @@ async def test_a_server_that_hangs_does_not_stall_the_screen(space, postgres):
 
 @on_screen
 async def test_a_report_that_reads_the_same_repaints_nothing(space, monkeypatch):
-    monkeypatch.setattr(worker, "LOOK_SECONDS", 0.05)
+    monkeypatch.setattr(session, "LOOK_SECONDS", 0.05)
     space.settings(NO_SAMPLING)
     space.days([50] * 100)
     space.rec("a")

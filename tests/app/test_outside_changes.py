@@ -45,7 +45,9 @@ def skipped(space):
 async def arrives(screen, change, *arguments, **keys):
     before = screen.app.main.report
     change(*arguments, **keys)
-    await screen.until(lambda: screen.app.main.report[ValueSection].doors != before.doors)
+    await screen.until(
+        lambda: screen.app.main.report[ValueSection].doors != before[ValueSection].doors
+    )
 
 
 @pytest.mark.parametrize("change", CHANGES)
@@ -278,7 +280,8 @@ async def test_w_is_held_when_another_writer_takes_the_top_row(machine, monkeypa
     machine.nvme(0, "A", 200_000_000)
     scripted = ScriptedMachine(machine.root)
     scripted.programs = [ProgramWrites("quiet", "/dev/nvme0", MB, GB)]
-    workspace = Workspace(machine.space.root, clock=lambda: machine.now, platform=scripted)
+    monkeypatch.setattr("fenris.drives.machine.linux.Linux", lambda _root: scripted)
+    workspace = Workspace(machine.space.root, clock=lambda: machine.now)
     async with monitor(machine.space, (140, 40), workspace) as screen:
         await screen.shows("▸quiet")
         screen.look_away()

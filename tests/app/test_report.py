@@ -7,8 +7,8 @@ from fenris.core.subjects import subjects
 from fenris.core.workspace import Workspace
 from fenris.drives.section import DrivesSection
 from fenris.engine.reader import Reader
-from fenris.recs.folder_reader import FILES_WORTH_CACHING
 from fenris.recs.section import RecsSection
+from fenris.recs.store.folder import FILES_WORTH_CACHING
 from fenris.value.section import ValueSection
 from tests.support import NO_SAMPLING, NOW, ago
 

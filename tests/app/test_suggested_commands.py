@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from fenris.advice.health_texts import bad_health
+from fenris.advice.texts import bad_health
 from fenris.core import shell as commands
 from fenris.core import system
 from fenris.core.shell import Shown, runnable, showing, with_runnable_commands

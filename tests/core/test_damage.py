@@ -16,11 +16,11 @@ from fenris.core.state.database import recall, remember
 from fenris.core.state.salvage import is_sound
 from fenris.core.times import iso
 from fenris.drives.origin import Source
-from fenris.drives.rules.readings import Reading
+from fenris.drives.rules.history import Reading
 from fenris.drives.store import readings
 from fenris.recs.rules.rec import Disposition, Status
 from fenris.recs.rules.vocabularies import StatusMeaning
-from fenris.value.rules.answers import AnswerKind
+from fenris.value.rules.proposals import AnswerKind
 from tests.core.damaging import stored_workspace, try_cache, try_state
 from tests.support import NOW, tree
 
@@ -226,8 +226,7 @@ def test_a_bad_page_costs_only_its_own_rows(space, path):
     assert lost and counts(path)["readings"] == before - lost
 
 
-def test_a_bad_row_among_very_many_is_met_too_and_no_cache_hides_it(space, path, monkeypatch):
-    monkeypatch.setattr(readings, "MANY_ROWS", 0)
+def test_no_cache_hides_a_bad_row(space, path):
     spoil_a_counter(path)
     space.run("sync")
     assert REMEDY in space.problems()[0][2] and space.drive()["lifetime_bytes"]

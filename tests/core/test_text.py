@@ -11,7 +11,7 @@ from fenris.core.decoding import MARKS, decode
 from fenris.core.problems import BadInput
 from fenris.drives.store import day_files
 from fenris.recs.store import folder as rec_folder
-from fenris.recs.store.subfolders import listing
+from fenris.recs.store.walk import listing
 from fenris.tables.columns import Column
 from fenris.tables.table import Table
 from tests.support import FENRIS

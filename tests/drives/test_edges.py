@@ -6,7 +6,7 @@ from fenris.core.times import DAY, HOUR
 from fenris.drives.rules.baseline import FieldEndurance, Rating, baseline, implied_remaining
 from fenris.drives.rules.confidence import Fact
 from fenris.drives.rules.days import DayRow, history_of_days
-from fenris.drives.rules.health_figures import Health
+from fenris.drives.rules.health import Health
 from fenris.drives.rules.history import (
     Aggregate,
     History,

@@ -8,7 +8,7 @@ from fenris.core.times import HOUR, seconds
 from fenris.drives.origin import Source
 from fenris.drives.recording import recording
 from fenris.drives.rules.health import Health
-from fenris.drives.rules.readings import Reading
+from fenris.drives.rules.history import Reading
 from fenris.drives.sample import Sample
 from fenris.drives.section import DrivesSection
 from fenris.drives.views.panel import drives_panel

@@ -3,7 +3,7 @@
 import pytest
 
 from fenris.drives.origin import Source
-from fenris.drives.rules.health_figures import Health
+from fenris.drives.rules.health import Health
 from fenris.drives.rules.history import Reading
 from fenris.drives.sata.choice import Attribute
 from fenris.drives.smart.ata_health import with_attributes

@@ -9,7 +9,7 @@ import pytest
 from fenris.core.state.database import remember
 from fenris.drives.machine.linux import Linux
 from fenris.service import accounting
-from fenris.writers.rules import live
+from fenris.writers.rules import attribution
 from fenris.writers.rules.attribution import attribute
 from fenris.writers.rules.counters import NO_DRIVE, Snapshot
 
@@ -74,7 +74,7 @@ def recorded(host, before=None):
 
 
 def ticked(host, before=None):
-    found = live.programs(before or Snapshot({}, {}), Linux(host.root).activity(before))
+    found = attribution.programs(before or Snapshot({}, {}), Linux(host.root).activity(before))
     return {(each.name, each.drive or NO_DRIVE): each.bytes / MIB for each in found}
 
 

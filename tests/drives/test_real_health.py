@@ -12,7 +12,7 @@ from collections import Counter, defaultdict
 from fenris.core.problems import BadInput
 from fenris.core.times import HOUR
 from fenris.drives.importers import formats
-from fenris.drives.rules.health_figures import LASTING_READINGS, SSD_LIMIT
+from fenris.drives.rules.health import LASTING_READINGS, SSD_LIMIT
 from fenris.drives.rules.history import Reading, history_of
 from fenris.drives.rules.symptoms import Symptom, Vitals, symptoms
 from tests.support import shared

@@ -14,7 +14,7 @@ from fenris.drives.sata.choice import (
     SECTORS_WRITTEN,
     AtaEvidence,
     Attribute,
-    Basis,
+    ChoiceBasis,
     Counter,
     Wear,
 )
@@ -112,12 +112,12 @@ WEAR = {
 
 @pytest.mark.parametrize(("evidence", "expected"), AGREED.values(), ids=AGREED)
 def test_two_witnesses_settle_the_unit(evidence, expected):
-    assert (total(evidence), weighed(evidence).choice.basis) == (expected, Basis.AGREEMENT)
+    assert (total(evidence), weighed(evidence).choice.basis) == (expected, ChoiceBasis.AGREEMENT)
 
 
 @pytest.mark.parametrize(("evidence", "expected"), ALONE.values(), ids=ALONE)
 def test_a_lone_witness_is_believed_where_it_is_possible(evidence, expected):
-    assert (total(evidence), weighed(evidence).choice.basis) == (expected, Basis.ONE_WITNESS)
+    assert (total(evidence), weighed(evidence).choice.basis) == (expected, ChoiceBasis.ONE_WITNESS)
 
 
 @pytest.mark.parametrize(("evidence", "reason"), UNKNOWN.values(), ids=UNKNOWN)
@@ -151,8 +151,11 @@ def test_the_table_outranks_a_name_and_yields_to_agreement(kind):
     others = [(id_, "Other", 100, 0) for id_ in (169, 177, 245)]
     lone = report(writes(3000, IN_32MIB), *others, model="Acme 1", firmware="F1")
     [key] = (key for key in models.keys(lone) if key.kind == kind)
-    table = {key: models.UnitEntry(Counter("241 raw", GIB), Basis.MODEL)}
-    assert (total(lone, table), weighed(lone, table).choice.basis) == (3000 * GIB, Basis.MODEL)
+    table = {key: models.UnitEntry(Counter("241 raw", GIB), ChoiceBasis.MODEL)}
+    assert (total(lone, table), weighed(lone, table).choice.basis) == (
+        3000 * GIB,
+        ChoiceBasis.MODEL,
+    )
     both = lone._replace(statistics={SECTORS_WRITTEN: 3000 * 2**16})
     assert total(both, table) == 3000 * 32 * MIB
 

@@ -8,7 +8,7 @@ from datetime import timedelta
 
 import pytest
 
-from fenris.app.diagnosis import diagnose
+from fenris.app.doctor import diagnose
 from fenris.core.figures import GB, GIB
 from fenris.drives.machine.current import platform_of
 from fenris.drives.section import DrivesSection

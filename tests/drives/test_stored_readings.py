@@ -9,7 +9,7 @@ import pytest
 from fenris.core.cache import CacheFile
 from fenris.core.state import schema
 from fenris.core.times import DAY, HOUR
-from fenris.drives.rules.health_figures import Health
+from fenris.drives.rules.health import Health
 from fenris.drives.rules.history import Reading, thin
 from fenris.drives.store import readings
 

@@ -9,7 +9,7 @@ from jeepney.io.blocking import open_dbus_connection
 
 from fenris.core.times import iso, moment_at
 from fenris.drives.machine.udisks import ATA, CONTROLLER, DRIVE, SERVICE
-from fenris.drives.rules.health_figures import Health
+from fenris.drives.rules.health import Health
 from fenris.drives.section import DrivesSection
 from tests.hardware import DENIED
 from tests.support import NOW, program

@@ -23,7 +23,7 @@ from fenris.drives.fleet.samples import samples_of
 from fenris.drives.store import day_files
 from fenris.recs.store.hypotheses import HYPOTHESES
 from fenris.tables.table import Table
-from fenris.trades.brokers.export import read_export
+from fenris.trades.exports.reading import read_export
 from fenris.trades.store.table import TRADES
 from tests.support import mangled, workbook
 

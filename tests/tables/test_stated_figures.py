@@ -4,8 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from fenris.drift.detectors.model import MODEL
-from fenris.drift.section import DriftSection
+from fenris.drift.section import MODEL, DriftSection
 from fenris.drift.tables.prices import COLUMNS, prices
 from fenris.tables.table import Table
 from tests.support import NOW, ago

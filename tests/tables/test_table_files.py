@@ -21,7 +21,7 @@ from fenris.tables import cells
 from fenris.tables import files as table_files
 from fenris.tables.columns import Column
 from fenris.tables.table import Table
-from fenris.trades.brokers.export import read_export
+from fenris.trades.exports.reading import read_export
 from fenris.trades.section import TradesSection
 from tests.support import workbook
 

@@ -16,14 +16,14 @@ from fenris.drives.origin import Source
 from fenris.drives.recording import recording
 from fenris.drives.rules.baseline import Rating
 from fenris.drives.rules.days import DayRow
-from fenris.drives.rules.health_figures import Health
+from fenris.drives.rules.health import Health
 from fenris.drives.rules.history import Reading
 from fenris.drives.sample import Sample
 from fenris.drives.store import day_files as day_file
 from fenris.drives.store import drive_records
 from fenris.engine.reader import Reader
 from fenris.engine.sync import SyncRun
-from fenris.linux.disk_space import Space
+from fenris.linux.records import Space
 from fenris.recs.deciding import decide
 from fenris.recs.rules.decision import Decision
 from fenris.recs.rules.rec import STORAGE_DOOR, Disposition

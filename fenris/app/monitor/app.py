@@ -19,10 +19,10 @@ from textual.screen import Screen
 from textual.theme import ThemeProvider
 
 from fenris import __version__
-from fenris.app.monitor import terminal, themes
+from fenris.app.monitor import themes
 from fenris.app.monitor.main_screen import MainScreen
+from fenris.app.monitor.process import Installation, exit_on_hangup
 from fenris.app.monitor.session import Session
-from fenris.app.monitor.upgrades import Installation
 from fenris.core.keymap import KEYS
 from fenris.core.report import Report
 from fenris.core.settings import Settings
@@ -32,9 +32,10 @@ from fenris.drives.machine.current import platform_of
 from fenris.ui import keys
 from fenris.ui.runner import ActionRunner
 from fenris.ui.screens.base import ReportScreen
+from fenris.ui.screens.items import ItemScreen
 from fenris.ui.screens.prompts import OrderedInput
-from fenris.ui.selection import ItemScreen
-from fenris.ui.widgets.tones import TonedApp
+from fenris.ui.widgets.text import TonedApp
+from fenris.writers.demo import FEED
 from fenris.writers.rules.pace import Pace
 from fenris.writers.ticker import Ticker, TickSource
 
@@ -111,7 +112,7 @@ class Monitor(TonedApp[Exit]):
         if self._installation.follows_upgrade:
             self._runner.toast(f"restarted as version {__version__}", "Fenris was upgraded")
         if not self.is_headless:
-            terminal.exit_on_hangup(0, self.session.finish_actions, self._tidy)
+            exit_on_hangup(0, self.session.finish_actions, self._tidy)
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
             gc.collect()
             gc.freeze()  # what is left stays, so no collection need walk it
@@ -194,8 +195,6 @@ class Monitor(TonedApp[Exit]):
 
     def _feed(self) -> TickSource:
         if self._settings.demo:
-            from fenris.app.demo.activity import FEED
-
             return FEED
         return TickSource(platform_of(self.session.workspace).watch)
 

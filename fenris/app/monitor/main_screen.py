@@ -15,15 +15,14 @@ from fenris.core.keymap import KEYS
 from fenris.core.report import Report
 from fenris.recs.views.queue import DECIDING, OlderItem, RecItem
 from fenris.trades.section import TradesSection
-from fenris.trades.views.annex import trade_keys
+from fenris.trades.views.trade import trade_keys
 from fenris.ui import keys
-from fenris.ui.copying import ItemKeys
 from fenris.ui.hold import SelectionChange
 from fenris.ui.panel import Item
 from fenris.ui.runner import ActionRunner
-from fenris.ui.screens.details import DetailScreen, HelpScreen, PageScreen
+from fenris.ui.screens.items import ITEM_ACTIONS, ItemScreen
+from fenris.ui.screens.overlays import DetailScreen, HelpScreen, PageScreen
 from fenris.ui.screens.prompts import Field, Form
-from fenris.ui.selection import ITEM_ACTIONS
 from fenris.ui.widgets.item_list import ALL_THE_WAY, ItemList
 from fenris.writers.rules.pace import Pace
 from fenris.writers.section import WritersSection
@@ -33,7 +32,7 @@ from fenris.writers.ticker import RESTING_SECONDS
 BOUND_ELSEWHERE = (*ITEM_ACTIONS, *keys.APP_ACTIONS, "remove_trade")
 
 
-class MainScreen(ItemKeys):
+class MainScreen(ItemScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         *keys.bindings(*(id_ for id_ in KEYS if id_ not in BOUND_ELSEWHERE)),
         *(Binding(str(number), f"go_to({number})", priority=True) for number in range(1, 6)),

@@ -9,7 +9,7 @@ from textual.message import Message
 from textual.widgets import Input, OptionList
 from textual.worker import Worker
 
-from fenris.ui.screens.resizing import SteadyScreen
+from fenris.ui.screens.base import SteadyScreen
 
 
 class Palette(CommandPalette, SteadyScreen):

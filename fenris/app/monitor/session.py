@@ -2,28 +2,31 @@
 
 import os
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TypeVar
 
 from fenris.alerts.section import AlertsSection
 from fenris.app.monitor.watcher import Watcher
-from fenris.app.monitor.worker import Worker
 from fenris.core import files
 from fenris.core.context import PATIENT_SECONDS
-from fenris.core.locks import Busy
+from fenris.core.files import Busy
 from fenris.core.problems import FenrisError
 from fenris.core.report import Report
 from fenris.core.workspace import Workspace
-from fenris.databases.shared_value import SharedValue
+from fenris.databases.polling import SharedValue
 from fenris.engine.reader import PastReader, Reader
 from fenris.engine.sync import SAMPLE_EVERY, SyncRun
 from fenris.recs.doors import input_folders
 from fenris.writers.ticker import Ticker
+
+# A timed wait does not count while the machine is suspended, so the clock is checked this often.
+LOOK_SECONDS = 5.0
 
 T = TypeVar("T")
 
@@ -36,6 +39,40 @@ PROGRESS_EVERY = 50
 UNWATCHED = f"file events don't arrive here, so changes show within {RESCAN_SECONDS:.0f} s"
 
 LOOKING_AHEAD = "--now is in the future, so the monitor only looks, and changes nothing"
+
+
+class Worker(threading.Thread):
+    """A thread that runs a job when woken and when due. Wakes during a run cause one more run."""
+
+    def __init__(self, name: str, job: Callable[[], float], clock: Callable[[], datetime]) -> None:
+        """`job` returns the seconds until it is due again."""
+        super().__init__(name=f"fenris {name}", daemon=True)
+        self._job = job
+        self._clock = clock
+        self._woken = threading.Event()
+        self._is_stopping = False
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def stop(self) -> None:
+        self._is_stopping = True
+        self._woken.set()
+
+    def run(self) -> None:
+        while not self._is_stopping:
+            self._woken.clear()
+            if not self._is_stopping:
+                self._wait(self._job())
+
+    def _wait(self, seconds: float) -> None:
+        """Wait until woken, until the time has passed on either clock, or until the wall clock
+        steps back."""
+        since, deadline = self._clock(), time.monotonic() + seconds
+        while since <= self._clock() <= since + timedelta(seconds=seconds):
+            left = deadline - time.monotonic()
+            if left <= 0 or self._woken.wait(min(left, LOOK_SECONDS)):
+                return
 
 
 class Session:

@@ -9,7 +9,7 @@ from pathlib import Path
 import watchfiles
 
 from fenris.core.file_names import SUFFIXES, UNREAD
-from fenris.recs.store import subfolders
+from fenris.recs.store import walk
 
 QUIET_MS = 75  # ends a burst of events; watchfiles wakes this often, so less costs idle CPU
 LONGEST_BURST_MS = 200
@@ -17,7 +17,7 @@ BEAT_MS = 2000  # watchfiles yields an empty burst after this long without an ev
 BEATS_A_RECHECK = 15
 RETRY_SECONDS = 60
 VANISHED_SECONDS = 0.1  # after a folder went as its watch was being set
-WATCHED_ENDINGS = (*subfolders.SUFFIXES, ".toml", "state.db", *SUFFIXES, *UNREAD)
+WATCHED_ENDINGS = (*walk.SUFFIXES, ".toml", "state.db", *SUFFIXES, *UNREAD)
 
 
 class Watcher(threading.Thread):

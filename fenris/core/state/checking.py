@@ -202,6 +202,7 @@ REMEMBERED: dict[str, Any] = {
     "blind_spot_remedy": BlindSpotRemedyJson,
     "corpora": CountsByName,
     "deliveries": list[DeliveryJson],
+    "doors_with_clean_rows": Strings,
     "feeds": dict[str, tuple[tuple[Time, StrictInt], tuple[Time, StrictInt] | None]],
     "fleet": Time,
     "fleet changes": dict[str, tuple[Time, StrictInt]],

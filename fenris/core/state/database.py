@@ -13,7 +13,7 @@ from typing import Any, Literal
 
 from fenris.core import files
 from fenris.core.decoding import stamp
-from fenris.core.locks import locked
+from fenris.core.files import locked
 from fenris.core.problems import BadInput, FenrisError, Problem
 from fenris.core.state import damage, schema
 

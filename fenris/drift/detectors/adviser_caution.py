@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from fenris.core.context import Context
 from fenris.core.figures import count, percent
-from fenris.core.result import Result, combined
+from fenris.core.problems import Result, combined
 from fenris.core.times import day_of
-from fenris.databases.table_reader import read_table
+from fenris.databases.table_sources import read_table
 from fenris.drift.detector import CANT_TELL, TOO_CAUTIOUS, DetectorLogic, DetectorTarget, Summary
 from fenris.drift.price_reader import read_prices
 from fenris.drift.rules.lift import (

@@ -8,12 +8,10 @@ from fenris.alerts.store import OpenAlerts
 from fenris.core.conditions import SILENT, AlertKind, Condition, door_condition, door_subject
 from fenris.core.context import Context
 from fenris.core.figures import count
-from fenris.core.problems import BadInput
-from fenris.core.result import Result, combined
+from fenris.core.problems import BadInput, Result, combined
 from fenris.core.times import DAY, day_in_words, seconds
 from fenris.core.workspace import tables_in
-from fenris.databases.table_format import TableFormat
-from fenris.databases.table_reader import read_file
+from fenris.databases.table_sources import TableFormat, read_file
 from fenris.drift.detector import (
     CANT_TELL,
     SLOW_SLIDE,

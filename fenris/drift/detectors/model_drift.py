@@ -7,9 +7,9 @@ from fenris.alerts.store import OpenAlerts
 from fenris.core.conditions import MODEL_SUBJECTS, SILENT, AlertKind, Condition
 from fenris.core.context import Context
 from fenris.core.figures import count, percent, percent_range, significant
-from fenris.core.result import Result, combined
+from fenris.core.problems import Result, combined
 from fenris.core.times import date_of, day_in_words
-from fenris.databases.table_reader import read_table
+from fenris.databases.table_sources import read_table
 from fenris.drift.detector import (
     QUIET,
     SLOW_SLIDE,

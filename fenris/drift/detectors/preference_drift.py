@@ -8,7 +8,7 @@ from fenris.alerts.store import OpenAlerts
 from fenris.core.conditions import AlertKind, Condition, door_condition, door_subject
 from fenris.core.context import Context
 from fenris.core.figures import count
-from fenris.core.result import Result
+from fenris.core.problems import Result
 from fenris.drift.detector import (
     QUIET,
     DetectorLogic,
@@ -23,7 +23,7 @@ from fenris.recs.reading import SLIDE
 from fenris.recs.rules.action_rate import decided_within
 from fenris.recs.rules.rec import ACTED, FITS, Disposition
 from fenris.recs.section import Door, RecsSection
-from fenris.recs.views.meanings import FIT
+from fenris.recs.views.wording import FIT
 from fenris.ui.document import (
     Block,
     Chart,

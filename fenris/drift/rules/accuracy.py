@@ -9,8 +9,8 @@ from enum import IntEnum
 from itertools import chain
 from typing import Any, NamedTuple
 
+from fenris.core.figures import decimal, wilson
 from fenris.core.forecast_error import relative_error
-from fenris.core.intervals import decimal, wilson
 from fenris.core.times import DAY
 from fenris.drift.rules.silence import NEWEST_DAYS, stopped_on
 from fenris.drift.rules.states import Drift

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fenris.core.intervals import decimal
+from fenris.core.figures import decimal
 from fenris.core.times import DAY
 from fenris.drift.rules.silence import stopped_on
 from fenris.drift.rules.states import Drift

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from enum import StrEnum, auto
 from typing import NamedTuple
 
-from fenris.core.intervals import decimal
+from fenris.core.figures import decimal
 from fenris.drift.rules.market import Market, Regime, Unscored
 
 HOLD = "HOLD"
@@ -305,6 +305,3 @@ def _hit(verdict: str, change: float, band: float) -> bool:
     if verdict == HOLD:
         return abs(change) < band
     return change > 0 if verdict in BULLISH else change < 0
-
-
-lift = measure_lift  # RENAMED

@@ -7,7 +7,7 @@ from enum import StrEnum, auto
 from statistics import fmean, median
 from typing import NamedTuple
 
-from fenris.core.intervals import decimal
+from fenris.core.figures import decimal
 
 ATR_BARS = 14
 DEFAULT_ATR_PERCENT = 2

@@ -6,7 +6,7 @@ from typing import Any
 
 from fenris.core.conditions import MODEL_SUBJECTS
 from fenris.core.numbers import parse_number
-from fenris.databases.table_format import TableFormat
+from fenris.databases.table_sources import TableFormat
 from fenris.drift.rules.accuracy import ModelKey, Predictions, PredictionSeries
 from fenris.tables import cells
 from fenris.tables.accounts import RowReason

@@ -17,14 +17,13 @@ from fenris.core.numbers import refuse_percentage
 from fenris.core.problems import BadInput
 from fenris.core.text import quoted, word
 from fenris.core.times import day_of, moment_at
-from fenris.databases.table_format import TableFormat
+from fenris.databases.table_sources import TableFormat
 from fenris.drift.rules.market import Bar
 from fenris.tables import cells
 from fenris.tables.cells import is_blank
-from fenris.tables.columns import Column, Near, column_under, headings
+from fenris.tables.columns import Column, ColumnHeading, Matcher, Near, column_under, headings
 from fenris.tables.files import is_packed
 from fenris.tables.grids import DELIMITERS, CellGrid, Record, lines_of, parse_grid, split
-from fenris.tables.matching import ColumnHeading, Matcher
 from fenris.tables.spellings import plain_name, usual_spellings
 from fenris.tables.table import Table, grid_of
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from fenris.core.text import word
 from fenris.core.times import day_of
-from fenris.databases.table_format import TableFormat
+from fenris.databases.table_sources import TableFormat
 from fenris.drift.rules.lift import PriceMove, Verdict
 from fenris.tables import cells
 from fenris.tables.columns import Column, Near

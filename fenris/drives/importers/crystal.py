@@ -23,7 +23,7 @@ from fenris.core.times import HOUR, seconds
 from fenris.drives.importers.document import Document, Found, Options, names_for
 from fenris.drives.importers.smartd import next_time
 from fenris.drives.origin import Source
-from fenris.drives.rules.health_figures import Health
+from fenris.drives.rules.health import Health
 from fenris.drives.rules.history import Reading
 from fenris.drives.sample import NoReading, Note, Sample
 from fenris.drives.sata.choice import SECTOR, Attribute

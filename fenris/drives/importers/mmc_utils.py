@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from fenris.drives.importers.document import Document, Found
 from fenris.drives.origin import Source
-from fenris.drives.rules.health_figures import EMMC
+from fenris.drives.rules.health import EMMC
 from fenris.drives.sample import NoReading, Sample
 from fenris.drives.smart import ext_csd
 

@@ -12,13 +12,13 @@ from fenris.drives.smart.excluded_models import is_virtual
 from fenris.linux import space
 from fenris.linux.disks import Bus, Disk, Kernel
 from fenris.linux.records import Space
-from fenris.service import accounting, timers
-from fenris.writers.linux import blind_spot, process_tree
+from fenris.service import accounting, units
+from fenris.writers.linux import blind_spot, processes
 from fenris.writers.linux.activity import Activity
 from fenris.writers.linux.watch import LinuxWatch
 from fenris.writers.rules.counters import Snapshot
 from fenris.writers.rules.shares import BlindSpot
-from fenris.writers.rules.tick import Relative
+from fenris.writers.rules.tick import ProcessTreeRow
 
 BUSIEST_RECORDED = 100
 
@@ -52,8 +52,8 @@ class Linux(Kernel):
     def watch(self) -> Watch:
         return LinuxWatch(self)
 
-    def process_tree(self, pids: Sequence[int]) -> list[Relative]:
-        return process_tree.process_tree(self.root, pids)
+    def process_tree(self, pids: Sequence[int]) -> list[ProcessTreeRow]:
+        return processes.process_tree(self.root, pids)
 
     def space(self) -> dict[str, Space]:
         return space.space(self.root, self.disks())
@@ -62,10 +62,10 @@ class Linux(Kernel):
         return blind_spot.blind_spot(self.root)
 
     def timers(self) -> list[Timer]:
-        return timers.timers(self.root)
+        return units.timers(self.root)
 
     def timer_state(self, timer: Timer) -> TimerState:
-        return timers.state(self.root, timer)
+        return units.state(self.root, timer)
 
     def accounting(self) -> Accounting:
         return Accounting(accounting.commands_to_add(self.root), accounting.added(self.root))

@@ -14,7 +14,7 @@ from fenris.linux.disks import Disk
 from fenris.linux.records import Space
 from fenris.writers.rules.counters import ROOT, Group, Snapshot
 from fenris.writers.rules.shares import BlindSpot
-from fenris.writers.rules.tick import Relative
+from fenris.writers.rules.tick import ProcessTreeRow
 
 NO_WRITERS = "only Linux says which programs write"
 
@@ -58,7 +58,7 @@ class OtherUnix:
     def watch(self) -> Watch:
         raise FenrisError(f"{NO_WRITERS}; `fenris status` shows the drives")
 
-    def process_tree(self, pids: Sequence[int]) -> list[Relative]:
+    def process_tree(self, pids: Sequence[int]) -> list[ProcessTreeRow]:
         return []
 
     def space(self) -> dict[str, Space]:

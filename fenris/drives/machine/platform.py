@@ -11,7 +11,7 @@ from fenris.linux.disks import Bus, Disk
 from fenris.linux.records import Space
 from fenris.writers.rules.counters import Snapshot
 from fenris.writers.rules.shares import BlindSpot
-from fenris.writers.rules.tick import Relative, Tick
+from fenris.writers.rules.tick import ProcessTreeRow, Tick
 
 
 class Scan(NamedTuple):
@@ -103,7 +103,7 @@ class Platform(Protocol):
 
     def watch(self) -> Watch: ...
 
-    def process_tree(self, pids: Sequence[int]) -> list[Relative]:
+    def process_tree(self, pids: Sequence[int]) -> list[ProcessTreeRow]:
         """Return these processes with their ancestors and their children."""
 
     def space(self) -> dict[str, Space]:

@@ -4,9 +4,9 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from fenris.core import notices
 from fenris.core.problems import FenrisError
 from fenris.core.settings import Settings
+from fenris.core.state import notices
 from fenris.core.state.database import Connection, recall, remember
 from fenris.core.times import DAY, moment_at, seconds
 from fenris.core.workspace import Workspace
@@ -23,7 +23,7 @@ from fenris.drives.store import drive_records, presence, readings
 from fenris.drives.store.drive_records import DriveRecord
 from fenris.drives.store.presence import InternalDrive
 from fenris.linux.disks import Disk
-from fenris.writers import snapshots
+from fenris.writers import store
 from fenris.writers import store as writers
 from fenris.writers.rules.attribution import attribute
 from fenris.writers.rules.counters import NO_DRIVE, Snapshot, worth_keeping
@@ -48,7 +48,7 @@ def collect(workspace: Workspace, settings: Settings) -> Collected:
         raise FenrisError("nothing is sampled under --now, or in the demo; run it without")
     with workspace.state.writing() as db:
         attached = [record for record in drive_records.load(db) if record.attached]
-        before = snapshots.last_snapshot(db, platform_of(workspace).boot_id())
+        before = store.last_snapshot(db, platform_of(workspace).boot_id())
     known_ssds = [r.path or "" for r in attached if r.source == Source.SMARTCTL and not r.spins]
     now, platform = seconds(workspace.now()), platform_of(workspace)
     scan = platform.scan(now, known_ssds, known_models(attached, platform, now))
@@ -169,7 +169,7 @@ def _record_writers(
     db: Connection, platform: Platform, snapshot: Snapshot, drives: dict[str, DriveRecord], day: int
 ) -> None:
     """Attribute the writes since the last snapshot to programs, and store them by drive."""
-    before = snapshots.last_snapshot(db, platform.boot_id())
+    before = store.last_snapshot(db, platform.boot_id())
     by_path = attribute(before or Snapshot({}, {}), snapshot)
     by_drive = {drives[path].number or 0: by_path[path] for path in by_path if path in drives}
     if by_path[NO_DRIVE]:
@@ -179,7 +179,7 @@ def _record_writers(
     else:
         for number, found in by_drive.items():
             writers.add(db, day, number, found)
-    snapshots.keep_snapshot(db, platform.boot_id(), worth_keeping(snapshot))
+    store.keep_snapshot(db, platform.boot_id(), worth_keeping(snapshot))
     writers.keep_blind_spot(db, platform.blind_spot())
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fenris.drives.origin import Source
 from fenris.drives.sample import NoReading, Sample
-from fenris.drives.smart.json_report import Report, sample_of
+from fenris.drives.smart.json_report import SmartctlJson, sample_of
 from fenris.drives.smart.smartctl import SmartDevice
 
 SPOOL = "run/fenris"
@@ -40,7 +40,7 @@ def _saved(file: Path) -> tuple[str, SpooledReport]:
     return name, SpooledReport(sample.reading.at, sample._replace(path=name))
 
 
-def _asked(report: Report) -> SmartDevice:
+def _asked(report: SmartctlJson) -> SmartDevice:
     """Return the report's device, from its command line, since a failed report has no `device`."""
     match report.get("smartctl", {}).get("argv"):
         case [*_, "-d", str(type_), str(path)]:

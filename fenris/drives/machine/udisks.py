@@ -9,11 +9,11 @@ from jeepney.wrappers import unwrap_msg
 
 from fenris.core.times import HOUR
 from fenris.drives.origin import Source
-from fenris.drives.rules.health_figures import Health
+from fenris.drives.rules.health import Health
 from fenris.drives.rules.history import Reading
 from fenris.drives.sample import Sample
 from fenris.drives.sata.choice import Attribute
-from fenris.drives.smart import ata_health, power_cycles, temperatures
+from fenris.drives.smart import ata_health, temperatures
 from fenris.drives.smart.ata_health import has_spindle
 from fenris.drives.smart.json_report import NO_NVME_TOTAL
 
@@ -115,7 +115,7 @@ def _ata(properties: Mapping[str, Any], rows: Iterable[Sequence[Any]]) -> Sample
     sample = _sample(properties, reading)
     attributes = [AtaRow(*row).attribute() for row in rows]
     reading = ata_health.with_attributes(sample.reading, attributes, sample.model)
-    sample = sample._replace(power_cycles=power_cycles.among(attributes))
+    sample = sample._replace(power_cycles=ata_health.power_cycles_among(attributes))
     spins = properties.get("RotationRate", 0) > 0 or has_spindle(attributes)
     return sample._replace(reading=reading, spins=spins)
 

@@ -14,7 +14,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from fenris.core.times import DAY
-from fenris.drives.rules.health_figures import LASTING_READINGS, UNREPORTED, Health, Temperature
+from fenris.drives.rules.health import LASTING_READINGS, UNREPORTED, Health, Temperature
 from fenris.drives.rules.history import (
     COVERED_GAP,
     SPREAD_ROUNDING_BYTES,

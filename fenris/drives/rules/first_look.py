@@ -7,9 +7,7 @@ from fenris.core.figures import GB, TB
 from fenris.core.times import DAY_HOURS
 from fenris.drives.rules.confidence import Fact
 from fenris.drives.rules.possible import MOST_HOURS
-from fenris.drives.rules.power import Power as Power  # MOVED
-from fenris.drives.rules.power import PowerHabit, power_habit
-from fenris.drives.rules.power import Uptime as Uptime  # MOVED
+from fenris.drives.rules.power import Power, PowerHabit, power_habit
 from fenris.drives.rules.projection import Projection
 from fenris.drives.rules.ranges import (
     NEW_WRITER_BYTES,

@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeVar
 
 from fenris.core.figures import GIB
 from fenris.core.times import DAY, HOUR
-from fenris.drives.rules.health_figures import (
+from fenris.drives.rules.health import (
     LASTING_READINGS,
     RECENT_SECONDS,
     UNREPORTED,
@@ -22,7 +22,6 @@ from fenris.drives.rules.health_figures import (
     Temperature,
     updated,
 )
-from fenris.drives.rules.regime import rate as rate  # MOVED
 
 T = TypeVar("T")
 

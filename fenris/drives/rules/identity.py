@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from fenris.core.figures import GB
 from fenris.core.times import HOUR
-from fenris.drives.rules.health_figures import UNREPORTED, Health
+from fenris.drives.rules.health import UNREPORTED, Health
 from fenris.drives.rules.history import Reading, is_decrease
 
 PLACEHOLDERS = re.compile(

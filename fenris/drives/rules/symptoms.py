@@ -11,7 +11,7 @@ from typing import NamedTuple
 from fenris.core.figures import count, duration
 from fenris.core.times import DAY, HOUR
 from fenris.drives.rules.firmware import defect_of
-from fenris.drives.rules.health_figures import (
+from fenris.drives.rules.health import (
     UNREPORTED,
     WORN_OUT,
     Health,

@@ -64,7 +64,7 @@ class AtaEvidence(NamedTuple):
         return next(fitting, None)
 
 
-class Basis(IntEnum):
+class ChoiceBasis(IntEnum):
     """The evidence that a choice rests on, the weakest first."""
 
     UNWEIGHED = 0  # nothing was chosen, or it was stored with no evidence
@@ -94,8 +94,8 @@ class CounterChoice(NamedTuple):
     counters: Sequence[Counter] = ()  # the best first; they agreed when chosen
     wear: Wear | None = None
     guessed: bool = False  # the source names no units, so only the user can have given one
-    basis: Basis = Basis.UNWEIGHED  # of the counters
-    wear_basis: Basis = Basis.UNWEIGHED
+    basis: ChoiceBasis = ChoiceBasis.UNWEIGHED  # of the counters
+    wear_basis: ChoiceBasis = ChoiceBasis.UNWEIGHED
 
     @classmethod
     def from_json(cls, stored: Sequence[Any]) -> "CounterChoice":
@@ -103,7 +103,9 @@ class CounterChoice(NamedTuple):
         if isinstance(wear, str):  # format 1
             wear = wear, wear != PERCENT_USED
         wear = Wear(*wear) if wear else None
-        return cls(tuple(Counter(*each) for each in counters), wear, guessed, *map(Basis, bases))
+        return cls(
+            tuple(Counter(*each) for each in counters), wear, guessed, *map(ChoiceBasis, bases)
+        )
 
 
 class Ata(NamedTuple):

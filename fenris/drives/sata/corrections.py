@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fenris.core import notices
 from fenris.core.figures import count, size
+from fenris.core.state import notices
 from fenris.core.state.database import Connection, recall, remember
 from fenris.core.times import DAY
 from fenris.drives.rules.history import Reading

@@ -19,7 +19,7 @@ from fenris.drives.sata.choice import (
     SECTORS_WRITTEN,
     WRAP,
     Ata,
-    Basis,
+    ChoiceBasis,
     Counter,
     CounterChoice,
     agree,
@@ -93,11 +93,11 @@ class ReportFindings(NamedTuple):
     def choice(self) -> CounterChoice:
         """The reported choice, checked by the kernel unless two witnesses agree on it."""
         reported = self.reported
-        if self.learned is None or reported.basis >= Basis.AGREEMENT:
+        if self.learned is None or reported.basis >= ChoiceBasis.AGREEMENT:
             return reported
         if self.learned.counter not in reported.counters:
             reported = reported._replace(counters=(self.learned.counter,))
-        return reported._replace(basis=Basis.KERNEL)
+        return reported._replace(basis=ChoiceBasis.KERNEL)
 
 
 class Odometer(NamedTuple):
@@ -164,7 +164,7 @@ class CounterRules(NamedTuple):
     def choice(self) -> CounterChoice:
         """The choice in force. The user's unit wins unless there is evidence against it."""
         found, given = self.findings.choice, self._given
-        if given is None or given in found.counters or found.basis >= Basis.AGREEMENT:
+        if given is None or given in found.counters or found.basis >= ChoiceBasis.AGREEMENT:
             return found
         return found if self.objection else found._replace(counters=(given,), guessed=True)
 
@@ -178,9 +178,9 @@ class CounterRules(NamedTuple):
         if not is_possible(total, self.findings.hours):
             return "no drive can have written that much"
         theirs = Ata(values, found).counter(found)
-        if found.basis < Basis.AGREEMENT or theirs is None or agree(theirs, total):
+        if found.basis < ChoiceBasis.AGREEMENT or theirs is None or agree(theirs, total):
             return None
-        if found.basis is Basis.KERNEL:
+        if found.basis is ChoiceBasis.KERNEL:
             return "its growth against the kernel's counter shows another"
         return "two of the drive's own values agree on another total"
 
@@ -253,14 +253,16 @@ def _with_counters(old: CounterChoice, ata: Ata) -> CounterChoice:
     new = ata.choice
     theirs, ours = ata.counter(old), ata.counter(new)
     if ours is None:
-        is_overturned = theirs is not None and old.basis is Basis.UNWEIGHED
+        is_overturned = theirs is not None and old.basis is ChoiceBasis.UNWEIGHED
     elif new.basis == old.basis and theirs is not None:
         is_overturned = not agree(theirs, ours)
     else:
         is_overturned = new.basis > old.basis or not old.counters
     if not is_overturned:
         return old
-    return old._replace(counters=tuple(new.counters), basis=new.basis if ours else Basis.UNWEIGHED)
+    return old._replace(
+        counters=tuple(new.counters), basis=new.basis if ours else ChoiceBasis.UNWEIGHED
+    )
 
 
 def _with_wear(old: CounterChoice, ata: Ata) -> CounterChoice:
@@ -272,10 +274,12 @@ def _with_wear(old: CounterChoice, ata: Ata) -> CounterChoice:
     new = ata.choice
     theirs, ours = ata.percent_used(old), ata.percent_used(new)
     if ours is None:
-        is_refused = old.wear and old.wear.name in ata.values and old.wear_basis is Basis.UNWEIGHED
+        is_refused = (
+            old.wear and old.wear.name in ata.values and old.wear_basis is ChoiceBasis.UNWEIGHED
+        )
         return old._replace(wear=None) if is_refused else old
     # A choice of format 1 that is near enough stays, or its history would end in a step.
-    tolerance = WEAR_TOLERANCE if old.wear_basis is Basis.UNWEIGHED else 0
+    tolerance = WEAR_TOLERANCE if old.wear_basis is ChoiceBasis.UNWEIGHED else 0
     if theirs is not None and abs(theirs - ours) <= tolerance:
         return old._replace(wear_basis=max(old.wear_basis, new.wear_basis))
     if old.wear is None or new.wear_basis > old.wear_basis:

@@ -13,7 +13,7 @@ from fenris.drives.sata.choice import (
     SECTORS_WRITTEN,
     WRAP,
     AtaEvidence,
-    Basis,
+    ChoiceBasis,
     Counter,
 )
 from fenris.drives.sata.models import UnitEntry
@@ -71,7 +71,7 @@ class StatedTotal:
 
     counter: Counter
     total: int
-    basis: Basis
+    basis: ChoiceBasis
     fit: CounterFit = CounterFit.EQUAL
 
 
@@ -84,7 +84,7 @@ class Witness:
     named_unit: int | None
     is_named: bool  # as a count of host writes, in whatever unit
 
-    def claim(self, unit: int, basis: Basis) -> StatedTotal:
+    def claim(self, unit: int, basis: ChoiceBasis) -> StatedTotal:
         return StatedTotal(Counter(self.name, unit), self.counted * unit, basis)
 
 
@@ -93,7 +93,7 @@ class CounterFinding:
     """The counters that a report supports, or the reason why it supports none."""
 
     counters: Sequence[Counter] = ()
-    basis: Basis = Basis.UNWEIGHED
+    basis: ChoiceBasis = ChoiceBasis.UNWEIGHED
     total: int | None = None
     doubt: Doubt | None = None
 
@@ -115,13 +115,13 @@ def weigh(evidence: AtaEvidence, limits: Limits, known: UnitEntry | None) -> Cou
     statistic = StatedTotal(
         Counter(SECTORS_WRITTEN, evidence.sector_size),
         sectors * evidence.sector_size,
-        Basis.ONE_WITNESS,
+        ChoiceBasis.ONE_WITNESS,
     )
     can_have_wrapped = sectors < WRAP
     is_credible = _counts_sectors(evidence, limits, named)
     if agreed := _agreed(witnesses, statistic, limits, is_credible):
         if agreed[0].fit == CounterFit.NEAR and not can_have_wrapped:
-            return _finding([replace(statistic, basis=Basis.AGREEMENT)])
+            return _finding([replace(statistic, basis=ChoiceBasis.AGREEMENT)])
         return _finding(agreed, statistic if agreed[0].fit == CounterFit.EQUAL else None)
 
     is_credible = is_credible and _is_possible(statistic, limits)
@@ -188,7 +188,7 @@ def _agreed(
             is_echo = unit == sector and fit != CounterFit.WRAPPED and not is_credible
             is_chance = not witness.is_named and fit != CounterFit.EQUAL
             if fit and total <= limits.most and not is_echo and not is_chance:
-                agreed.append(replace(witness.claim(unit, Basis.AGREEMENT), fit=fit))
+                agreed.append(replace(witness.claim(unit, ChoiceBasis.AGREEMENT), fit=fit))
     return sorted(agreed, key=lambda claim: claim.fit)
 
 
@@ -211,16 +211,16 @@ def _claims(
         is_large = each.counted * SECTOR >= LEAST_IN_SECTORS
         fits_only_sectors = each.counted * SMALLEST_USUAL_UNIT > limits.most
         if each.named_unit:
-            claims.append(each.claim(each.named_unit, Basis.ONE_WITNESS))
+            claims.append(each.claim(each.named_unit, ChoiceBasis.ONE_WITNESS))
         if known and known.counter.name == each.name and (is_large or known.counter.unit >= MIB):
             claims.append(each.claim(known.counter.unit, known.basis))
         if each.is_named and is_large and (fits_only_sectors or evidence.is_by("samsung")):
-            claims.append(each.claim(SECTOR, Basis.ONE_WITNESS))
+            claims.append(each.claim(SECTOR, ChoiceBasis.ONE_WITNESS))
     return sorted(claims, key=lambda claim: -claim.basis)
 
 
 def _is_possible(claim: StatedTotal, limits: Limits) -> bool:
-    most = limits.likely if claim.basis == Basis.ONE_WITNESS else limits.most
+    most = limits.likely if claim.basis == ChoiceBasis.ONE_WITNESS else limits.most
     least = limits.least if claim.counter.unit < MIB else 0
     return least <= claim.total <= most
 

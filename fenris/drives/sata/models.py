@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from fenris.drives.field.shipped import rows
 from fenris.drives.rules.identity import letters
-from fenris.drives.sata.choice import AtaEvidence, Basis, Counter
+from fenris.drives.sata.choice import AtaEvidence, ChoiceBasis, Counter
 
 OUTLINE_IDS = frozenset({169, 173, 175, 177, 202, 225, 231, 232, 233, 241, 245, 246})
 SHORTEST_OUTLINE = 4  # fewer may be an excerpt
@@ -32,7 +32,7 @@ class UnitKey(NamedTuple):
 @dataclass(frozen=True)
 class UnitEntry:
     counter: Counter
-    basis: Basis  # MODEL where two witnesses agreed in the other drives, else ONE_WITNESS
+    basis: ChoiceBasis  # MODEL where two witnesses agreed in the other drives, else ONE_WITNESS
 
 
 Table = Mapping[UnitKey, UnitEntry]
@@ -61,7 +61,7 @@ def entry(evidence: AtaEvidence, table: Table) -> UnitEntry | None:
 def shipped() -> Table:
     return {
         UnitKey(Likeness(row["kind"]), row["key"]): UnitEntry(
-            Counter(row["value"], int(row["unit"])), Basis[row["basis"]]
+            Counter(row["value"], int(row["unit"])), ChoiceBasis[row["basis"]]
         )
         for row in rows(Path(__file__).with_name("models"))
     }

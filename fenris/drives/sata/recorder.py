@@ -262,6 +262,3 @@ def _raw(sample: Sample) -> object:
 
 def _ata(raw: Any) -> Ata | None:
     return Ata(**raw | {"choice": CounterChoice.from_json(raw["choice"])}) if raw else None
-
-
-Pins = SataRecorder  # RENAMED

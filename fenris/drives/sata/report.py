@@ -5,7 +5,6 @@ from typing import NamedTuple
 from fenris.drives.rules.possible import MOST_HOURS
 from fenris.drives.sata import counters, models, wear
 from fenris.drives.sata.choice import Ata, AtaEvidence, CounterChoice, values_of
-from fenris.drives.sata.choice import Attribute as Attribute  # MOVED
 from fenris.drives.sata.counters import Doubt, is_stuck, limits
 
 ATTRIBUTE_IDS = frozenset({*counters.IDS, *wear.IDS, *models.OUTLINE_IDS})

@@ -3,7 +3,14 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from fenris.drives.sata.choice import NO_WEAR, PERCENT_USED, AtaEvidence, Attribute, Basis, Wear
+from fenris.drives.sata.choice import (
+    NO_WEAR,
+    PERCENT_USED,
+    AtaEvidence,
+    Attribute,
+    ChoiceBasis,
+    Wear,
+)
 
 BYTE = 256
 SPENT = 99  # a gauge that counts down stops at 1 or 0
@@ -71,7 +78,7 @@ class WearFinding:
 
     wear: Wear
     used: int
-    basis: Basis = Basis.ONE_WITNESS
+    basis: ChoiceBasis = ChoiceBasis.ONE_WITNESS
     outranks: bool = False
 
 
@@ -82,9 +89,9 @@ def weigh(evidence: AtaEvidence) -> WearFinding | None:
         return gauged or statistic
     has_stopped = gauged.wear.counts_down and SPENT <= gauged.used < statistic.used
     if has_stopped:
-        return replace(statistic, basis=Basis.AGREEMENT)
+        return replace(statistic, basis=ChoiceBasis.AGREEMENT)
     if _agree(gauged.used, statistic.used):
-        return replace(gauged, basis=Basis.AGREEMENT)
+        return replace(gauged, basis=ChoiceBasis.AGREEMENT)
     return gauged if gauged.outranks else None
 
 
@@ -115,7 +122,7 @@ def _statistic(evidence: AtaEvidence) -> WearFinding | None:
     if value >= NO_WEAR:
         return None
     if _is_life_left(value, evidence):
-        return WearFinding(Wear(PERCENT_USED, counts_down=True), 100 - value, Basis.AGREEMENT)
+        return WearFinding(Wear(PERCENT_USED, counts_down=True), 100 - value, ChoiceBasis.AGREEMENT)
     return WearFinding(Wear(PERCENT_USED, counts_down=False), value)
 
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from fenris.drives.rules.health_figures import Health
+from fenris.drives.rules.health import Health
 from fenris.drives.rules.history import Reading
 from fenris.drives.sata.choice import Attribute
 from fenris.drives.smart import temperatures
@@ -156,6 +156,3 @@ def _is_percentage(attribute: Attribute) -> bool:
     """Return whether the value is in use. An unused one is 253, or 0 with no threshold."""
     left = attribute.normalised
     return left is not None and left <= UNHARMED and bool(left or attribute.threshold)
-
-
-among = power_cycles_among  # RENAMED

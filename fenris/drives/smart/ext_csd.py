@@ -1,6 +1,6 @@
 """The wear and health of an eMMC, from three bytes of its EXT_CSD register."""
 
-from fenris.drives.rules.health_figures import EMMC, EMMC_STEP, UNREPORTED, Health
+from fenris.drives.rules.health import EMMC, EMMC_STEP, UNREPORTED, Health
 from fenris.drives.rules.history import Reading
 
 NO_TOTAL = "an eMMC gives its wear in steps of 10%, and does not count its writes"

@@ -7,7 +7,7 @@ from typing import Any
 from fenris.core.figures import GB
 from fenris.core.numbers import parse_exact
 from fenris.drives.origin import Source
-from fenris.drives.rules.health_figures import Health
+from fenris.drives.rules.health import Health
 from fenris.drives.rules.history import Reading
 from fenris.drives.sample import Asleep, NoReading, Passing, Sample
 from fenris.drives.sata import counters
@@ -294,6 +294,3 @@ def _whole(node: Any, *keys: str) -> int | None:
 
 def _text(value: object) -> str | None:
     return " ".join(str(value or "").split()) or None
-
-
-Report = SmartctlJson  # RENAMED

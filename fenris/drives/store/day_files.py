@@ -14,7 +14,7 @@ from fenris.core.times import DAY, date_of, day_of
 from fenris.drives import table_cells
 from fenris.drives.rules.baseline import Rating
 from fenris.drives.rules.days import DayRow
-from fenris.drives.rules.health_figures import UNREPORTED, Health
+from fenris.drives.rules.health import UNREPORTED, Health
 from fenris.drives.rules.identity import identity_key, letters
 from fenris.tables import cells
 from fenris.tables.accounts import Account

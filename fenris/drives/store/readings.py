@@ -12,7 +12,7 @@ from fenris.core.state.damage import met_by, or_else, sound
 from fenris.core.state.database import Connection, insert, recall, remember
 from fenris.core.state.schema import LARGEST_INTEGER
 from fenris.core.times import DAY
-from fenris.drives.rules.health_figures import Health
+from fenris.drives.rules.health import Health
 from fenris.drives.rules.history import Reading, settled, thin
 from fenris.drives.store import raw_values
 

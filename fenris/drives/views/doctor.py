@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fenris.core.figures import size
-from fenris.drives.rules.health_figures import worn
+from fenris.drives.rules.health import worn
 from fenris.drives.sample import Sample
 from fenris.ui.document import Line, line, muted, strong
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from fenris.core.figures import count
 from fenris.core.times import DAY, date_of
 from fenris.drives.drive import Drive
-from fenris.drives.rules.health_figures import ERROR_COUNTS, Health
+from fenris.drives.rules.health import ERROR_COUNTS, Health
 from fenris.drives.rules.symptoms import Symptom
 from fenris.drives.store.readings import TemperatureRange
 from fenris.ui.document import (

@@ -10,7 +10,7 @@ from fenris.recs.rules.rec import Rec
 from fenris.recs.section import RecsSection
 from fenris.recs.store.file import RecFile
 from fenris.recs.views.queue import RecItem, current
-from fenris.ui.selection import Keys
+from fenris.ui.screens.items import Keys
 
 
 class RecKeys(Keys[RecsSection]):

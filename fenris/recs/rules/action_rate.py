@@ -7,7 +7,7 @@ from enum import StrEnum, auto
 from fractions import Fraction
 from typing import NamedTuple
 
-from fenris.core.intervals import wilson
+from fenris.core.figures import wilson
 from fenris.recs.rules.rec import ACTED, STORAGE_DOOR, Disposition, Rec
 
 WEEK_DAYS = 7

@@ -11,8 +11,7 @@ from fenris.core.conditions import door_subject
 from fenris.core.context import Context
 from fenris.core.decoding import Stamp, stamp, unreadable
 from fenris.core.file_names import about_conflict_copy, is_conflict_copy, original_name
-from fenris.core.problems import BadInput, Problem
-from fenris.core.result import Result, problem_in
+from fenris.core.problems import BadInput, Problem, Result, problem_in
 from fenris.core.text import printable
 from fenris.recs.doors import INBOX, DoorSpec
 from fenris.recs.rules.rec import Rec

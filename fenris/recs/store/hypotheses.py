@@ -1,6 +1,6 @@
 """The columns of the table of hypotheses, and how its rows are read."""
 
-from fenris.databases.table_format import TableFormat
+from fenris.databases.table_sources import TableFormat
 from fenris.recs.rules.hypotheses import Hypothesis
 from fenris.tables.columns import Column, Near
 from fenris.tables.table import Table

@@ -23,7 +23,6 @@ BACK = Span("back from snooze", Tone.WARN)
 
 REC = "A recommendation: one piece of advice, for you to act on, skip or dismiss."
 DOOR = "A door: one field of advice, with its own recs."
-AREA = DOOR  # RENAMED
 FIT = "Your rating of how well a rec fitted, from 1 (badly) to 5, given when you act on it."
 SIGNAL = "A reason that a rec gives for itself."
 DRIFT_SCORE = "How far things are from their target: 0 is on it, and more is further off."

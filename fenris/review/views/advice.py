@@ -11,7 +11,7 @@ from fenris.recs.rules.action_rate import (
     UNLOCK_DISPOSITIONS,
     Unlock,
 )
-from fenris.recs.views.marks import mark
+from fenris.recs.views.wording import mark
 from fenris.review.section import CrossDoor, ReviewSection, made_rec
 from fenris.ui.document import Block, Line, Page, Span, Tone, bullet, glossary, line, muted, strong
 from fenris.ui.panel import Item, SelectionState

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from fenris.advice.rules.fixes import is_real
+from fenris.advice.rules import is_real
 from fenris.advice.section import AdviceOutcome
 from fenris.alerts.views import plain_texts
 from fenris.core.figures import count, daily, money, monies, significant
@@ -14,8 +14,7 @@ from fenris.drift.rules.states import Drift
 from fenris.engine.reader import PastReader
 from fenris.recs.rules.action_rate import ActionRate, tally
 from fenris.recs.rules.rec import Rec
-from fenris.recs.views.done import rate_text
-from fenris.recs.views.marks import mark
+from fenris.recs.views.wording import mark, rate_text
 from fenris.review.rules.week import Period
 from fenris.review.section import ReviewSection
 from fenris.review.views.advice import RULE, AdviceItem, advice_lines
@@ -31,8 +30,8 @@ from fenris.review.week import (
     WritesMove,
     review,
 )
-from fenris.trades.links import recs_by_name
 from fenris.trades.rules.trade import Trade, by_currency
+from fenris.trades.section import recs_by_name
 from fenris.ui.document import (
     Block,
     Grid,

@@ -12,9 +12,8 @@ from typing import NamedTuple
 from fenris.core.problems import BadInput
 from fenris.core.text import word
 from fenris.tables.cells import BLANKS
-from fenris.tables.columns import Column, headings
+from fenris.tables.columns import Column, Matcher, headings
 from fenris.tables.grids import HEADER_WITHIN_LINES, LINES_IN_A_ROW, CellGrid, lines_of, parse_grid
-from fenris.tables.matching import Matcher
 from fenris.trades.brokers import BROKERS, LAYOUTS
 from fenris.trades.brokers.layout import Layout, NonFill
 from fenris.trades.rules.fills import FillEffect

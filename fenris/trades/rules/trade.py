@@ -10,7 +10,7 @@ from itertools import accumulate
 from math import fsum
 from typing import NamedTuple
 
-from fenris.core.intervals import decimal
+from fenris.core.figures import decimal
 from fenris.recs.rules.rec import Rec
 
 # A sum for each currency. The key None is for amounts that name no currency, which may be any.

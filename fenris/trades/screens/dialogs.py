@@ -5,11 +5,10 @@ from functools import partial
 
 from fenris.core.figures import money
 from fenris.core.problems import FenrisError
-from fenris.recs.keys.seen import as_seen, form_check
-from fenris.recs.keys.selected import RecKeys
+from fenris.recs.keys.selected import RecKeys, as_seen, form_check
 from fenris.recs.rules.rec import ACTED, Rec
-from fenris.recs.views.marks import rec_key
 from fenris.recs.views.queue import current
+from fenris.recs.views.wording import rec_key
 from fenris.trades.editing import (
     add_trade,
     check,
@@ -28,9 +27,8 @@ from fenris.trades.views.journal import TradeItem
 from fenris.trades.views.trade import CAUSES, name, position
 from fenris.ui.document import line, muted
 from fenris.ui.runner import Action, ActionResult
-from fenris.ui.screens.picker import Picker
-from fenris.ui.screens.prompts import ChoicePrompt
-from fenris.ui.selection import Keys
+from fenris.ui.screens.items import Keys
+from fenris.ui.screens.prompts import ChoicePrompt, Picker
 
 CAUSE = "rec_influence_kind"
 DATES_ARE_NOW = line(muted("A date that you leave empty is now."))
@@ -40,6 +38,9 @@ class TradeDialogs(Keys[TradesSection]):
     """The dialogs of the trade keys, which work on a rec and in the journal."""
 
     reads = TradesSection
+
+    def handles(self, action: str) -> bool:
+        return action != "edit" or isinstance(self.selected, TradeItem)
 
     async def action_log_trade(self) -> None:
         if rec := self.traded_rec():

@@ -7,7 +7,7 @@ from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 
 from fenris.core.report import Report
-from fenris.core.typed_paths import typed_paths
+from fenris.core.shell import typed_paths
 from fenris.recs.rules.rec import Rec
 from fenris.trades.brokers import ANY_BROKER
 from fenris.trades.importing import ImportedTrades, import_trades
@@ -21,10 +21,9 @@ from fenris.trades.views.journal import charts, journal
 from fenris.ui.document import Chart, Page, line, muted
 from fenris.ui.keys import bindings
 from fenris.ui.runner import Action, ActionResult, ActionRunner
-from fenris.ui.screens.details import PageScreen
-from fenris.ui.screens.lists import ListScreen
-from fenris.ui.screens.picker import Picker
-from fenris.ui.selection import TRADE_ACTIONS, ItemScreen
+from fenris.ui.screens.items import TRADE_ACTIONS, ItemScreen
+from fenris.ui.screens.overlays import ListScreen, PageScreen
+from fenris.ui.screens.prompts import Picker
 from fenris.ui.widgets.text import Lines
 
 IMPORT_HINT = f"CSV exports of {ANY_BROKER}."

@@ -17,9 +17,8 @@ from fenris.core.times import iso, seconds
 from fenris.databases import connections, whole_rows
 from fenris.databases.connections import Database, fills_itself, is_required
 from fenris.databases.row_writer import RowWriter
-from fenris.tables.columns import Column
+from fenris.tables.columns import Column, Matcher
 from fenris.tables.completion import as_cells
-from fenris.tables.matching import Matcher
 from fenris.tables.table import Table
 from fenris.trades.rules.trade import Trade
 from fenris.trades.store.changes import ColumnsNeeded, Row, SavedTrades, check_unchanged, unreadable

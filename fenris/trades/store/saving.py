@@ -17,10 +17,10 @@ from fenris.core.text import word
 from fenris.core.times import iso
 from fenris.core.workspace import Workspace
 from fenris.databases.polling import database
-from fenris.databases.table_location import Location, locate
+from fenris.databases.table_sources import Location, locate
 from fenris.tables.columns import Column, column_under, headings
 from fenris.tables.files import TABLE_LIMIT, is_packed
-from fenris.tables.json_rows import is_array
+from fenris.tables.json_records import is_array
 from fenris.tables.table import Table
 from fenris.tables.writing import Cell, with_rows, without_rows
 from fenris.trades.rules.trade import Trade

@@ -10,15 +10,12 @@ from fenris.core import currencies
 from fenris.core.conditions import DOOR_SUBJECTS
 from fenris.core.context import Context
 from fenris.core.numbers import parse_decimal
-from fenris.core.problems import BadInput
-from fenris.core.result import Result
+from fenris.core.problems import BadInput, Result
 from fenris.core.text import quoted, word
-from fenris.databases.table_format import TableFormat
-from fenris.databases.table_reader import read_table
+from fenris.databases.table_sources import TableFormat, read_table
 from fenris.tables import cells
-from fenris.tables.columns import Column, Near
+from fenris.tables.columns import Column, Near, without_currency
 from fenris.tables.completion import CellPart
-from fenris.tables.matching import without_currency
 from fenris.tables.table import Table
 from fenris.trades.rules.trade import Influence, Side, Trade, pnl
 

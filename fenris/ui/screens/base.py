@@ -1,19 +1,29 @@
-"""What every full screen has: the newest Report, and a footer of the keys that apply."""
+"""What every screen has: it survives quick resizes, and a full one has the newest Report and a
+footer of the keys that apply."""
 
 from collections.abc import Sequence
 
 from textual import events
 from textual.binding import ActiveBinding
+from textual.screen import Screen
 from textual.widgets import Footer
 
 from fenris.core.report import Report
 from fenris.ui.keys import NO_KEY
 from fenris.ui.panel import Item
 from fenris.ui.runner import ActionRunner
-from fenris.ui.screens.resizing import SteadyScreen
 
 ALWAYS_OFFERED = ("help", "quit", "back")
 KEY_GAP = 2
+
+
+class SteadyScreen(Screen[None]):
+    """A screen that ignores outdated resizes. Textual answers a new size with another `Resize`, so
+    with two sizes in its queue it would flip between them for ever."""
+
+    def on_resize(self, event: events.Resize) -> None:
+        if event.size != self.app.size:
+            event.prevent_default().stop()
 
 
 class ReportScreen(SteadyScreen):

@@ -22,8 +22,7 @@ from textual.widget import Widget
 from fenris.ui.document import Span, Spans, Tone, muted
 from fenris.ui.layout import rows
 from fenris.ui.panel import Item
-from fenris.ui.widgets.text import FromWidget
-from fenris.ui.widgets.tones import Toned
+from fenris.ui.widgets.text import FromWidget, Toned
 
 MARGINS = 2  # the marker's cell, and one on the right
 FEWEST_ROWS_WHEN_CUT = 3

@@ -1,18 +1,25 @@
-"""Widgets that show blocks. Text becomes segments directly, so nothing in it is ever markup."""
+"""Widgets that show blocks in the theme's tones. Text becomes segments directly, so nothing in it
+is ever taken for markup."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
+from typing import ClassVar, TypeVar
 
 from rich.segment import Segment
+from rich.style import Style
+from textual.app import App
 from textual.geometry import Region, Size
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
 from fenris.core.text import printable
-from fenris.ui.document import Block, Prose, Tone
+from fenris.ui.document import Block, Prose, Spans, Tone
 from fenris.ui.layout import rows, runs
-from fenris.ui.widgets.tones import Toned
+
+T = TypeVar("T")
+
+TONES = (*Tone, "selected")
 
 # Markdown costs about a millisecond a line, and nobody reads more than this in a terminal.
 PROSE_LIMIT = 50_000
@@ -26,6 +33,53 @@ MARKDOWN_TONES = {
         ("block_quote", "hr", "item.bullet", "item.number", "table.border"), Tone.MUTED
     ),
 }
+
+
+class TonedApp(App[T]):
+    """An application that knows the theme's style for each tone.
+
+    The styles are not each widget's own, because Textual works those out again whenever a class
+    above the widget changes, which is slow.
+    """
+
+    COMPONENT_CLASSES: ClassVar[set[str]] = {f"tone--{tone}" for tone in TONES}
+    _tones: Mapping[str, Style] | None = None
+
+    @property
+    def tones(self) -> Mapping[str, Style]:
+        if self._tones is None:
+            self._tones = {t: self.get_component_styles(f"tone--{t}").rich_style for t in TONES}
+        return self._tones
+
+    def notify_style_update(self) -> None:
+        self._tones = None
+        super().notify_style_update()
+
+
+class Toned(Widget):
+    """A widget that draws spans in the application's tones."""
+
+    _drawn_in: Mapping[str, Style] | None = None
+
+    def tone(self, tone: str) -> Style:
+        self._drawn_in = self._app_tones
+        return self._drawn_in[tone]
+
+    def strip(self, row: Spans, over: Style | None = None) -> Strip:
+        return Strip([Segment(text, self.tone(tone) + over) for text, tone in row])
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        if self._drawn_in not in (None, self._app_tones):
+            self.recolour()
+
+    def recolour(self) -> None:
+        self.refresh()
+
+    @property
+    def _app_tones(self) -> Mapping[str, Style]:
+        assert isinstance(self.app, TonedApp)
+        return self.app.tones
 
 
 class FromWidget(Message):

@@ -9,7 +9,7 @@ from datetime import datetime
 from enum import StrEnum, auto
 from typing import NamedTuple
 
-from fenris.core.intervals import decimal
+from fenris.core.figures import decimal
 from fenris.recs.rules.action_rate import DISPOSITIONS_NEEDED, ActionRate
 from fenris.recs.rules.rec import Rec
 from fenris.trades.rules.trade import Trade

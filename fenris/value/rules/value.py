@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum, auto
 from typing import NamedTuple
 
-from fenris.core.intervals import decimal
+from fenris.core.figures import decimal
 from fenris.recs.rules.rec import Rec
 from fenris.trades.rules.trade import Amounts, Influence, Trade, by_currency, summed
 

@@ -6,7 +6,7 @@ from fenris.core.figures import count, monies, points, significant
 from fenris.drift import panel as drift
 from fenris.recs.rules.action_rate import GREEN_FROM, ActionRate, Week, tally, weeks
 from fenris.recs.rules.rec import STORAGE_DOOR, Rec
-from fenris.recs.views.done import rate_text
+from fenris.recs.views.wording import rate_text
 from fenris.trades.rules.trade import Influence, names_of
 from fenris.trades.views.trade import CAUSES
 from fenris.ui.document import (

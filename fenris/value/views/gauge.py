@@ -15,8 +15,7 @@ from fenris.recs.rules.action_rate import (
     RateBand,
 )
 from fenris.recs.rules.rec import STORAGE_DOOR
-from fenris.recs.views.done import insufficient, rate_text
-from fenris.recs.views.meanings import AREA, DRIFT_SCORE, FIT, SIGNAL
+from fenris.recs.views.wording import DOOR, DRIFT_SCORE, FIT, SIGNAL, insufficient, rate_text
 from fenris.ui.document import Line, Meaning, Part, Span, Tone, joined, line, muted, strong
 from fenris.value.rules.value import Value, ValueKind
 from fenris.value.section import ValuedDoor, ValueSection, amount
@@ -112,7 +111,7 @@ def _counts(door: ValuedDoor, width: int) -> Iterator[str]:
 
 
 def door_meanings(door: ValuedDoor) -> Iterator[Meaning]:
-    yield door.name, AREA
+    yield door.name, DOOR
     yield from rate_meanings(door)
     yield f"{len(door.waiting):,} unanswered", "Its recs that wait for your decision."
     if door.rate.dismissed:

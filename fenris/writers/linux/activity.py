@@ -4,9 +4,8 @@ import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from fenris.linux.devices import Devices
 from fenris.linux.disks import Kernel
-from fenris.linux.mounts import Mounts
+from fenris.linux.mounts import Devices, Mounts
 from fenris.linux.pseudo_files import names_in, read
 from fenris.linux.records import Place
 from fenris.writers.linux.cgroups import SYSTEM_SLICE, Cgroups, Journal, hierarchy

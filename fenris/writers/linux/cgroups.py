@@ -8,8 +8,7 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from fenris.linux.devices import Devices
-from fenris.linux.mounts import Table
+from fenris.linux.mounts import Devices, Table
 from fenris.linux.pseudo_files import read, read_bytes
 from fenris.writers.linux.names import Names
 from fenris.writers.rules.counters import NO_DRIVE, Group, Run

@@ -8,7 +8,7 @@ from fenris.linux.disks import Kernel
 from fenris.linux.pseudo_files import link
 from fenris.writers.linux.activity import Activity
 from fenris.writers.linux.changed_files import ChangedFiles
-from fenris.writers.rules import live
+from fenris.writers.rules import attribution
 from fenris.writers.rules.counters import ROOT, Snapshot, drive_growth
 from fenris.writers.rules.tick import DriveWrites, ProgramWrites, Tick
 
@@ -23,7 +23,7 @@ class LinuxWatch:
         self._proc = kernel.root / "proc"
         self._activity = Activity(kernel)
         self._files = ChangedFiles(self._activity)
-        self._since_boot = live.SinceBoot()
+        self._since_boot = attribution.SinceBoot()
         self._last = Snapshot({}, {})
         self._ticked_at: float | None = None
 
@@ -42,7 +42,7 @@ class LinuxWatch:
             self._ticked_at = now
 
         uptime = time.clock_gettime(time.CLOCK_BOOTTIME)
-        programs = [self._described(each, uptime) for each in live.programs(before, after)]
+        programs = [self._described(each, uptime) for each in attribution.programs(before, after)]
         programs = [program for program in programs if not _is_own_bookkeeping(program)]
         if is_first:
             known = [program for program in programs if program.since_boot]

@@ -64,9 +64,6 @@ class ProcessTreeRow(NamedTuple):
     written: int | None  # None for another user's process
 
 
-Relative = ProcessTreeRow  # RENAMED
-
-
 def folder_of(path: str) -> str:
     """Return the path's folder, with a slash at its end."""
     return join(dirname(path), "")

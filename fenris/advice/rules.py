@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from fenris.drives.rules.history import Aggregate, rate
+from fenris.drives.rules.history import Aggregate
 from fenris.drives.rules.regime import (
     DIVERGENCE,
     EARLIER_DAYS,
@@ -14,6 +14,7 @@ from fenris.drives.rules.regime import (
     HabitDirection,
     between,
     habit_changes,
+    rate,
 )
 from fenris.writers.rules.shares import OTHERS, Writer, is_program, nameless_bytes
 

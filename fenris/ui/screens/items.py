@@ -4,12 +4,18 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import ClassVar, Generic, cast
 
+from textual.binding import BindingType
+from textual.screen import Screen
+
 from fenris.core.report import Report, S
 from fenris.core.subjects import subjects
+from fenris.ui.document import Span, Tone, line
 from fenris.ui.hold import CursorView, Hold, SelectionChange, shift_between
+from fenris.ui.keys import bindings
 from fenris.ui.panel import Item
 from fenris.ui.runner import ActionResult, ActionRunner
 from fenris.ui.screens.base import ReportScreen
+from fenris.ui.screens.prompts import MOST_CHOICES, ChoicePrompt
 
 NEARBY = 3
 # The keys that act on one item, whether it is selected in a list or open in its detail.
@@ -24,6 +30,7 @@ TRADE_ACTIONS = ("log_trade", "close_trade", "link_trade")
 class ItemScreen(ReportScreen):
     """A screen with a selected item, on which the subjects' keys act."""
 
+    BINDINGS: ClassVar[list[BindingType]] = bindings(*ITEM_ACTIONS, *TRADE_ACTIONS)
     CHANGING: ClassVar[Sequence[str]] = (
         *("act", "modified", "skip", "dismiss", "snooze"),
         *("note", "outcome", "edit", "make_rec"),
@@ -65,12 +72,13 @@ class ItemScreen(ReportScreen):
     def handler_for(self, action: str) -> Callable[[], object] | None:
         """Return what a subject does for a key. A later subject is asked first, since it may give
         the key another meaning on its own items."""
-        if hasattr(self, f"action_{action}"):
+        method = f"action_{action}"
+        if hasattr(self, method) and not hasattr(Screen, method):  # Textual has its own `dismiss`.
             return None
         for subject in reversed(subjects()):
-            for name in subject.keys:
-                if handler := subject.part(name)(self).handler_for(action):
-                    return cast(Callable[[], object], handler)
+            for name, actions in subject.keys.items():
+                if action in actions and (keys := subject.part(name)(self)).handles(action):
+                    return cast(Callable[[], object], getattr(keys, method))
         return None
 
     def admits(self, action: str) -> bool:
@@ -84,6 +92,26 @@ class ItemScreen(ReportScreen):
             return False
         self._acted_on = key
         return True
+
+    async def action_copy(self) -> None:
+        texts = item.copyable(self.report[item.reads]) if (item := self.selected) else ()
+        offered = dict(enumerate(texts[:MOST_CHOICES], 1))
+        if len(offered) > 1:
+            question = [
+                line(Span(f"{n} ", Tone.ACCENT), text, hang=2) for n, text in offered.items()
+            ]
+            prompt = ChoicePrompt(
+                "Copy which?", question, offered, lambda n: self._copy(offered[n])
+            )
+            await self.app.push_screen(prompt)
+        elif offered:
+            self._copy(offered[1])
+        else:
+            self.runner.toast("there is no path or command to copy here", severity="warning")
+
+    def _copy(self, text: str) -> None:
+        self.app.copy_to_clipboard(text)
+        self.runner.toast(text, "Sent to the terminal's clipboard")
 
     def _sight(self) -> CursorView:
         if (item := self.selected) is None:
@@ -122,8 +150,9 @@ class Keys(Generic[S]):
     def selected(self) -> Item | None:
         return self.screen.selected
 
-    def handler_for(self, action: str) -> Callable[[], object] | None:
-        return getattr(self, f"action_{action}", None)
+    def handles(self, action: str) -> bool:
+        """Return False to leave the key, for this selection, to an earlier subject."""
+        return True
 
     def perform(
         self,

@@ -1,19 +1,26 @@
-"""Finding the workspace, and reading it."""
+"""What all commands share: finding the workspace, reading it, option types and completion."""
 
 import os
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 import click
 from platformdirs import user_data_path
 
 from fenris.core.context import PATIENT_SECONDS, STATUS_SECONDS
+from fenris.core.dates import parse_time
+from fenris.core.problems import BadInput
 from fenris.core.report import Report, S
 from fenris.core.shell import Shown
+from fenris.core.text import printable
 from fenris.core.workspace import Workspace
 from fenris.engine.reader import Reader
 from fenris.ui.output import SHOWN_PROBLEMS, warn
 
 LAST_REPORT = "fenris.last_report"  # a key of click's `meta`
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 def default_folder() -> Path:
@@ -54,3 +61,32 @@ def warn_of_problems() -> None:
     meta[SHOWN_PROBLEMS] = report.problems
     for text in (*report.notices, *map(str, report.problems)):
         warn(text)
+
+
+class ParsedOption(click.ParamType):  # type: ignore[type-arg]
+    """The type of an option whose value is read by the same code that reads files."""
+
+    def __init__(self, name: str, parse: Callable[[str], object]) -> None:
+        self.name = name
+        self._parse = parse
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return self._parse(value) if isinstance(value, str) else value
+        except BadInput as error:
+            self.fail(str(error), param, ctx)
+
+
+TEXT = ParsedOption("text", printable)  # It drops bytes that no file or database could hold.
+TIME = ParsedOption("time", parse_time)
+
+
+def completing(kind: type[S], names: Callable[[S], Iterable[str]]) -> Callable[..., list[str]]:
+    """Return a shell completion that offers names from a section. It asks no database."""
+
+    def complete(ctx: click.Context, _: click.Parameter, start: str) -> list[str]:
+        folder = ctx.find_root().params["folder"] or default_folder()
+        report = Reader(Workspace(folder)).report()
+        return [printable(name) for name in names(report[kind]) if name.startswith(start)]
+
+    return complete

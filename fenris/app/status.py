@@ -1,6 +1,5 @@
-"""The monitor, its demo, and its read-only twins."""
+"""The commands that show everything: the monitor, its demo, and `status`, its read-only twin."""
 
-import math
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -9,15 +8,14 @@ import click
 
 from fenris.alerts.section import AlertsSection
 from fenris.app import overview
-from fenris.core.problems import FenrisError
+from fenris.core.report import Report
 from fenris.core.shell import shell_path
+from fenris.core.subjects import subjects
+from fenris.core.times import iso
 from fenris.core.workspace import Workspace
-from fenris.drives.machine.current import platform_of
-from fenris.drives.section import DrivesSection
-from fenris.ui.options import json_option
+from fenris.ui.command_line import json_option, read_report
+from fenris.ui.json import SCHEMA, Json, notices_and_problems
 from fenris.ui.output import fail, say, show, show_json, width
-from fenris.ui.reading import read_report
-from fenris.writers.section import WritersSection
 
 
 def open_monitor(ctx: click.Context, tidy: Callable[[], None] = lambda: None) -> None:
@@ -26,7 +24,7 @@ def open_monitor(ctx: click.Context, tidy: Callable[[], None] = lambda: None) ->
         ctx.invoke(status)
         return
     from fenris.app.monitor.app import Exit, Monitor
-    from fenris.app.monitor.upgrades import restart
+    from fenris.app.monitor.process import restart
 
     workspace = ctx.obj
     while (monitor := Monitor(workspace, tidy)).run() is Exit.TO_DEMO:
@@ -74,8 +72,6 @@ def status(workspace: Workspace, as_json: bool, line: bool, prometheus: bool, ch
         raise click.UsageError("choose one of --json, --line and --prometheus")
     report = read_report(workspace, patient=False, borrow=line)
     if as_json:
-        from fenris.app.json import status_document
-
         show_json(status_document(report))
     elif prometheus:
         from fenris.app.metrics import metrics
@@ -89,41 +85,9 @@ def status(workspace: Workspace, as_json: bool, line: bool, prometheus: bool, ch
         fail(*(found.text for found in report[AlertsSection].holding))
 
 
-@click.command()
-@click.option(
-    "--seconds",
-    type=click.FloatRange(0.1, 86_400),
-    default=5,
-    show_default=True,
-    metavar="N",
-    help="How long to watch.",
-)
-@json_option
-@click.pass_obj
-def top(workspace: Workspace, seconds: float, as_json: bool) -> None:
-    """Watch who writes which file, then print it. Writes nothing."""
-    from fenris.engine.reader import Reader
-    from fenris.writers.ticker import TickSource, watch_for
-
-    if math.isnan(seconds):
-        raise click.BadParameter("it should be a number", param_hint="--seconds")
-    report = Reader(workspace).report()
-    if report.settings.demo:
-        from fenris.app.demo.activity import FEED
-
-        pace, spot = watch_for(FEED, seconds), report[WritersSection].blind_spot
-    elif report.as_of:
-        raise FenrisError("nothing is watched under --now; run it without")
-    else:
-        pace = watch_for(TickSource(platform_of(workspace).watch), seconds)
-        spot = platform_of(workspace).blind_spot()
-    if as_json:
-        from fenris.drives.recording import drive_ids
-        from fenris.writers.json import top_document
-
-        ids = drive_ids(workspace, report[DrivesSection], [drive.device for drive in pace.drives])
-        show_json(top_document(pace, seconds, ids))
-    else:
-        from fenris.writers.views.top import top_blocks
-
-        show(top_blocks(pace, report[DrivesSection], spot, width()))
+def status_document(report: Report) -> Json:
+    document = {"schema": SCHEMA, "now": iso(report.now), "demo": report.settings.demo}
+    for subject in subjects():
+        if subject.status:
+            document |= subject.part(subject.status)(report.sections[subject.package])
+    return document | notices_and_problems(report)

@@ -1,12 +1,16 @@
-"""Noticing that Fenris was upgraded under an open monitor, and starting the new version.
+"""The monitor as a process: it leaves when its terminal closes, and restarts after an upgrade.
 
-Modules are loaded when they are first needed, so an old process would mix two versions.
+Modules are loaded when they are first needed, so an old process would otherwise mix two versions.
 """
 
 import os
+import select
+import signal
 import subprocess
 import sys
+import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
@@ -16,6 +20,8 @@ from fenris.core.problems import FenrisError
 RESTARTED = "FENRIS_RESTARTED"  # the variable by which the new process knows to say so
 PATIENCE_SECONDS = 60
 SETTLED_SECONDS = 1.0
+
+HUNG_UP = 128 + signal.SIGHUP
 
 
 class Installation:
@@ -73,3 +79,25 @@ def _changed_at(path: str) -> int | None:
         return os.stat(path).st_ctime_ns
     except OSError:
         return None
+
+
+def exit_on_hangup(descriptor: int, *last_steps: Callable[[], None]) -> None:
+    """Exit when the terminal closes. With SIGHUP ignored, Textual alone would spin for ever."""
+    leaving = threading.Lock()
+
+    def leave() -> None:
+        if leaving.acquire(blocking=False):
+            try:
+                for step in last_steps:
+                    step()
+            finally:
+                os._exit(HUNG_UP)  # there is no terminal left to restore
+
+    def wait() -> None:
+        watch = select.poll()
+        watch.register(descriptor, 0)  # a hang-up is reported without being asked for
+        if any(event & (select.POLLHUP | select.POLLERR) for _, event in watch.poll()):
+            leave()
+
+    signal.signal(signal.SIGHUP, lambda *_: leave())
+    threading.Thread(target=wait, name="fenris terminal", daemon=True).start()

@@ -1,1 +1,0 @@
-from fenris.advice.texts import *  # noqa: F403  # MOVED

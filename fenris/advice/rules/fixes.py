@@ -1,1 +1,0 @@
-from fenris.advice.rules import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from fenris.core.threads import *  # noqa: F403  # MOVED

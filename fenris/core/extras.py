@@ -1,1 +1,0 @@
-from fenris.core.system import *  # noqa: F403  # MOVED

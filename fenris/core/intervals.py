@@ -1,1 +1,0 @@
-from fenris.core.figures import *  # noqa: F403  # MOVED

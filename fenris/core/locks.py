@@ -1,1 +1,0 @@
-from fenris.core.files import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from fenris.core.secrets import *  # noqa: F403  # MOVED

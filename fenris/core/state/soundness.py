@@ -1,1 +1,0 @@
-from fenris.core.state.schema import *  # noqa: F403  # MOVED

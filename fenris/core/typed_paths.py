@@ -1,1 +1,0 @@
-from fenris.core.shell import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from fenris.databases.polling import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from fenris.databases.table_sources import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from fenris.drift.section import *  # noqa: F403  # MOVED

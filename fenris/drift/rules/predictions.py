@@ -1,1 +1,0 @@
-from fenris.drift.rules.accuracy import *  # noqa: F403  # MOVED

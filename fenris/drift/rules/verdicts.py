@@ -1,1 +1,0 @@
-from fenris.drift.rules.lift import *  # noqa: F403  # MOVED

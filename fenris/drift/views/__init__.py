@@ -1,1 +1,0 @@
-"""The drift panel, and each detector's words."""

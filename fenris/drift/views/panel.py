@@ -1,1 +1,0 @@
-from fenris.drift.panel import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from fenris.drift.detector import *  # noqa: F403  # MOVED

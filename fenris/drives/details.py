@@ -1,1 +1,0 @@
-from fenris.drives.views.detail import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from fenris.drives.field.shipped import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from fenris.drives.importers.formats import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from fenris.drives.machine.sampling import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from fenris.drives.rules.power import *  # noqa: F403  # MOVED

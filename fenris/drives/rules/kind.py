@@ -1,1 +1,0 @@
-from fenris.drives.rules.identity import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from fenris.drives.rules.days import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from fenris.drives.rules.ranges import *  # noqa: F403  # MOVED

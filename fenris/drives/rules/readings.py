@@ -1,1 +1,0 @@
-from fenris.drives.rules.history import *  # noqa: F403  # MOVED

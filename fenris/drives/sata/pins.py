@@ -1,1 +1,0 @@
-from fenris.drives.sata.recorder import *  # noqa: F403  # MOVED

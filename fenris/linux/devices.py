@@ -1,1 +1,0 @@
-from fenris.linux.mounts import *  # noqa: F403  # MOVED

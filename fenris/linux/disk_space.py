@@ -1,1 +1,0 @@
-from fenris.linux.records import *  # noqa: F403  # MOVED

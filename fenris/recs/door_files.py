@@ -1,1 +1,0 @@
-from fenris.recs.unread_files import *  # noqa: F403  # MOVED

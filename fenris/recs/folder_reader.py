@@ -1,1 +1,0 @@
-from fenris.recs.store.folder import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from fenris.recs.keys.selected import *  # noqa: F403  # MOVED

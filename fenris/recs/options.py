@@ -1,1 +1,0 @@
-from fenris.recs.lookup import *  # noqa: F403  # MOVED

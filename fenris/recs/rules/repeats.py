@@ -1,1 +1,0 @@
-from fenris.recs.rules.queue import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from fenris.recs.store.walk import *  # noqa: F403  # MOVED

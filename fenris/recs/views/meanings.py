@@ -1,1 +1,0 @@
-from fenris.recs.views.wording import *  # noqa: F403  # MOVED

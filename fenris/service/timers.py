@@ -1,1 +1,0 @@
-from fenris.service.units import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from fenris.tables.json_records import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from fenris.tables.columns import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from fenris.trades.exports.reading import *  # noqa: F403  # MOVED

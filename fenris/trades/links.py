@@ -1,1 +1,0 @@
-from fenris.trades.section import *  # noqa: F403  # MOVED

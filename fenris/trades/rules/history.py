@@ -1,1 +1,0 @@
-from fenris.trades.rules.trade import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from fenris.trades.views.trade import *  # noqa: F403  # MOVED

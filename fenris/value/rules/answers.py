@@ -1,1 +1,0 @@
-from fenris.value.rules.proposals import *  # noqa: F403  # MOVED

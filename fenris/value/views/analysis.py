@@ -1,1 +1,0 @@
-from fenris.value.views.detail import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from fenris.writers.linux.processes import *  # noqa: F403  # MOVED

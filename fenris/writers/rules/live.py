@@ -1,1 +1,0 @@
-from fenris.writers.rules.attribution import *  # noqa: F403  # MOVED

@@ -1,1 +1,0 @@
-from fenris.writers.store import *  # noqa: F403  # MOVED
