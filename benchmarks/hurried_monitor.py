@@ -15,6 +15,7 @@ from fenris.core.workspace import Workspace
 from fenris.drives.machine.linux import Linux
 from fenris.drives.machine.platform import Watch
 from fenris.writers.rules.tick import Tick
+from fenris.writers.ticker import TickSource
 
 TICK_SECONDS = 2
 LONG_WAIT = 3600
@@ -32,19 +33,17 @@ class HurriedWatch:
         self._real.close()
 
 
-class HurriedLinux(Linux):
-    def watch(self) -> Watch:
-        return HurriedWatch(super().watch())
-
-
 class HurriedMonitor(app.Monitor):
     CSS_PATH = Path(app.__file__).with_name("fenris.tcss")
     BINDINGS: ClassVar[list[BindingType]] = [("f5", "go_on")]
 
     def __init__(self, root: Path, ticks_a_stretch: int) -> None:
-        super().__init__(Workspace(root, platform=HurriedLinux()))
+        super().__init__(Workspace(root))
         self._ticks_a_stretch = self._rests_at = ticks_a_stretch
         self._ticks_shown = 0
+
+    def _feed(self) -> TickSource:
+        return TickSource(lambda: HurriedWatch(Linux(Path("/")).watch()))
 
     def on_ticked(self) -> None:
         """Textual calls the monitor's own handler too."""

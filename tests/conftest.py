@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
+import textual._wait
 from hypothesis import HealthCheck, settings
 from pytest_textual_snapshot import SVGImageExtension
 
@@ -27,6 +28,10 @@ settings.register_profile(
 )
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
+# After each key, Textual's pilot waits twice for a whole period in which the process is idle. Its
+# default of 20 ms would be a third of the suite's time.
+textual._wait.SLEEP_GRANULARITY = 0.005
+textual._wait.SLEEP_IDLE = textual._wait.SLEEP_GRANULARITY / 5
 SVGImageExtension.dirname = classmethod(lambda cls, **_: str(CHECKOUT / "snapshots"))
 for name in ("NO_COLOR", "FENRIS_DIR", "FENRIS_NOW", "SUDO_USER", "XDG_RUNTIME_DIR"):
     os.environ.pop(name, None)

@@ -78,19 +78,21 @@ def tree(folder):
 
 
 # Runs Fenris as a plain user. What it needs is loaded first: that user may not be able to read it.
-# Modules that bring numpy are left out, since an emulated processor may lack its instructions.
+# Modules that need a heavy library are left out. An emulated processor may not even run numpy.
 AS_NOBODY = """
-import os, re, sys, pathlib, pkgutil, importlib, encodings.idna, encodings.cp1252, tomllib, shutil
-import fenris, jeepney.io.blocking, pydantic, rich.cells
-skipped = "monitor|screen|widgets|keys|runner|selection|copying|main__|embedder|quiet_days"
-skipped += "|rows.table|store.database|connections|copies|row_|whole_rows|polling"
+import os, sys, pathlib, pkgutil, importlib, encodings.idna, encodings.cp1252, tomllib, shutil
+import contextlib, fenris, filelock, jeepney.io.blocking, pydantic, rich.cells
+heavy = dict.fromkeys(["numpy", "textual", "sqlalchemy", "onnxruntime", "fenris.__main__"])
+sys.modules |= heavy
 for m in pkgutil.walk_packages(fenris.__path__, "fenris."):
-    if not re.search(skipped, m.name):
+    with contextlib.suppress(ImportError):
         importlib.import_module(m.name)
+for name in heavy:
+    del sys.modules[name]
 rich.cells.cell_len("é漢"), pydantic.TypeAdapter(fenris.core.settings.Settings)
 fenris.core.cache.code()
 for table in pathlib.Path(fenris.__file__).parent.rglob("*.csv"):
-    fenris.drives.field.shipped.lines(str(table.with_suffix(".py")))
+    fenris.drives.field.shipped.lines(table)
 if os.geteuid() == 0:
     os.setgroups([]), os.setgid(65534), os.setuid(65534)
 fenris.app.main.main()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from fenris.alerts import rules
 from fenris.alerts.rules import MOST_TRIES, Deliveries, Delivery, DeliveryFailure
 from fenris.core.figures import count
-from fenris.core.settings import Settings
+from fenris.core.settings import Settings, receiver_name
 from fenris.core.times import local_minute, moment_at, seconds
 
 CAUSES = {
@@ -65,10 +65,6 @@ class Unsent(NamedTuple):
             return f"given up after {count(self.tries, 'try', 'tries')}"
         when = local_minute(self.next_try)
         return f"try {self.tries} of at most {MOST_TRIES}; the next is at {when}"
-
-
-def receiver_name(number: int) -> str:
-    return f"alerts.notify, receiver {number}"
 
 
 def receivers_of(settings: Settings) -> dict[str, Receiver]:

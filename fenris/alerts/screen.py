@@ -11,7 +11,7 @@ from fenris.core.report import Report
 from fenris.core.workspace import Workspace
 from fenris.ui.document import line, muted
 from fenris.ui.panel import ListPage
-from fenris.ui.runner import ActionResult, ActionRunner
+from fenris.ui.runner import ActionResult, ActionRunner, undoable
 from fenris.ui.screens.overlays import ListScreen
 
 
@@ -39,9 +39,5 @@ def acknowledge(workspace: Workspace, found: Condition, section: AlertsSection) 
     if all((now.kind, now.subject) != (found.kind, found.subject) for now in section.holding):
         raise FenrisError("that alert has just ended by itself")
     before = actions.acknowledge(workspace, section, found)
-
-    def undo(section: AlertsSection) -> ActionResult:
-        actions.undo_acknowledgement(workspace, before)
-        return ActionResult("no longer acknowledged", found.text)
-
-    return ActionResult("acknowledged", found.text, undo=undo)
+    undo = partial(actions.undo_acknowledgement, workspace, before)
+    return undoable("acknowledged", found.text, undo, "no longer acknowledged")

@@ -131,7 +131,6 @@ def import_(
 
 
 def _standard_input() -> bytes:
-
     if sys.stdin and sys.stdin.isatty():
         warn("paste the report, then press enter and ctrl+d")
     try:

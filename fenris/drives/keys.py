@@ -10,7 +10,7 @@ from fenris.drives.machine.sampling import collect
 from fenris.drives.ratings import parse_rating, rate_drive, undo_rating
 from fenris.drives.section import DrivesSection
 from fenris.drives.views.panel import DriveItem
-from fenris.ui.runner import ActionResult
+from fenris.ui.runner import ActionResult, undoable
 from fenris.ui.screens.items import Keys
 from fenris.ui.screens.prompts import Field, Form
 
@@ -39,23 +39,18 @@ class DriveKeys(Keys[DrivesSection]):
         runner.run(reading, lambda said: runner.toast(said) if said else None)
 
     def _rate(self, drive: Drive, typed: str, source: str) -> None:
-
         workspace, rating = self.runner.workspace, parse_rating(typed, source)
 
         def action(section: DrivesSection) -> ActionResult:
             rate_drive(workspace, drive, rating)
             text = f"rated {size(rating.bytes)}, {'verified' if rating.source else 'unverified'}"
-            return ActionResult(text, drive.title, undo=take_back)
-
-        def take_back(section: DrivesSection) -> ActionResult:
-            undo_rating(workspace, drive, rating)
-            return ActionResult(f"undid the rating of {size(rating.bytes)}", drive.title)
+            undo = partial(undo_rating, workspace, drive, rating)
+            return undoable(text, drive.title, undo, f"undid the rating of {size(rating.bytes)}")
 
         self.perform(action)
 
 
 def _read_drives(workspace: Workspace, section: Section) -> str:
-
     taken, passed_over = collect(workspace, section.settings)
     causes = [f"{path}: {why}" for path, why in passed_over.items()]
     return "; ".join([f"read {count(len(taken), 'drive')}", *causes])

@@ -32,6 +32,16 @@ class ActionResult(NamedTuple):
 Action = Callable[[Any], ActionResult]
 
 
+def undoable(text: str, title: str, undo: Callable[[], object], undone: str = "") -> ActionResult:
+    """Return the result of a change that `undo` reverses. `undone` is what the toast says then."""
+
+    def take_back(_: Section) -> ActionResult:
+        undo()
+        return ActionResult(undone or f"undone: {text}", title)
+
+    return ActionResult(text, title, undo=take_back)
+
+
 class Actions(Protocol):
     """The session, which runs actions one after another and keeps the Report current."""
 

@@ -1,11 +1,12 @@
 """The keys that answer a door's proposals."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeVar
 
 from fenris.core.workspace import Workspace
 from fenris.ui.document import Line, Span, Tone, line, muted, strong
-from fenris.ui.runner import ActionResult
+from fenris.ui.runner import ActionResult, undoable
 from fenris.ui.screens.items import Keys
 from fenris.ui.screens.prompts import MOST_CHOICES, ChoicePrompt
 from fenris.value.approvals import approve, reject, revert, undo
@@ -74,8 +75,5 @@ class WeightKeys(Keys[ValueSection]):
 
 
 def _result(workspace: Workspace, answer: ProposalAnswer) -> ActionResult:
-    def take_back(section: ValueSection) -> ActionResult:
-        undo(workspace, answer)
-        return ActionResult(proposals.undo_text(answer), answer.door)
-
-    return ActionResult(proposals.answer_text(answer), answer.door, undo=take_back)
+    text, undone = proposals.answer_text(answer), proposals.undo_text(answer)
+    return undoable(text, answer.door, partial(undo, workspace, answer), undone)

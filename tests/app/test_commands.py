@@ -182,10 +182,11 @@ def test_a_signal_that_set_overrides_is_named(space):
     assert "--signal is not used" in done.stderr
 
 
-def test_json_before_a_subcommand_of_weights_is_obeyed_or_named(space):
+def test_json_before_a_subcommand_of_weights_is_obeyed_or_refused(space):
     space.decided("aaaaa", subjective_fit_1_5=1, signals_fired=["hunch"])
     [proposal] = space.report()[ValueSection].door("home").proposals
-    assert "prints no JSON" in space.run("weights", "--json", "approve", proposal.id).stderr
+    space.run("weights", "--json", "approve", proposal.id, status=2)
+    space.run("weights", "approve", proposal.id)
     assert len(space.json("weights", "history")) == 1
     expected = space.run("weights", "history", "--json").stdout
     assert space.run("weights", "--json", "history").stdout == expected

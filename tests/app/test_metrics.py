@@ -1,12 +1,14 @@
 import json
 import subprocess
+from dataclasses import replace
 
 from prometheus_client.parser import text_string_to_metric_families
 
 from fenris.app.metrics import NAMED_WRITERS, metrics
 from fenris.drives.section import DrivesSection
 from fenris.writers.rules.shares import OTHERS, UNATTRIBUTED, Writer
-from fenris.writers.store import Writers
+from fenris.writers.section import WritersSection
+from fenris.writers.store import WHOLE_MACHINE, Writers
 from tests.hardware import ata_report, nvme_report
 from tests.support import NOW, program
 
@@ -45,10 +47,15 @@ def test_writers_are_few_series_that_add_up_whatever_they_are_called(space):
     names = [*odd, *(f"job {n}" for n in range(80)), OTHERS, UNATTRIBUTED]
     writers = Writers(tuple(Writer(name, 100) for name in names))
     report = space.report()
-    report = report._replace(
-        drives=(report[DrivesSection].ssds[0]._replace(writers=writers),),
-        writers=Writers((Writer("cron", 7),), since_boot=True),
+    drives = replace(
+        report[DrivesSection], ssds=(report[DrivesSection].ssds[0]._replace(writers=writers),)
     )
+    of_no_drive = replace(
+        report[WritersSection],
+        by_drive={WHOLE_MACHINE: Writers((Writer("cron", 7),), since_boot=True)},
+    )
+    changed = {"fenris.drives": drives, "fenris.writers": of_no_drive}
+    report = replace(report, sections={**report.sections, **changed})
     *placed, unplaced = checked(metrics(report))["fenris_writer_written_bytes"]
     written = {sample.labels["writer"]: sample.value for sample in placed}
     assert len(written) == len(placed) <= NAMED_WRITERS + 2

@@ -9,6 +9,7 @@ from fenris.drives.section import DrivesSection
 from fenris.engine.reader import Reader
 from fenris.recs.section import RecsSection
 from fenris.recs.store.folder import FILES_WORTH_CACHING
+from fenris.ui.screens.items import ITEM_ACTIONS, TRADE_ACTIONS
 from fenris.value.section import ValueSection
 from tests.support import NO_SAMPLING, NOW, ago
 
@@ -111,6 +112,16 @@ def test_every_part_that_a_subject_names_is_there(subject):
     names = [*filter(None, single), *subject.annexes, *subject.keys, *subject.commands.values()]
     assert names
     assert all(subject.part(name) is not None for name in names)
+
+
+def test_every_key_on_an_item_has_a_subject_that_handles_it():
+    handled = set()
+    for subject in subjects():
+        for name, actions in subject.keys.items():
+            methods = {each for each in dir(subject.part(name)) if each.startswith("action_")}
+            assert methods == {f"action_{action}" for action in actions}
+            handled.update(actions)
+    assert {*ITEM_ACTIONS, *TRADE_ACTIONS} - handled == {"copy"}
 
 
 def test_the_conditions_of_one_door_stay_together(space):

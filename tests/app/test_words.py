@@ -37,7 +37,7 @@ def test_every_row_of_the_demo_explains_each_figure_of_its_first_line(story):
         *overview.advice_panels(report),
     )
     for item in (item for panel in panels for item in panel.items):
-        explained = text(item.explain(report))
+        explained = text(item.explain(report[item.reads]))
         assert explained, item.key
         first = next(iter(item.lines(100, expanded=False)))
         assert set(FIGURE.findall(plain(first.right))) <= set(FIGURE.findall(explained)), item.key
@@ -46,7 +46,7 @@ def test_every_row_of_the_demo_explains_each_figure_of_its_first_line(story):
 @pytest.mark.parametrize("command", ["status", "analyze"])
 def test_the_demo_reads_without_the_manuals_words(story, command):
     said = story.run(command).stdout
-    jargon = r"\bdoors?\b|overdue|95%:|\bworth\b|chunk|corpus|composite|\bhits\b|MAPE|noise|5 base"
+    jargon = r"\bareas?\b|overdue|95%:|\bworth\b|chunk|corpus|composite|\bhits\b|MAPE|noise|5 base"
     assert not re.findall(jargon, said)
 
 

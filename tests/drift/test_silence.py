@@ -3,7 +3,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from fenris.drift.rules.silence import stopped_on
+from fenris.drift.rules.states import stopped_on
 from tests.support import NO_SAMPLING
 
 LAST = date(2026, 11, 10)

@@ -60,7 +60,9 @@ def test_a_failing_drive_is_loud_here_and_on_the_machine_that_watches(space, tmp
 def test_the_detail_charts_each_days_true_high_and_what_moved(space):
     record_a_decline(space)
     report = space.report()
-    page = drives_panel(report[DrivesSection]).items[0].page(space.workspace(), report)
+    page = (
+        drives_panel(report[DrivesSection]).items[0].page(space.workspace(), report[DrivesSection])
+    )
     _, heat, _, sectors, _ = [block for block in page.blocks if isinstance(block, Chart)]
     assert (heat.values[1:], heat.mark) == ([53, 53, 53, 53, 85], 82)
     assert sectors.values == [0, 0, 0, 0, 0, 1200]

@@ -224,7 +224,7 @@ def test_the_blind_spot_has_its_cause_and_only_the_steps_that_lack(
 
 
 def test_doctor_prints_whole_commands_and_after_them_only_a_reboot_is_asked(host, monkeypatch):
-    monkeypatch.setattr("fenris.drives.machine.linux.Linux", lambda: Linux(host.root))
+    monkeypatch.setattr("fenris.drives.machine.linux.Linux", lambda _root: Linux(host.root))
     host.space.now = None
     systemd(host, services=False, apps=False)
     host.put("bin/sudo", '#!/bin/sh\nexec "$@"\n').chmod(0o755)

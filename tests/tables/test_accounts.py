@@ -174,7 +174,7 @@ def test_identical_rows_count_once_unless_any_cell_tells_them_apart():
 def test_two_equal_fills_are_both_real(space):
     row = "b,X,2026-03-04,open,1,2,0,-2\n"
     path = space.write("f.csv", "broker,ticker,at,effect,qty,price,fees,cash\n" + row * 2)
-    assert len(fills.load(path)) == 2
+    assert len(fills.load(path).fills) == 2
 
 
 @pytest.mark.parametrize(

@@ -229,7 +229,6 @@ class MainScreen(ItemScreen):
         self.show(self.report)
 
     async def action_detail(self) -> None:
-
         self.runner.just_decided = None
         if isinstance(self.selected, OlderItem):
             self.dashboard.shows_older = not self.dashboard.shows_older
@@ -260,11 +259,9 @@ class MainScreen(ItemScreen):
         await self.app.screen.run_action("import_trades")
 
     async def action_problems(self) -> None:
-
         await self.app.push_screen(PageScreen(self.report, self.runner, overview.problems))
 
     async def action_help(self) -> None:
-
         await self.app.push_screen(HelpScreen(self.report, self.runner, self.selected))
 
     async def action_theme(self) -> None:

@@ -12,8 +12,7 @@ from typing import Any, NamedTuple
 from fenris.core.figures import decimal, wilson
 from fenris.core.forecast_error import relative_error
 from fenris.core.times import DAY
-from fenris.drift.rules.silence import NEWEST_DAYS, stopped_on
-from fenris.drift.rules.states import Drift
+from fenris.drift.rules.states import NEWEST_DAYS, Drift, stopped_on
 
 GRID_DAYS = (7, 30, 90, 365)
 NEWEST_FOR_HIT_RATE = 30

@@ -7,8 +7,7 @@ import numpy as np
 
 from fenris.core.figures import decimal
 from fenris.core.times import DAY
-from fenris.drift.rules.silence import stopped_on
-from fenris.drift.rules.states import Drift
+from fenris.drift.rules.states import Drift, stopped_on
 
 RECENT_DAYS = 7
 EARLIER_DAYS = 28

@@ -20,13 +20,13 @@ from fenris.trades.editing import (
     result_of,
 )
 from fenris.trades.rules.trade import Influence, Trade, names_of
-from fenris.trades.screens.forms import TradeForm, as_typed, changing_trades, parsed, undoable
+from fenris.trades.screens.forms import TradeForm, as_typed, changing_trades, parsed
 from fenris.trades.section import TradesSection, last_currency, ticker_and_side_of, trades_of
 from fenris.trades.views import choices
 from fenris.trades.views.journal import TradeItem
 from fenris.trades.views.trade import CAUSES, name, position
 from fenris.ui.document import line, muted
-from fenris.ui.runner import Action, ActionResult
+from fenris.ui.runner import Action, ActionResult, undoable
 from fenris.ui.screens.items import Keys
 from fenris.ui.screens.prompts import ChoicePrompt, Picker
 

@@ -166,13 +166,5 @@ def changing_trades(runner: ActionRunner, action: Action) -> Action:
     return run
 
 
-def undoable(text: str, title: str, undo: Callable[[], None]) -> ActionResult:
-    def take_back(section: TradesSection) -> ActionResult:
-        undo()
-        return ActionResult(f"undone: {text}", title)
-
-    return ActionResult(text, title, undo=take_back)
-
-
 def _question(column: str) -> TradeQuestion:
     return QUESTIONS.get(column) or TradeQuestion(column, OTHER_COLUMN)

@@ -13,14 +13,14 @@ from fenris.trades.brokers import ANY_BROKER
 from fenris.trades.importing import ImportedTrades, import_trades
 from fenris.trades.rules.trade import Trade
 from fenris.trades.screens.dialogs import TradeDialogs
-from fenris.trades.screens.forms import TradeForm, undoable
+from fenris.trades.screens.forms import TradeForm
 from fenris.trades.section import TradesSection
 from fenris.trades.views import choices
 from fenris.trades.views.imported import import_blocks, import_summary
 from fenris.trades.views.journal import charts, journal
 from fenris.ui.document import Chart, Page, line, muted
 from fenris.ui.keys import bindings
-from fenris.ui.runner import Action, ActionResult, ActionRunner
+from fenris.ui.runner import Action, ActionResult, ActionRunner, undoable
 from fenris.ui.screens.items import TRADE_ACTIONS, ItemScreen
 from fenris.ui.screens.overlays import ListScreen, PageScreen
 from fenris.ui.screens.prompts import Picker
