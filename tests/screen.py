@@ -7,6 +7,7 @@ import time
 from unittest import mock
 
 from textual import events
+from textual._context import visible_screen_stack
 
 from fenris.app.monitor.app import Monitor
 from fenris.drives.machine.linux import Linux
@@ -29,6 +30,8 @@ class Screen:
         self.pilot, self.app, self.press = pilot, pilot.app, pilot.press
 
     def text(self):
+        # Without this, a prompt would be drawn, and cached, over nothing.
+        visible_screen_stack.set(self.app._background_screens)
         rows = [strip.text for strip in self.app.screen._compositor.render_strips()]
         return "\n".join(rows)
 

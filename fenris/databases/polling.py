@@ -58,6 +58,7 @@ class Remote:
 
     def __init__(self, workspace: Workspace, results: dict[str, DatabaseResult[Any]]) -> None:
         self.workspace = workspace
+        self._shared = SharedValue(workspace.root)
         self.logins = Logins(workspace)
         self.results = results  # a key holds its settings, so none outlives a change of them
         self._rest_until: dict[str, float] = {}
@@ -80,16 +81,17 @@ class Remote:
         own = {key: question for key, question in questions if question.name == f"tables.{name}"}
         self._ask(own, patience, may_retry=False)
 
-    def to_share(self) -> dict[str, DatabaseResult[Any]]:
-        """Return the results if a server was asked, hashing their keys to hide passwords."""
+    def share(self) -> None:
+        """Leave a server's results for other processes, with keys hashed to hide passwords."""
         if all(each.database.is_sqlite for each in list(self._connections.values())):
-            return {}
-        return {digest(key): answer for key, answer in list(self.results.items())}
+            return
+        if results := {digest(key): answer for key, answer in list(self.results.items())}:
+            self._shared.share(results)
 
     def borrow(self, settings: Settings) -> bool:
         """Reuse the database results of a running monitor. Return False if it lacks any."""
         keys = self._questions(settings)
-        shared = keys and SharedValue(self.workspace.root).recent(SHARED_SECONDS)
+        shared = keys and self._shared.recent(SHARED_SECONDS)
         if not shared or any(digest(key) not in shared for key in keys):
             return False
         self.results.clear()

@@ -1,7 +1,7 @@
 """The Reader, which builds a Report from the subjects' sections."""
 
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import datetime
@@ -70,8 +70,10 @@ class Reader:
         if may_retry:
             self._asker().logins.save()
 
-    def answers_to_share(self) -> Mapping[str, object]:
-        return self._remote.to_share() if self._remote else {}
+    def share_answers(self) -> None:
+        """Leave the database results for `status --line`, so that it need not log in."""
+        if self._remote:
+            self._remote.share()
 
     def borrow_answers(self) -> bool:
         """Reuse the database results of a running monitor. Return False if there are none."""

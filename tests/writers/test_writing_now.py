@@ -217,6 +217,5 @@ async def test_a_program_that_has_stopped_is_not_said_to_write(live):
 async def test_a_next_step_that_is_cut_off_says_so(live):
     async with live.open((80, 24)) as screen:
         await screen.shows("Next step: ")
-        under_the_table = screen.text().partition("Next step: ")[2]
-        assert "corrupts" not in under_the_table
-        assert "…" in under_the_table
+        await screen.until(lambda: "…" in screen.text().partition("Next step: ")[2])
+        assert "corrupts" not in screen.text().partition("Next step: ")[2]

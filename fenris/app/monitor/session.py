@@ -19,7 +19,6 @@ from fenris.core.files import Busy
 from fenris.core.problems import FenrisError
 from fenris.core.report import Report
 from fenris.core.workspace import Workspace
-from fenris.databases.polling import SharedValue
 from fenris.engine.reader import PastReader, Reader
 from fenris.engine.sync import SAMPLE_EVERY, SyncRun
 from fenris.recs.doors import input_folders
@@ -86,7 +85,6 @@ class Session:
         self.actor = f"monitor {os.urandom(4).hex()}"
         self._post = post
         self._reader = Reader(workspace)
-        self._shared = SharedValue(workspace.root)
         self._latest: Report | None = None
         self._publishing = threading.Lock()
         self._troubles: dict[str, list[str]] = {}  # by whatever met them
@@ -234,8 +232,7 @@ class Session:
         if self._reader.settings().settings.has_databases:
             self._reader.retry_databases()
             self._builder.wake()
-            if answers := self._reader.answers_to_share():
-                self._shared.share(answers)  # so that a status bar need not connect
+            self._reader.share_answers()
         return USUAL_SECONDS
 
     def _sync(self) -> float:

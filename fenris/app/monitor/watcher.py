@@ -11,8 +11,10 @@ import watchfiles
 from fenris.core.file_names import SUFFIXES, UNREAD
 from fenris.recs.store import walk
 
-QUIET_MS = 75  # ends a burst of events; watchfiles wakes this often, so less costs idle CPU
-LONGEST_BURST_MS = 200
+# watchfiles wakes this often, and reports a change at its second look. Less would break the budget
+# of an idle monitor, and more that of a saved file reaching the screen.
+STEP_MS = 110
+LONGEST_BURST_MS = 100
 BEAT_MS = 2000  # watchfiles yields an empty burst after this long without an event
 BEATS_A_RECHECK = 15
 RETRY_SECONDS = 60
@@ -62,7 +64,7 @@ class Watcher(threading.Thread):
             *watched,
             watch_filter=None,
             recursive=False,
-            step=QUIET_MS,
+            step=STEP_MS,
             debounce=LONGEST_BURST_MS,
             rust_timeout=BEAT_MS,
             yield_on_timeout=True,

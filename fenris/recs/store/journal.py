@@ -1,11 +1,11 @@
 """The undo journal: every write to a rec, with what it replaced."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, NamedTuple, Self
-
-from pydantic import BaseModel, InstanceOf
+from functools import cache
+from typing import Any, NamedTuple
 
 from fenris.core.state.database import Connection, insert, select
 from fenris.core.times import moment_at, seconds
@@ -22,7 +22,8 @@ class OutcomeChange(NamedTuple):
     row_before: Outcome  # only the keys that the row has a column for
 
 
-class JournalEntry(BaseModel, frozen=True):
+@dataclass(frozen=True, kw_only=True)
+class JournalEntry:
     """One write to one rec. The entries of one action share a `batch`."""
 
     number: int | None = None  # None until it is stored
@@ -32,8 +33,8 @@ class JournalEntry(BaseModel, frozen=True):
     action: str
     door: str
     rec: str
-    before: InstanceOf[State]
-    after: InstanceOf[State]
+    before: State
+    after: State
     replaced: dict[str, str | None]  # the source text that the patch replaced, by key
     modified_ns: int | None = None  # the file's time, where nothing else dates the rec
     undone: bool = False
@@ -42,7 +43,7 @@ class JournalEntry(BaseModel, frozen=True):
     written_as: StatusMeaning | None = None  # what another tool takes the written status for
 
     @classmethod
-    def from_row(cls, row: Mapping[str, Any]) -> Self:
+    def from_row(cls, row: Mapping[str, Any]) -> "JournalEntry":
         after = json.loads(row["after"])
         decoded = {
             "at": moment_at(row["at"]),
@@ -52,10 +53,10 @@ class JournalEntry(BaseModel, frozen=True):
             "outcome": after.get("outcome") or None,
             "written_as": after.get("written_as") or None,
         }
-        return cls.model_validate({**row, **decoded})
+        return _validator()({**row, **decoded})
 
     def to_row(self) -> dict[str, object]:
-        row = dict(self)
+        row = dict(vars(self))
         within_after = {key: row.pop(key) for key in ("outcome", "written_as")}
         return row | {
             "at": seconds(self.at),
@@ -102,3 +103,11 @@ def last_batch(db: Connection) -> str | None:
 def _select(db: Connection, condition: str, **values: str) -> list[JournalEntry]:
     rows = select(db, "journal", f"WHERE {condition} ORDER BY number", **values)
     return [JournalEntry.from_row(row) for row in rows]
+
+
+@cache
+def _validator() -> Callable[[object], JournalEntry]:
+    """Return the check of a stored entry. A monitor that reads none is spared pydantic's 10 MB."""
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(JournalEntry).validate_python
