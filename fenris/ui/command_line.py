@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,6 @@ import click
 from platformdirs import user_data_path
 
 from fenris.core.context import PATIENT_SECONDS, STATUS_SECONDS
-from fenris.core.dates import parse_time
 from fenris.core.problems import BadInput
 from fenris.core.report import Report, S
 from fenris.core.shell import Shown
@@ -77,8 +77,14 @@ class ParsedOption(click.ParamType):  # type: ignore[type-arg]
             self.fail(str(error), param, ctx)
 
 
+def _time(text: str) -> datetime:
+    from fenris.core.dates import parse_time  # Most commands are given no time.
+
+    return parse_time(text)
+
+
 TEXT = ParsedOption("text", printable)  # It drops bytes that no file or database could hold.
-TIME = ParsedOption("time", parse_time)
+TIME = ParsedOption("time", _time)
 
 
 def completing(kind: type[S], names: Callable[[S], Iterable[str]]) -> Callable[..., list[str]]:

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Collection, Iterable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import groupby, islice
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -66,7 +66,7 @@ class Thinned(NamedTuple):
 
 def from_columns(epoch: str, last: RowMark, columns: dict[int, list[tuple[Any, ...]]]) -> Thinned:
     """Rebuild the thinned readings from the columns in the cache."""
-    make = Reading._make
+    make = partial(tuple.__new__, Reading)  # This takes a third of the time of `Reading._make`.
     by_drive = {drive: list(map(make, zip(*own, strict=True))) for drive, own in columns.items()}
     return Thinned(epoch, last, by_drive)
 

@@ -82,8 +82,8 @@ class Unlock(NamedTuple):
 
 def decided_within(recs: Iterable[Rec], end: datetime, days: int) -> list[Rec]:
     start = end - timedelta(days=days)
-    decided = (rec for rec in recs if rec.state.disposition and not rec.is_untimed)
-    return [rec for rec in decided if start < rec.moment <= end]
+    within = (rec for rec in recs if rec.state.disposition and start < rec.moment <= end)
+    return [rec for rec in within if not rec.is_untimed]
 
 
 def tally(recs: Iterable[Rec]) -> ActionRate:
