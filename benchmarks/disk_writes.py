@@ -13,7 +13,7 @@ from fenris.core.figures import MB
 from fenris.core.times import DAY
 from fenris.core.workspace import Workspace, real_time
 from fenris.engine.reader import Reader
-from fenris.engine.sync import SyncRun
+from fenris.engine.sync import SAMPLE_EVERY, SyncRun
 
 
 def a_day(scratch: Scratch) -> Iterator[Row]:
@@ -21,7 +21,7 @@ def a_day(scratch: Scratch) -> Iterator[Row]:
     root, now = scratch.warm(USUAL, "timer"), real_time()
     with busy_writer(scratch.for_writers):  # inside it: a child's bytes join ours when it ends
         before = usage(os.getpid()).written
-        for seconds in range(steps.SAMPLE_EVERY, DAY + 1, steps.SAMPLE_EVERY):
+        for seconds in range(SAMPLE_EVERY, DAY + 1, SAMPLE_EVERY):
             later = now + timedelta(seconds=seconds)
             steps.sync(SyncRun(Reader(Workspace(root, clock=lambda later=later: later))))
         written = usage(os.getpid()).written - before
