@@ -18,7 +18,7 @@ from fenris.drives.field.shipped import bands
 from fenris.drives.rules.history import Aggregate, History
 from fenris.drives.rules.projection import project
 from fenris.drives.rules.ranges import MONTH_DAYS, RangeBand, RangeLevel, band_for, outcomes
-from fenris.drives.rules.regime import REGIME_CAP_DAYS, rate
+from fenris.series.regime import REGIME_CAP_DAYS, rate
 
 DRIVES, DAYS, TRIED_EVERY = 100, 730, 10
 USUAL_BYTES = 30 * GB

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from fenris.drives.rules.history import Aggregate
-from fenris.drives.rules.regime import (
+from fenris.series.regime import (
     DIVERGENCE,
     EARLIER_DAYS,
     RECENT_DAYS,

@@ -21,10 +21,10 @@ from fenris.core.problems import BadInput, Result
 from fenris.core.report import Section
 from fenris.core.times import day_of
 from fenris.drives.drive import Drive
-from fenris.drives.rules.regime import rate
 from fenris.drives.section import DrivesSection
 from fenris.recs.rules.rec import ACTED, STORAGE_DOOR, Rec
 from fenris.recs.section import Door, RecsSection
+from fenris.series.regime import rate
 from fenris.writers import store as writers
 from fenris.writers.rules.shares import UNATTRIBUTED, Writer
 from fenris.writers.section import WritersSection

@@ -17,7 +17,6 @@ from fenris.core.workspace import Workspace
 from fenris.drives.drive import Drive
 from fenris.drives.rules.confidence import Fact
 from fenris.drives.rules.peers import wears_fast
-from fenris.drives.rules.regime import RECENT_DAYS, last_whole_day
 from fenris.drives.rules.symptoms import Symptom, SymptomCause
 from fenris.drives.sata.corrections import MISREAD
 from fenris.engine.sync import SyncRun, SyncStep
@@ -27,6 +26,7 @@ from fenris.recs.editor import Editor, LockedRec
 from fenris.recs.markdown.patches import Value
 from fenris.recs.rules.rec import STORAGE_DOOR, Disposition, Rec, Status
 from fenris.recs.section import RecsSection
+from fenris.series.regime import RECENT_DAYS, last_whole_day
 from fenris.writers import store as writers
 from fenris.writers.rules.shares import blamed
 

@@ -11,8 +11,8 @@ from fenris.core.text import one_line
 from fenris.core.times import date_of
 from fenris.drives.drive import Drive
 from fenris.drives.rules.firmware import defect_of
-from fenris.drives.rules.regime import HabitChange
 from fenris.drives.rules.symptoms import LINK_DAYS, SymptomCause, SymptomFinding
+from fenris.series.regime import HabitChange
 from fenris.writers.rules.next_steps import BUSIEST_FILES, next_step
 from fenris.writers.rules.shares import (
     BLAMED_FROM,

@@ -55,7 +55,7 @@ class AlertItem(Item):
         ]
         return [bullet(self.text, number, *failures, mark="▲", tone=Tone.BAD)]
 
-    def gist(self, section: AlertsSection) -> SelectionState:
+    def selection_state(self, section: AlertsSection) -> SelectionState:
         return SelectionState(self.text)
 
     def explain(self, section: AlertsSection) -> list[Block]:

@@ -209,18 +209,18 @@ def _as_table(
     stem, endings = split_name(path.name)
     is_readable = endings.endswith(SUFFIXES)
     for name in TABLES:
-        is_slip = is_typo_for(stem, name)
-        if not is_slip and not (is_readable and name in stem.split("_")):
+        is_typo = is_typo_for(stem, name)
+        if not is_typo and not (is_readable and name in stem.split("_")):
             continue
         if name in settings.tables or name in tables:
             instead = f"tables.{name}" if name in settings.tables else tables[name][0].name
-            level = Severity.NOTICE if is_slip and is_readable else Severity.ASIDE
+            level = Severity.NOTICE if is_typo and is_readable else Severity.ASIDE
             return Unused(path, f"the {name} come from {instead} alone", level)
         if not is_readable and not endings.endswith(".txt"):
             return Unused(path, SAVE_AS, Severity.PROBLEM)
         suffix = next((known for known in SUFFIXES if endings.endswith(known)), ".csv")
         remedy = f"if it holds your {name}, name it {name}{suffix} or set tables.{name}.path"
-        if is_slip and endings != ".txt":
+        if is_typo and endings != ".txt":
             return Unused(path, f"not read under this name; {remedy}", Severity.PROBLEM)
         return Unused(path, remedy, Severity.NOTICE)
     for folder in (workspace.days, workspace.embeddings):

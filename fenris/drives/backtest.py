@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fenris.core.forecast_error import relative_error
 from fenris.core.times import DAY
 from fenris.drives.drive import Drive
 from fenris.drives.field.shipped import bands
@@ -17,6 +16,7 @@ from fenris.drives.rules.possible import believed, capacity_in_name, possible_ho
 from fenris.drives.rules.projection import project
 from fenris.drives.rules.ranges import RangeBand, band_for, outcomes
 from fenris.drives.rules.replay import histories_of_readings, histories_of_rows
+from fenris.series.forecast_error import relative_error
 
 # An error is a share of what followed, so "nothing" and "never" need a figure to stand for them.
 NOTHING, NEVER = 1, 1e30

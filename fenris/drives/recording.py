@@ -33,7 +33,7 @@ class Recorder:
 
     def __init__(self, db: Connection, now: int | None = None) -> None:
         self._db = db
-        self.pins = SataRecorder(db, now)
+        self.sata = SataRecorder(db, now)
         self._stored = {record.id: record for record in drive_records.load(db)}
         self.records = dict(self._stored)
         self._by_key = {record.key: record.id for record in self.records.values() if record.key}
@@ -66,12 +66,12 @@ class Recorder:
 
     def reading(self, sample: Sample) -> Reading:
         """Return the sample's reading, under the counter choice that is stored for its drive."""
-        return self.pins.reading(self.find(sample), sample)
+        return self.sata.reading(self.find(sample), sample)
 
     def record(self, sample: Sample, *, replaces: bool = False) -> DriveRecord:
         """Store the sample's reading, and return its drive's updated record."""
         record = self.find(sample) or self._new(sample, replaces)
-        reading = self.pins.store(record, sample)
+        reading = self.sata.store(record, sample)
         if sample.model and sample.key:
             record = record._replace(key=sample.key)
         record = record._replace(
@@ -101,7 +101,7 @@ class Recorder:
 
     def flush(self) -> None:
         for id_, unsettled in self.records.items():
-            record = self.records[id_] = self.pins.settled(unsettled)
+            record = self.records[id_] = self.sata.settled(unsettled)
             if record != self._stored.get(id_):
                 drive_records.save(self._db, record)
 

@@ -69,7 +69,7 @@ def _correct(run: SyncRun) -> None:
 def _apply_units(db: Connection, sizes: dict[str, int], now: datetime) -> list[str]:
     """Apply the units to SATA drives' history, and return a sentence for each correction."""
     with recording(db, seconds(now)) as recorder:
-        sata, drives = recorder.pins, [r for r in recorder.records.values() if r.counter_rules]
+        sata, drives = recorder.sata, [r for r in recorder.records.values() if r.counter_rules]
         sata.units = Units(sizes)
         for record in drives:
             sata.review(record)

@@ -15,7 +15,6 @@ from fenris.drift.rules.lift import Caution
 from fenris.drift.rules.states import Drift
 from fenris.drift.section import DETECTORS
 from fenris.drives.drive import Drive
-from fenris.drives.rules.regime import rate
 from fenris.engine.reader import PastReader
 from fenris.recs import details
 from fenris.recs.rules.action_rate import WEEK_DAYS, ActionRate, action_rate, decided_within
@@ -33,6 +32,7 @@ from fenris.review.rules.week import (
     writes_moved,
 )
 from fenris.review.section import ReviewSection
+from fenris.series.regime import rate
 from fenris.trades.rules.trade import Trade, by_currency, trades_by_rec
 from fenris.value.rules.proposals import Proposal, ProposalAnswer
 

@@ -14,7 +14,7 @@ class CursorView(NamedTuple):
     """What is under the cursor, and around it."""
 
     key: str | None = None
-    gist: SelectionState | None = None
+    state: SelectionState | None = None
     nearby: Sequence[str] = ()  # the keys of the items that a few quick keys would reach
     listed: Sequence[str] = ()
 
@@ -26,19 +26,19 @@ class SelectionChange(NamedTuple):
     spares: str | None = None  # the key of a selected item that is as it was
 
 
-def shift_between(before: CursorView, after: CursorView) -> SelectionChange | None:
+def change_between(before: CursorView, after: CursorView) -> SelectionChange | None:
     """Return how the selection has changed between two views, or None if a key would still do the
     same."""
-    if before.gist is None:
+    if before.state is None:
         return (
-            SelectionChange(f"“{after.gist.name}” has only just appeared") if after.gist else None
+            SelectionChange(f"“{after.state.name}” has only just appeared") if after.state else None
         )
-    name = f"“{before.gist.name}”"
+    name = f"“{before.state.name}”"
     if after.key != before.key and before.key in after.listed:
         return SelectionChange(f"the cursor has just moved off {name}")
-    if after.key != before.key or after.gist is None:
+    if after.key != before.key or after.state is None:
         return SelectionChange(f"{name} has just gone")
-    if after.gist.substance != before.gist.substance:
+    if after.state.substance != before.state.substance:
         return SelectionChange(f"{name} has just changed")
     if after.nearby != before.nearby:
         return SelectionChange("the list has just changed", spares=after.key)
@@ -49,14 +49,14 @@ class Hold:
     """The hold on one screen's keys. Its time runs only while no other screen covers that one."""
 
     def __init__(self) -> None:
-        self._shift: SelectionChange | None = None
+        self._change: SelectionChange | None = None
         self._since: float | None = None
         self._typed_at: float | None = None
 
-    def start(self, shift: SelectionChange, *, is_in_view: bool) -> None:
-        if shift.spares and (cause := self.cause_for(shift.spares)):
-            shift = SelectionChange(cause)
-        self._shift = shift
+    def start(self, change: SelectionChange, *, is_in_view: bool) -> None:
+        if change.spares and (cause := self.cause_for(change.spares)):
+            change = SelectionChange(cause)
+        self._change = change
         self._since = monotonic() if is_in_view else None
 
     def come_into_view(self) -> None:
@@ -64,14 +64,14 @@ class Hold:
             self._since = monotonic()
 
     def end(self) -> None:
-        self._shift = None
+        self._change = None
 
     def cause_for(self, key: str | None) -> str | None:
         """Return why a key may not act on this item yet, or None if it may."""
-        if self._shift is None or (key and key == self._shift.spares):
+        if self._change is None or (key and key == self._change.spares):
             return None
         shown_for = 0 if self._since is None else monotonic() - self._since
-        return self._shift.cause if shown_for < HOLD_SECONDS else None
+        return self._change.cause if shown_for < HOLD_SECONDS else None
 
     def note_held_key(self) -> None:
         self._typed_at = monotonic()

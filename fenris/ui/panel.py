@@ -52,7 +52,7 @@ class Item(ABC):
         """Return the names of the keys that act on the item."""
         return ()
 
-    def gist(self, section: Any) -> SelectionState | None:
+    def selection_state(self, section: Any) -> SelectionState | None:
         """Return what a key on the item relies on, or None if the item has gone or no key changes
         it."""
         return None

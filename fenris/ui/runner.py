@@ -90,15 +90,15 @@ class ActionRunner:
 
         def remembered(report: Report) -> ActionResult:
             self.session.refuse_if_looking_ahead()
-            said = action(report[kind])
-            self._done.append((kind, said))
-            return said
+            result = action(report[kind])
+            self._done.append((kind, result))
+            return result
 
-        def finished(said: ActionResult | None) -> None:
+        def finished(result: ActionResult | None) -> None:
             if then:
-                then(said)
-            if said:
-                self._say(said)
+                then(result)
+            if result:
+                self._announce(result)
 
         self.run(remembered, finished)
 
@@ -119,10 +119,10 @@ class ActionRunner:
             except FenrisError as error:
                 raise FenrisError(f"{error}{again}") from error
 
-        def finished(said: ActionResult | None) -> None:
+        def finished(result: ActionResult | None) -> None:
             self.undoing -= 1
-            if said:
-                self._say(said._replace(undo=None))
+            if result:
+                self._announce(result._replace(undo=None))
 
         self.just_decided = None
         self.undoing += 1
@@ -149,7 +149,9 @@ class ActionRunner:
         text = printable(with_runnable_commands(text))
         self._app.notify(text, title=title, severity=severity, timeout=lasts, markup=False)
 
-    def _say(self, said: ActionResult) -> None:
-        if said.select:
-            self.redraw(said.select)
-        self.toast(f"{said.text} · {self.undo_key} undoes" if said.undo else said.text, said.title)
+    def _announce(self, result: ActionResult) -> None:
+        if result.select:
+            self.redraw(result.select)
+        self.toast(
+            f"{result.text} · {self.undo_key} undoes" if result.undo else result.text, result.title
+        )

@@ -5,7 +5,7 @@ import pytest
 from fenris.advice.rules import Saving, is_same_rise, is_sustained, left_alone, saving
 from fenris.core.times import DAY
 from fenris.drives.rules.history import Aggregate
-from fenris.drives.rules.regime import HabitChange, HabitDirection, habit_changes, scenario_rates
+from fenris.series.regime import HabitChange, HabitDirection, habit_changes, scenario_rates
 
 RISE = HabitChange(0, HabitDirection.UP, Fraction(10))
 

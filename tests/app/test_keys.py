@@ -4,6 +4,7 @@ import pytest
 
 from fenris.app.demo import generating
 from fenris.app.monitor.app import Exit
+from fenris.core.report import Report
 from fenris.recs.section import RecsSection
 from tests.screen import monitor, on_screen
 from tests.support import NOW, ago, tree
@@ -207,6 +208,18 @@ async def test_every_item_of_the_demo_has_a_detail(space, size):
                 await screen.press("j", "escape", "j")
             await screen.press("tab")
         assert [len(rows.items) for rows in panels.lists] == [2, 5, 4, 5, 7]
+
+
+@on_screen
+async def test_opening_a_page_does_not_spell_out_the_report(space, monkeypatch):
+    """For thousands of recs, that takes seconds."""
+    space.rec("a")
+    spelled = []
+    monkeypatch.setattr(Report, "__repr__", lambda report: spelled.append(report) or "")
+    async with monitor(space) as screen:
+        await screen.press("enter")
+        await screen.shows("Some advice.", "esc back")
+    assert not spelled
 
 
 @on_screen

@@ -4,11 +4,11 @@ from hypothesis import strategies as st
 
 from fenris.core import settings_file
 from fenris.core.settings import Settings
-from fenris.drives.rules.regime import REGIME_CAP_DAYS
 from fenris.drives.section import DrivesSection
 from fenris.engine.reader import Reader
 from fenris.recs.rules.rec import STORAGE_DOOR
 from fenris.recs.section import RecsSection
+from fenris.series.regime import REGIME_CAP_DAYS
 from tests.support import NOW
 
 

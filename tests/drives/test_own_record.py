@@ -17,7 +17,7 @@ from fenris.drives.rules.ranges import (
     blended,
     outcomes,
 )
-from fenris.drives.rules.regime import between, rate, regime
+from fenris.series.regime import between, rate, regime
 
 OTHERS = RangeBand(0.5, 2)
 BANDS = Bands({level: Fitted(OTHERS, 7) for level in RangeLevel}, drift=EXACT, wear=EXACT)

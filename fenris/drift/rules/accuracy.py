@@ -10,9 +10,9 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from fenris.core.figures import decimal, wilson
-from fenris.core.forecast_error import relative_error
 from fenris.core.times import DAY
 from fenris.drift.rules.states import NEWEST_DAYS, Drift, stopped_on
+from fenris.series.forecast_error import relative_error
 
 GRID_DAYS = (7, 30, 90, 365)
 NEWEST_FOR_HIT_RATE = 30

@@ -136,11 +136,11 @@ def import_history(
         units = Units(reader.settings().settings.drives.unit_sizes, options.unit)
         with workspace.state.writing() as db:
             with recording(db, seconds(workspace.now())) as recorder:
-                recorder.pins.units = units
+                recorder.sata.units = units
                 samples = _told_apart(UnnamedDrives(db, recorder), samples, options, result)
                 files = _record(db, recorder, samples, result)
             for id_, file in files.items():
-                for remark in recorder.pins.remarks(recorder.records[id_]):
+                for remark in recorder.sata.remarks(recorder.records[id_]):
                     _note(result, file, remark)
         # Fill the cache, so that the next `status` need not derive years of readings again.
         reader.report()
@@ -239,7 +239,7 @@ def _record(
     for file, sample in sorted(samples, key=_precedence):
         reading, record = recorder.reading(sample), recorder.find(sample)
         if reading.counter is None and _waits_for_unit(sample, record):
-            useless[file] = WRONG_UNIT if recorder.pins.units.flag else NO_UNIT
+            useless[file] = WRONG_UNIT if recorder.sata.units.flag else NO_UNIT
             continue
         if not sample._replace(reading=reading).says_something:
             useless[file] = sample.advice or "it counts no writes"
@@ -256,7 +256,7 @@ def _record(
             result.duplicates += 1
         else:
             if record and known:
-                recorder.pins.set_aside(record, known.number)
+                recorder.sata.set_aside(record, known.number)
                 _note(result, file, CORRECTED)
             record = recorder.record(sample)
             result.imported += 1
@@ -272,7 +272,7 @@ def _is_known(recorder: Recorder, record: DriveRecord, sample: Sample, known: Kn
 
     Raw values are compared where there are any, since the figures may be about to change.
     """
-    is_same = recorder.pins.meet_again(record, sample, known.number)
+    is_same = recorder.sata.meet_again(record, sample, known.number)
     return _agree(known.counter, recorder.reading(sample).counter) if is_same is None else is_same
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from fenris.core.times import DAY, HOUR
 from fenris.drives.rules.baseline import Baseline, BaselineKind, FieldEndurance, Rating
 from fenris.drives.rules.history import Aggregate, History
-from fenris.drives.rules.regime import HabitChange
+from fenris.series.regime import HabitChange
 
 SHORTEST_SPAN = HOUR
 WEAR_AHEAD_FROM_PERCENT = 10

@@ -14,7 +14,7 @@ from fenris.drives.rules.confidence import (
     facts,
 )
 from fenris.drives.rules.history import History
-from fenris.drives.rules.regime import REGIME_CAP_DAYS, rate, regime, scenario_rates
+from fenris.series.regime import REGIME_CAP_DAYS, rate, regime, scenario_rates
 
 
 class Scenario(NamedTuple):

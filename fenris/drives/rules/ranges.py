@@ -25,7 +25,7 @@ from fenris.drives.rules.history import (
     History,
 )
 from fenris.drives.rules.projection import Projection
-from fenris.drives.rules.regime import between, rate, regime, regime_starts
+from fenris.series.regime import between, rate, regime, regime_starts
 
 STEADY_FACTOR = Fraction(5, 4)
 MONTH_DAYS = 28

@@ -10,9 +10,9 @@ from fenris.core.times import DAY
 from fenris.drives.drive import Drive
 from fenris.drives.origin import Source, is_behind_controller
 from fenris.drives.rules.confidence import RULES, Confidence, Fact, FactEffect
-from fenris.drives.rules.regime import between, last_whole_day
 from fenris.drives.section import DrivesSection
 from fenris.drives.views.facts import fact_text
+from fenris.series.regime import between, last_whole_day
 from fenris.ui.document import Line, Part, Span, Tone, bullet, joined, line, muted, sparkline
 from fenris.ui.layout import cut, first_fitting, length, plain
 from fenris.writers.rules.shares import OTHERS, UNATTRIBUTED, BlindSpot, Writer

@@ -130,8 +130,8 @@ class AuthoringKeys(RecKeys):
             key = f"{draft.door}/{made.id}"
             return ActionResult(f"made a rec in {draft.door}", draft.title, key, remove)
 
-        def finished(said: ActionResult | None) -> None:
-            if said:
+        def finished(result: ActionResult | None) -> None:
+            if result:
                 self.screen.after_making()
 
         self.perform(self._with_rows(draft.door, make), finished)
@@ -141,8 +141,8 @@ class AuthoringKeys(RecKeys):
         session = self.runner.session
 
         def run(section: RecsSection) -> ActionResult:
-            said = action(section)
+            result = action(section)
             session.ask_rows(door)
-            return said._replace(undo=said.undo and self._with_rows(door, said.undo))
+            return result._replace(undo=result.undo and self._with_rows(door, result.undo))
 
         return run

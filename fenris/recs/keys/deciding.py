@@ -111,9 +111,9 @@ class DecidingKeys(RecKeys):
             done = decide(runner.workspace, section, [found], how, runner.session.actor)
             return undoable_result(runner.workspace, done)
 
-        def finished(said: ActionResult | None) -> None:
+        def finished(result: ActionResult | None) -> None:
             runner.pending.discard(rec_key(rec))
-            runner.redraw(None if said else rec_key(rec), is_refused=not said)
+            runner.redraw(None if result else rec_key(rec), is_refused=not result)
 
         if is_decision:
             runner.just_decided = rec
@@ -181,8 +181,8 @@ def _dismiss_older(runner: ActionRunner, confirmed: set[str], section: RecsSecti
             done.append(decide(runner.workspace, section, recs, how, actor))
         except FenrisError as error:
             refused.append(str(error))
-    said = _older_result("dismissed", len(confirmed), done, refused)
-    return said._replace(undo=partial(_reopen_older, runner, done))
+    result = _older_result("dismissed", len(confirmed), done, refused)
+    return result._replace(undo=partial(_reopen_older, runner, done))
 
 
 def _reopen_older(

@@ -111,7 +111,7 @@ class RecItem(Item):
             "copy",
         ]
 
-    def gist(self, section: RecsSection) -> SelectionState | None:
+    def selection_state(self, section: RecsSection) -> SelectionState | None:
         if (rec := current(section, self.rec)) is None:
             return None
         return SelectionState(rec.title, (rec.title, rec.body_checksum, rec.state.disposition))
@@ -177,7 +177,7 @@ class OlderItem(Item):
     def actions(self, section: RecsSection) -> Sequence[str]:
         return ["dismiss"]
 
-    def gist(self, section: RecsSection) -> SelectionState:
+    def selection_state(self, section: RecsSection) -> SelectionState:
         return SelectionState("the older recs", {rec_key(rec) for rec in self.recs})
 
 

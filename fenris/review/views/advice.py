@@ -39,7 +39,7 @@ class AdviceItem(Item):
     def actions(self, section: ReviewSection) -> Sequence[str]:
         return ["make_rec"] if section.advice and not made_rec(section) else []
 
-    def gist(self, section: ReviewSection) -> SelectionState:
+    def selection_state(self, section: ReviewSection) -> SelectionState:
         return SelectionState("the overall advice", section.advice and section.advice.advice.key)
 
 

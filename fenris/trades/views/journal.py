@@ -80,7 +80,7 @@ class TradeItem(Item):
     def current(self, section: TradesSection) -> Trade | None:
         return next((trade for trade in section.all if trade.id == self.trade.id), None)
 
-    def gist(self, section: TradesSection) -> SelectionState | None:
+    def selection_state(self, section: TradesSection) -> SelectionState | None:
         trade = self.current(section)
         return SelectionState(position(trade), trade) if trade else None
 

@@ -10,7 +10,7 @@ from textual.screen import Screen
 from fenris.core.report import Report, S
 from fenris.core.subjects import subjects
 from fenris.ui.document import Span, Tone, line
-from fenris.ui.hold import CursorView, Hold, SelectionChange, shift_between
+from fenris.ui.hold import CursorView, Hold, SelectionChange, change_between
 from fenris.ui.keys import bindings
 from fenris.ui.panel import Item
 from fenris.ui.runner import ActionResult, ActionRunner
@@ -60,14 +60,14 @@ class ItemScreen(ReportScreen):
     def watching(self) -> Iterator[None]:
         """Hold the next key if the selection changes within this block without the user having
         asked."""
-        before = self._sight()
+        before = self._cursor_view()
         yield
         is_users_own = self.runner.undoing or (self.runner.running and before.key == self._acted_on)
-        if not is_users_own and (shift := shift_between(before, self._sight())):
-            self.start_hold(shift)
+        if not is_users_own and (change := change_between(before, self._cursor_view())):
+            self.start_hold(change)
 
-    def start_hold(self, shift: SelectionChange) -> None:
-        self.hold.start(shift, is_in_view=self.is_active)
+    def start_hold(self, change: SelectionChange) -> None:
+        self.hold.start(change, is_in_view=self.is_active)
 
     def handler_for(self, action: str) -> Callable[[], object] | None:
         """Return what a subject does for a key. A later subject is asked first, since it may give
@@ -113,13 +113,13 @@ class ItemScreen(ReportScreen):
         self.app.copy_to_clipboard(text)
         self.runner.toast(text, "Sent to the terminal's clipboard")
 
-    def _sight(self) -> CursorView:
+    def _cursor_view(self) -> CursorView:
         if (item := self.selected) is None:
             return CursorView()
         keys = [each.key for each in self.listed]
         at = keys.index(item.key) if keys else 0
         nearby = keys[max(0, at - NEARBY) : at + NEARBY + 1]
-        return CursorView(item.key, item.gist(self.report[item.reads]), nearby, keys)
+        return CursorView(item.key, item.selection_state(self.report[item.reads]), nearby, keys)
 
     @property
     def selected_drive(self) -> Item | None:

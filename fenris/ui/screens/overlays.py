@@ -72,7 +72,8 @@ class PageScreen(Overlay):
 
     def show(self, report: Report) -> None:
         super().show(report)
-        self.run_worker(partial(self._load, report), thread=True)
+        # With no description, Textual would make one of the repr of the whole Report.
+        self.run_worker(partial(self._load, report), description="a page", thread=True)
 
     def action_down(self) -> None:
         self._frame.scroll_down(animate=False)

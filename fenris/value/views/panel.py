@@ -42,7 +42,7 @@ class DoorItem(Item):
         answering = ["approve", "reject"] if door.proposals else []
         return [*answering, "revert"] if door.reverts else answering
 
-    def gist(self, section: ValueSection) -> SelectionState | None:
+    def selection_state(self, section: ValueSection) -> SelectionState | None:
         if (door := section.door(self.key)) is None:
             return None
         proposed = [proposal.move for proposal in door.proposals]

@@ -141,7 +141,7 @@ class WriterItem(Item):
         actions = [] if self.writer.name == UNATTRIBUTED else ["make_rec"]
         return [*actions, "copy"] if self.copyable(section) else actions
 
-    def gist(self, section: DrivesSection) -> SelectionState:
+    def selection_state(self, section: DrivesSection) -> SelectionState:
         return SelectionState(self.writer.name)
 
     def copyable(self, section: DrivesSection) -> Sequence[str]:
