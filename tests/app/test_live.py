@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import sys
 from datetime import timedelta
 
 import pytest
@@ -62,6 +63,21 @@ async def test_with_no_watches_left_a_rescan_still_finds_the_change(space, monke
         await screen.shows("file events don't arrive here")
         space.rec("a")
         await screen.shows("Rec a")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a file system that takes any name")
+@on_screen
+async def test_a_name_that_is_not_utf_8_does_not_end_the_watch(space, events_only):
+    first = space.rec("a")
+    async with monitor(space) as screen:
+        space.rec("b")
+        await screen.shows("Rec b")
+        odd = first.with_name(os.fsdecode(b"caf\xe9.md"))
+        odd.write_text("---\nid: odd\ntitle: Rec odd\nstatus: open\n---\n")
+        await screen.shows("Rec odd")
+        space.rec("c")
+        await screen.shows("Rec c")
+        assert "file events" not in screen.text()
 
 
 @on_screen

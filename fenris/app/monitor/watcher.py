@@ -19,6 +19,7 @@ BEAT_MS = 2000  # watchfiles yields an empty burst after this long without an ev
 BEATS_A_RECHECK = 15
 RETRY_SECONDS = 60
 VANISHED_SECONDS = 0.1  # after a folder went as its watch was being set
+UNDECODABLE = "Unable to decode path"  # watchfiles stops at an event for a name that is not UTF-8
 WATCHED_ENDINGS = (*walk.SUFFIXES, ".toml", "state.db", *SUFFIXES, *UNREAD)
 
 
@@ -44,10 +45,12 @@ class Watcher(threading.Thread):
                 self._watch(self._folders())
             except FileNotFoundError:
                 self._stopping.wait(VANISHED_SECONDS)
-            except (OSError, RuntimeError):
-                self.is_watching = False  # no watches left: the slow rescan has to do
+            except (OSError, RuntimeError, UnicodeError) as error:
+                # Apart from one odd name, no watch can be set, and the slow rescan has to do.
+                self.is_watching = UNDECODABLE in str(error)
                 self._changed()
-                self._stopping.wait(RETRY_SECONDS)
+                if not self.is_watching:
+                    self._stopping.wait(RETRY_SECONDS)
 
     def _watch(self, folders: set[Path]) -> None:
         """Report changes in these folders, and return once the set of watches is out of date."""
