@@ -112,23 +112,24 @@ def _migrate_snooze_times(run: SyncRun, editor: Editor, door: Door, pairing: Pai
     """Empty the `acted_at` that release 1 wrote to snoozed rows, which apps take for a decision.
 
     The rows are in another app's database, so the state database's own migration can't reach them.
-    Once a door has no such row left, it is not checked again."""
+    Once each row that may have one has been seen without it, the door is not checked again."""
     with run.workspace.state.reading() as db:
         migrated = recall(db, MIGRATED_DOORS) or []
     if door.name in migrated or pairing.rows is None or not pairing.is_writable:
         return
 
+    with run.workspace.state.reading() as db:
+        entries = journal.of_snoozes(db, door.name)
+    # A time that the journal does not account for is the app's own, and stays.
+    written = {
+        (entry.rec, entry.after.acted_at)
+        for entry in entries
+        if entry.after.is_pending and entry.after.acted_at not in (None, entry.before.acted_at)
+    }
+
     def has_snooze_time(id_: str, row: RecRow) -> bool:
-        if row.rec.state == unstamped(row.rec.state):
-            return False
-        with run.workspace.state.reading() as db:
-            entries = journal.of_rec(db, door.name, id_)
-        # A time that the journal does not account for is the app's own, and stays.
-        return any(
-            entry.before.acted_at != entry.after.acted_at == row.rec.state.acted_at
-            for entry in entries
-            if entry.action in ("snoozed", "pushed") and entry.after.is_pending
-        )
+        state = row.rec.state
+        return state != unstamped(state) and (id_, state.acted_at) in written
 
     def clear(locked: LockedRec) -> None:
         _confirm(editor, locked)
@@ -149,7 +150,7 @@ def _migrate_snooze_times(run: SyncRun, editor: Editor, door: Door, pairing: Pai
         if (row := stamped.get(rec.id)) and not row.rec.doubtful:
             said = f"{door.name}/{rec.id}: the row loses the acted_at that a snooze left"
             run.change(partial(editor.edit, rec, clear), said)
-    if not stamped:
+    if not stamped and all(id_ in rows for id_, _ in written):
         run.change(finish)
 
 

@@ -5,6 +5,7 @@ import os
 import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from typing import get_args
 
 import pytest
@@ -82,6 +83,7 @@ def test_a_remembered_name_need_not_be_text(space, path):
 
 
 def test_a_sound_database_is_used_without_loading_the_models(space):
+    space.run("service", "resume")  # Any write checks the rows of an older release, once.
     script = (
         "import sys; from fenris.app.cli import fenris\n"
         "for words in 'sync', 'status', 'rec skip later', 'rec undo':\n"
@@ -257,3 +259,21 @@ def test_a_repair_that_is_killed_changes_nothing(space, path):
     assert (killed.returncode, path.read_bytes()) == (9, before)
     space.run("doctor", "--repair")
     assert is_sound(path) and not (path.parent / "repair").exists()
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("sampled_at", "99917815248000"),
+        ("sampled_at", '"x"'),
+        ("mount_points", '{"a": [5]}'),
+        ("deliveries", '[{"tries": "1"}]'),
+    ],
+)
+def test_a_remembered_value_of_another_form_is_damage_even_after_a_write(space, path, key, value):
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("INSERT OR REPLACE INTO remembered VALUES (?, ?)", (key, value))
+    with space.workspace().state.writing() as db:
+        remember(db, "paused", True)
+    assert REMEDY in space.problems()[0][2]
+    assert "damaged" in space.run("doctor").stdout

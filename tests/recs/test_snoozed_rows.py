@@ -113,6 +113,16 @@ def test_a_door_whose_rows_are_clean_is_not_checked_again(space, app):
     assert_at_rest(space, app)
 
 
+def test_a_stamped_row_that_the_door_does_not_match_for_a_while_is_still_cleared(space, app):
+    id_, _ = app.add("a", file=False)
+    snooze_as_release_1(space, app, id_)
+    app.set(id_, domain="elsewhere")
+    space.run("sync")
+    app.set(id_, domain="home")
+    space.run("sync")
+    assert app.get(id_, "acted_at") == (None,)
+
+
 def test_undoing_a_snooze_that_stamped_its_row_leaves_no_stamp(space, app):
     id_, path = app.add("a")
     before = path.read_bytes(), app.rows()

@@ -83,6 +83,8 @@ async def test_an_import_shows_what_it_left_and_offers_its_links(space, monkeypa
         await screen.press("ctrl+u", *"m*", "enter")
         await screen.shows("dividends", "1 row to look at", "GONE", "Buy ACME", "L link")
         assert {trade.rec_id for trade in space.report()[TradesSection].all} == {None}
+        await screen.press("s", "b", "y")
+        assert all("undoes" in toast.message for toast in screen.app._notifications)
         await screen.press("L", "enter", "3")
         await screen.shows("linked ACME")
         await screen.press("escape")

@@ -4,7 +4,8 @@ A tolerant reader, which only shows things, goes on without the damaged part. An
 that nothing is written from half of the truth.
 
 The models in `checking` decide whether a row is damaged, but they are slow to load. A reader turns
-to them only when a value fails a quick check, or makes the code that loads it raise.
+to them only when a value fails a quick check, or makes the code that loads it raise. The small
+tables hold JSON of many forms, so their quick check is a checksum of each row as it was written.
 """
 
 import json
@@ -13,8 +14,10 @@ import sqlite3
 import zlib
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
 from types import NoneType
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar
 
 from fenris.core.state import schema
 
@@ -33,6 +36,8 @@ DAMAGED = "it is damaged; `fenris doctor --repair` keeps it aside and saves what
 FAILURES = (sqlite3.Error, UnicodeDecodeError, MemoryError)
 # What code raises when it is given a value of the wrong type or form.
 BAD_VALUE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, zlib.error)
+CHECKSUMMED_TABLES = ("remembered", "drives", "weights")
+CHECKSUMS = "checksums"  # their key in `remembered`
 PYTHON_TYPES = {"INTEGER": int, "REAL": float, "TEXT": str, "BLOB": bytes}
 
 
@@ -83,11 +88,29 @@ def sound(table: str, cursor: sqlite3.Cursor) -> Iterator[Any]:
     types = _declared_types(db, table)
     is_wary = isinstance(db, Tolerant) and db.checks_every_row
     while rows := cursor.fetchmany(BATCH):
-        by_column = zip(columns, zip(*rows, strict=True), strict=True)
-        if not is_wary and all(_look_sound(table, *column, types) for column in by_column):
-            yield from rows
+        if table in CHECKSUMMED_TABLES:
+            looks_sound = _stored_checksums(db).issuperset(map(_checksum, rows))
         else:
-            yield from _checked(db, table, columns, rows)
+            by_column = zip(columns, zip(*rows, strict=True), strict=True)
+            looks_sound = all(_look_sound(table, *column, types) for column in by_column)
+        yield from rows if looks_sound and not is_wary else _checked(db, table, columns, rows)
+
+
+@contextmanager
+def keeping_checksums(db: sqlite3.Connection) -> Iterator[None]:
+    """After a block that writes, store the checksum of each row of the small tables, except those
+    that were damaged before it. A row that an older release wrote is checked once, here."""
+    known, damaged = _stored_checksums(db), set()
+    for table, columns, row in _checksummed_rows(db):
+        if _checksum(row) not in known:
+            try:
+                list(_checked(db, table, columns, [row]))
+            except Damage:
+                damaged.add(_checksum(row))
+    yield
+    if (vouched := {_checksum(row) for *_, row in _checksummed_rows(db)} - damaged) != known:
+        row = CHECKSUMS, json.dumps(sorted(vouched), separators=(",", ":"))
+        db.execute("INSERT OR REPLACE INTO remembered (key, value) VALUES (?, ?)", row)
 
 
 def check_every_row(db: sqlite3.Connection) -> None:
@@ -139,6 +162,27 @@ def _checked(
             yield tuple(kept.values())
 
 
+def _checksummed_rows(db: sqlite3.Connection) -> Iterator[tuple[str, list[str], Any]]:
+    """Yield each row of the small tables, after the names of its table and its columns."""
+    for table in CHECKSUMMED_TABLES:
+        cursor = db.execute(f"SELECT * FROM {table}")
+        columns = [name for name, *_ in cursor.description]
+        yield from ((table, columns, row) for row in cursor.fetchall() if row[0] != CHECKSUMS)
+
+
+def _checksum(row: Sequence[object]) -> int:
+    return zlib.crc32(ascii(row).encode())
+
+
+def _stored_checksums(db: sqlite3.Connection) -> set[int]:
+    """Return the checksums of the rows that are known to be sound."""
+    query = "SELECT value FROM remembered WHERE key = ?"
+    try:
+        return set(json.loads(db.execute(query, (CHECKSUMS,)).fetchone()[0]))
+    except (*BAD_VALUE, *FAILURES):
+        return set()
+
+
 def _declared_types(db: sqlite3.Connection, table: str) -> dict[str, set[type | None]]:
     """Return the Python types that each column of a table is declared to hold."""
     types = {}
@@ -171,28 +215,22 @@ def _is_count(value: float | None) -> bool:
 
 
 def _is_rec_state(text: str | None) -> bool:
-    return text is None or json.loads(text).keys() <= schema.REC_STATE_KEYS
-
-
-def _is_json_of_whole_numbers(text: str) -> bool:
-    """Whether it is JSON in which no digit has turned into a point or an exponent."""
-    fractions: list[str] = []
-    value = json.loads(text, parse_float=fractions.append)
-    is_writers_snapshot = isinstance(value, dict) and "boot" in value  # its time is a fraction
-    return len(fractions) <= (1 if is_writers_snapshot else 0)
+    state = json.loads(text or "{}")
+    times = filter(None, (state.get("acted_at"), state.get("snoozed_until")))
+    has_zones = all(datetime.fromisoformat(time).tzinfo for time in times)
+    return has_zones and state.keys() <= schema.REC_STATE_KEYS
 
 
 # Checks for the values that would load without an error, and then mislead or break later code.
 # A column is named with its table, or alone if it means the same in every table.
 QUICK_CHECKS: dict[str, Callable[[Any], bool]] = {
-    **dict.fromkeys(("at", "newest", "until", "acknowledged_at", "ended_at"), _is_time),
-    **dict.fromkeys(("boot_bytes", "readings.awake_seconds", "writers.bytes", "weight"), _is_count),
+    **dict.fromkeys(("at", "until", "acknowledged_at", "ended_at"), _is_time),
+    **dict.fromkeys(("boot_bytes", "readings.awake_seconds", "writers.bytes", "drive"), _is_count),
+    **dict.fromkeys(("owed", "undone", "set_aside", "estimated"), lambda flag: flag in (0, 1)),
     **dict.fromkeys(("before", "after", "state"), _is_rec_state),
     "number": lambda number: 0 <= number <= schema.LAST_ROW_NUMBER,
-    "drives.source": lambda source: source in get_args(schema.SourceName),
-    "drives.counter_rules": lambda text: text is None or bool(json.loads(text)),
+    "alerts.unsent": lambda text: all(isinstance(each, str) for each in json.loads(text)),
     "readings.counter": lambda digits: digits is None or digits.isdigit(),
     "ratings.bytes": lambda digits: int(digits) > 0,
     "chunks.vector": lambda floats: math.hypot(*array("f", floats)) < schema.LONGEST_VECTOR,
-    "remembered.value": _is_json_of_whole_numbers,
 }

@@ -110,7 +110,7 @@ class StateFile:
                 with contextlib.closing(connect(self.path, "rw")) as db:
                     self._upgrade(db)
                     db.execute("BEGIN IMMEDIATE")
-                    with _blaming_damage(db):
+                    with _blaming_damage(db), damage.keeping_checksums(db):
                         yield db
                     db.execute("COMMIT")
             except damage.FAILURES as error:

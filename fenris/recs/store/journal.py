@@ -84,6 +84,11 @@ def of_rec(db: Connection, door: str, rec: str) -> list[JournalEntry]:
     return _select(db, "door = :door AND rec = :rec", door=door, rec=rec)
 
 
+def of_snoozes(db: Connection, door: str) -> list[JournalEntry]:
+    """Return the entries that may have written a snooze to one of the door's rows."""
+    return _select(db, "door = :door AND action IN ('snoozed', 'pushed')", door=door)
+
+
 def outcome_times(db: Connection) -> dict[tuple[str, str], datetime]:
     """Return when each outcome was last recorded, by door and rec."""
     entries = _select(db, "action = 'outcome' AND NOT undone")

@@ -21,7 +21,7 @@ from fenris.trades.views.journal import charts, journal
 from fenris.ui.document import Chart, Page, line, muted
 from fenris.ui.keys import bindings
 from fenris.ui.runner import Action, ActionResult, ActionRunner, undoable
-from fenris.ui.screens.items import TRADE_ACTIONS, ItemScreen
+from fenris.ui.screens.items import ITEM_ACTIONS, ItemScreen
 from fenris.ui.screens.overlays import ListScreen, PageScreen
 from fenris.ui.screens.prompts import Picker
 from fenris.ui.widgets.text import Lines
@@ -87,7 +87,7 @@ class JournalScreen(ListScreen):
 class ImportedScreen(PageScreen, ItemScreen):
     """The report of an import, from which its trades can be linked or removed."""
 
-    BINDINGS: ClassVar[list[BindingType]] = bindings("remove_trade", *TRADE_ACTIONS)
+    BINDINGS: ClassVar[list[BindingType]] = bindings("remove_trade")
 
     def __init__(self, report: Report, runner: ActionRunner, imported: "ImportedTrades") -> None:
         super().__init__(report, runner, lambda _: Page("Imported", import_blocks(imported)))
@@ -107,6 +107,9 @@ class ImportedScreen(PageScreen, ItemScreen):
         link = ["link_trade"] if self._unlinked() else []
         remove = ["remove_trade"] if self._named() else []
         self.offer(["back", *link, *remove, "undo", "help"])
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action not in ITEM_ACTIONS
 
     async def action_remove_trade(self) -> None:
         if options := [(choices.trade_row(t, self._marks[t.id]), t) for t in self._named()]:
