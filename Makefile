@@ -7,7 +7,8 @@ SMOKE := .venv-smoke
 TEST_TOOLS = $(shell grep -E '^(hypothesis|openpyxl|pytest)' constraints.txt)
 # Between them, these reach every dependency.
 LOWER_TESTS := tests/test_smoke.py tests/test_stored.py tests/app/test_metrics.py \
-    tests/core/test_text.py tests/core/test_settings.py tests/tables/test_table_files.py \
+    tests/core/test_text.py tests/core/test_settings.py tests/core/test_damage.py \
+    tests/tables/test_table_files.py \
     tests/alerts/test_sending.py tests/recs/test_database_doors.py tests/drives/test_udisks.py
 # Three even on two cores, since many tests wait for a server, a timer or the screen.
 PARALLEL := -n 3 --dist worksteal
