@@ -185,13 +185,16 @@ class Monitor(TonedApp[Exit]):
         self.main.follow_action(select, is_refused)
 
     def on_reported(self, message: Reported) -> None:
+        if not self.is_running:
+            return  # The monitor is closing, and its widgets are being taken apart.
         self._follow(message.report.settings)
         for screen in self.screen_stack:
             if isinstance(screen, ReportScreen) and screen.is_mounted:
                 screen.take(message.report)
 
     def on_ticked(self, message: Ticked) -> None:
-        self.main.show_pace(message.pace)
+        if self.is_running:
+            self.main.show_pace(message.pace)
 
     def _feed(self) -> TickSource:
         if self._settings.demo:
