@@ -13,7 +13,7 @@ from fenris.recs.store import walk
 
 # watchfiles wakes this often, and reports a change at its second look. Less would break the budget
 # of an idle monitor, and more that of a saved file reaching the screen.
-STEP_MS = 110
+STEP_MS = 130
 LONGEST_BURST_MS = 100
 BEAT_MS = 2000  # watchfiles yields an empty burst after this long without an event
 BEATS_A_RECHECK = 15

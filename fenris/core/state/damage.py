@@ -108,7 +108,13 @@ def keeping_checksums(db: sqlite3.Connection) -> Iterator[None]:
             except Damage:
                 damaged.add(_checksum(row))
     yield
-    if (vouched := {_checksum(row) for *_, row in _checksummed_rows(db)} - damaged) != known:
+    store_checksums(db, damaged)
+
+
+def store_checksums(db: sqlite3.Connection, damaged: Iterable[int] = ()) -> None:
+    """Mark every row of the small tables as sound, except those with these checksums."""
+    vouched = {_checksum(row) for *_, row in _checksummed_rows(db)}.difference(damaged)
+    if vouched != _stored_checksums(db):
         row = CHECKSUMS, json.dumps(sorted(vouched), separators=(",", ":"))
         db.execute("INSERT OR REPLACE INTO remembered (key, value) VALUES (?, ?)", row)
 

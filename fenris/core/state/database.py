@@ -241,6 +241,8 @@ def migrate(db: Connection, found: int) -> None:
     if steps := schema.MIGRATIONS[found:]:
         version = f"PRAGMA user_version = {len(schema.MIGRATIONS)};"
         db.executescript(f"BEGIN IMMEDIATE; {''.join(steps)} {version} COMMIT;")
+    if found == 0:
+        damage.store_checksums(db)  # A new database needs no check by the models.
 
 
 def _has_tables_of(db: Connection, number: int) -> bool:
